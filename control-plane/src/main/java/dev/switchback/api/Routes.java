@@ -1,0 +1,111 @@
+package dev.switchback.api;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.exc.MismatchedInputException;
+import com.fasterxml.jackson.databind.exc.ValueInstantiationException;
+import dev.switchback.config.AdminConfig;
+import dev.switchback.config.Scope;
+import dev.switchback.crypto.Digests;
+import dev.switchback.json.Json;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import io.javalin.http.Handler;
+import io.javalin.http.HandlerType;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/** Where the daemon's parts put their routes. A route is open only when it says so. */
+public final class Routes {
+  private static final String ACTOR = "actor";
+  private static final String BEARER = "Bearer ";
+
+  private final RoutesConfig router;
+  private final Supplier<List<AdminConfig.Token>> tokens;
+
+  Routes(RoutesConfig router, Supplier<List<AdminConfig.Token>> tokens) {
+    this.router = router;
+    this.tokens = tokens;
+  }
+
+  public void open(HandlerType method, String path, Handler handler) {
+    router.addHttpHandler(method, path, handler);
+  }
+
+  public void secured(HandlerType method, String path, Scope scope, Handler handler) {
+    open(
+        method,
+        path,
+        request -> {
+          AdminConfig.Token token = authenticate(request);
+          if (!token.scope().includes(scope)) {
+            throw new ApiProblem(
+                403, "this needs a token with the scope " + scope.name().toLowerCase(Locale.ROOT));
+          }
+          request.attribute(ACTOR, token.name());
+          handler.handle(request);
+        });
+  }
+
+  AdminConfig.Token authenticate(Context request) {
+    String header = Objects.requireNonNullElse(request.header("Authorization"), "");
+    if (header.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
+      for (AdminConfig.Token token : tokens.get()) {
+        if (Digests.same(header.substring(BEARER.length()), token.secret().reveal())) {
+          return token;
+        }
+      }
+    }
+    request.header("WWW-Authenticate", "Bearer");
+    throw new ApiProblem(401, "send a valid admin token as `Authorization: Bearer TOKEN`");
+  }
+
+  /** The name of the token that a secured route was called with. */
+  public static String actor(Context request) {
+    return Objects.requireNonNull(request.attribute(ACTOR));
+  }
+
+  /** The JSON body. A constructor refuses a value by throwing an exception that names the cause. */
+  public static <T> T body(Context request, Class<T> type) throws IOException {
+    try {
+      T body =
+          Json.MAPPER
+              .readerFor(type)
+              .with(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
+              .readValue(request.bodyAsBytes());
+      if (body == null) {
+        throw new ApiProblem(400, "the body must be a JSON object");
+      }
+      return body;
+    } catch (ValueInstantiationException e) {
+      throw new ApiProblem(
+          400, String.valueOf(Objects.requireNonNullElse(e.getCause(), e).getMessage()));
+    } catch (MismatchedInputException e) {
+      String field = fieldOf(e);
+      throw new ApiProblem(
+          400,
+          field.isEmpty()
+              ? "the body must be one JSON object"
+              : field + " has the wrong type or value");
+    } catch (JsonProcessingException e) {
+      throw new ApiProblem(400, "the body is not valid JSON: " + e.getOriginalMessage());
+    }
+  }
+
+  public static void json(Context request, int status, Object body) {
+    request.status(status).contentType("application/json; charset=utf-8").result(Json.write(body));
+  }
+
+  private static String fieldOf(JsonMappingException problem) {
+    return problem.getPath().stream()
+        .map(
+            step ->
+                Objects.requireNonNullElse(step.getFieldName(), String.valueOf(step.getIndex())))
+        .collect(Collectors.joining("."));
+  }
+}

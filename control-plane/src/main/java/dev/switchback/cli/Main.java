@@ -1,0 +1,109 @@
+package dev.switchback.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.switchback.Refusal;
+import dev.switchback.config.ConfigException;
+import dev.switchback.config.Values;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.List;
+import org.jdbi.v3.core.JdbiException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.TypeConversionException;
+import picocli.CommandLine.UnmatchedArgumentException;
+import redis.clients.jedis.exceptions.JedisException;
+
+/** The entry point: finds the command, and turns failures into one line and an exit code. */
+@Command(
+    name = "switchback",
+    description = "A payment-channel failover gateway.",
+    scope = ScopeType.INHERIT,
+    mixinStandardHelpOptions = true,
+    versionProvider = Main.Version.class,
+    usageHelpWidth = 100)
+public final class Main {
+  private static final List<Class<?>> COMMANDS = List.of();
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"switchback " + Main.class.getPackage().getImplementationVersion()};
+    }
+  }
+
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    PrintWriter out = new PrintWriter(System.out, true, UTF_8);
+    System.exit(run(out, new PrintWriter(System.err, true, UTF_8), Ansi.AUTO, arguments));
+  }
+
+  public static int run(PrintWriter out, PrintWriter err, Ansi ansi, String... arguments) {
+    CommandLine cli = new CommandLine(new Main());
+    commandsFor(arguments).forEach(cli::addSubcommand);
+    int exitCode =
+        cli.setOut(out)
+            .setErr(err)
+            .setColorScheme(CommandLine.Help.defaultColorScheme(ansi))
+            .setExpandAtFiles(false)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .registerConverter(Duration.class, Main::duration)
+            .setParameterExceptionHandler((mistake, unused) -> explainUsage(mistake, err))
+            .setExecutionExceptionHandler(
+                (failure, command, parsed) -> explainFailure(failure, err))
+            .execute(arguments.length == 0 ? new String[] {"--help"} : arguments);
+    out.flush();
+    err.flush();
+    return arguments.length == 0 ? ExitCode.USAGE : exitCode;
+  }
+
+  /** Building every command's model would slow each call, so only the named one is built. */
+  private static List<Class<?>> commandsFor(String... arguments) {
+    for (Class<?> command : COMMANDS) {
+      if (arguments.length > 0
+          && command.getAnnotation(Command.class).name().equals(arguments[0])) {
+        return List.of(command);
+      }
+    }
+    return COMMANDS;
+  }
+
+  private static Duration duration(String text) {
+    try {
+      return Values.duration(text);
+    } catch (IllegalArgumentException e) {
+      throw new TypeConversionException(e.getMessage());
+    }
+  }
+
+  private static int explainUsage(ParameterException mistake, PrintWriter err) {
+    complain(err, mistake.getMessage());
+    UnmatchedArgumentException.printSuggestions(mistake, err);
+    err.println("See `" + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help`.");
+    return ExitCode.USAGE;
+  }
+
+  private static int explainFailure(Exception failure, PrintWriter err) throws Exception {
+    if (failure instanceof ConfigException || failure instanceof Refusal) {
+      complain(err, failure.getMessage());
+    } else if (failure instanceof JedisException) {
+      complain(err, "Redis is unavailable: " + failure.getMessage());
+    } else if (failure instanceof JdbiException) {
+      complain(err, "the database is unavailable: " + failure.getMessage());
+    } else {
+      throw failure;
+    }
+    return failure instanceof ConfigException ? ExitCode.USAGE : ExitCode.SOFTWARE;
+  }
+
+  private static void complain(PrintWriter err, @Nullable String message) {
+    err.println("switchback: " + Table.plain(String.valueOf(message)));
+  }
+}

@@ -1,0 +1,51 @@
+package dev.switchback.config;
+
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** All of {@code switchback.yml}, checked. Reading it changes nothing on disk. */
+public record Config(
+    Path file,
+    Path dataDir,
+    AdminConfig admin,
+    RedisConfig redis,
+    DatabaseConfig database,
+    Map<String, ChannelConfig> channels) {
+
+  public static Config load(Path file) {
+    return load(file, System.getenv());
+  }
+
+  public static Config load(Path file, Map<String, String> environment) {
+    return ConfigFile.read(file, environment, root -> read(file, root));
+  }
+
+  private static Config read(Path file, Section root) {
+    Path dataDir = root.optionalPath("data_dir").orElse(root.resolve("data"));
+    Map<String, ChannelConfig> channels = channels(root);
+    return new Config(
+        file,
+        dataDir,
+        AdminConfig.read(root.section("admin"), dataDir),
+        root.optionalSection("redis")
+            .map(RedisConfig::read)
+            .orElseGet(() -> RedisConfig.privateIn(dataDir)),
+        DatabaseConfig.read(root.section("database"), dataDir),
+        channels);
+  }
+
+  private static Map<String, ChannelConfig> channels(Section root) {
+    Map<String, ChannelConfig> channels = new LinkedHashMap<>();
+    root.named("channels")
+        .forEach((name, channel) -> channels.put(name, ChannelConfig.read(name, channel)));
+    if (channels.isEmpty()) {
+      throw root.missing("channels");
+    }
+    if (channels.values().stream().allMatch(channel -> channel.weight() == 0)) {
+      throw root.error("channels", "at least one channel needs a weight above 0");
+    }
+    return Collections.unmodifiableMap(channels);
+  }
+}

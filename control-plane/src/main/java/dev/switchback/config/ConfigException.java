@@ -1,0 +1,18 @@
+package dev.switchback.config;
+
+import java.nio.file.Path;
+
+/** A mistake in the configuration. The message names the file, the key and the cause. */
+public final class ConfigException extends RuntimeException {
+  public ConfigException(Path file, String cause) {
+    super(file + ": " + cause);
+  }
+
+  public ConfigException(Path file, String key, String cause) {
+    this(file, key + ": " + cause);
+  }
+
+  ConfigException(Path file, int line, String key, String cause) {
+    super(file + ":" + line + ": " + (key.isEmpty() ? "" : key + ": ") + cause);
+  }
+}

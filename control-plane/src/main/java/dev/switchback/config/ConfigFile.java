@@ -1,0 +1,112 @@
+package dev.switchback.config;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.dataformat.yaml.YAMLAnchorReplayingFactory;
+import dev.switchback.files.FileProblems;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+
+/** Turns a YAML file into settings, refusing any key that the reader did not ask for. */
+public final class ConfigFile {
+  private static final long MAX_BYTES = 1 << 20;
+
+  private final Path file;
+  private final JsonParser yaml;
+
+  private ConfigFile(Path file, JsonParser yaml) {
+    this.file = file;
+    this.yaml = yaml;
+  }
+
+  public static <T> T read(
+      Path file, Map<String, String> environment, Function<Section, T> reader) {
+    Section root = new Section(file, new Placeholders(file, environment), "", parse(file));
+    T settings = reader.apply(root);
+    root.refuseUnknownKeys();
+    return settings;
+  }
+
+  private static Node.Mapping parse(Path file) {
+    try {
+      if (Files.size(file) > MAX_BYTES) {
+        throw new ConfigException(file, "is larger than the limit of 1 MiB");
+      }
+      try (JsonParser yaml =
+          new YAMLAnchorReplayingFactory().createParser(Files.readString(file))) {
+        return new ConfigFile(file, yaml).document();
+      }
+    } catch (JsonProcessingException e) {
+      if (e.getCause() instanceof MarkedYAMLException marked) {
+        int line = marked.getProblemMark().getLine() + 1;
+        throw new ConfigException(file, line, "", "not valid YAML: " + marked.getProblem());
+      }
+      throw new ConfigException(file, "not valid YAML: " + e.getOriginalMessage());
+    } catch (IOException e) {
+      throw new ConfigException(file, FileProblems.describe(e));
+    }
+  }
+
+  private Node.Mapping document() throws IOException {
+    if (yaml.nextToken() != JsonToken.START_OBJECT) {
+      throw new ConfigException(file, "holds no settings; `switchback init` writes a starter file");
+    }
+    Node.Mapping root = mapping("", line());
+    if (yaml.nextToken() != null && !(value("", line()) instanceof Node.Blank)) {
+      throw new ConfigException(file, "has a second YAML document after `---`; keep one");
+    }
+    return root;
+  }
+
+  private Node value(String path, int line) throws IOException {
+    return switch (yaml.currentToken()) {
+      case START_OBJECT -> mapping(path, line);
+      case START_ARRAY -> sequence(path, line);
+      case VALUE_NULL -> new Node.Blank(line);
+      default ->
+          yaml.getText().isEmpty() ? new Node.Blank(line) : new Node.Scalar(line, yaml.getText());
+    };
+  }
+
+  private Node.Sequence sequence(String path, int line) throws IOException {
+    List<Node> items = new ArrayList<>();
+    while (yaml.nextToken() != JsonToken.END_ARRAY) {
+      items.add(value(path + "[" + items.size() + "]", line()));
+    }
+    return new Node.Sequence(line, items);
+  }
+
+  private Node.Mapping mapping(String path, int line) throws IOException {
+    int opening = line();
+    Map<String, Node> entries = new LinkedHashMap<>();
+    while (yaml.nextToken() != JsonToken.END_OBJECT) {
+      String key = yaml.currentName();
+      String keyPath = Section.join(path, key);
+      int keyLine = line();
+      yaml.nextToken();
+      Node value = value(keyPath, keyLine);
+      Node earlier = entries.putIfAbsent(key, value);
+      // Keys merged in with `<<` keep their anchor's lines, and yield to the mapping's own.
+      if (earlier != null && keyLine >= opening) {
+        if (earlier.line() >= opening) {
+          throw new ConfigException(
+              file, keyLine, keyPath, "duplicate key, first given on line " + earlier.line());
+        }
+        entries.put(key, value);
+      }
+    }
+    return new Node.Mapping(line, entries);
+  }
+
+  private int line() {
+    return yaml.currentTokenLocation().getLineNr();
+  }
+}

@@ -1,0 +1,190 @@
+package dev.switchback.config;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/**
+ * One mapping of the configuration file. It remembers which keys were asked for, so the code that
+ * reads a section is also its schema. A parser refuses a value by throwing {@link
+ * IllegalArgumentException}; the section adds the file, line and key.
+ */
+public final class Section {
+  private final Path file;
+  private final Placeholders placeholders;
+  private final String path;
+  private final Node.Mapping mapping;
+  private final Set<String> asked = new LinkedHashSet<>();
+  private final Map<String, Section> children = new HashMap<>();
+
+  Section(Path file, Placeholders placeholders, String path, Node.Mapping mapping) {
+    this.file = file;
+    this.placeholders = placeholders;
+    this.path = path;
+    this.mapping = mapping;
+  }
+
+  public Set<String> keys() {
+    return Collections.unmodifiableSet(mapping.entries().keySet());
+  }
+
+  public boolean has(String key) {
+    return !(node(key) instanceof Node.Blank);
+  }
+
+  public boolean isSection(String key) {
+    return node(key) instanceof Node.Mapping;
+  }
+
+  /** The section under this key, empty when the key is absent. */
+  public Section section(String key) {
+    return child(key, node(key));
+  }
+
+  public Optional<Section> optionalSection(String key) {
+    return has(key) ? Optional.of(section(key)) : Optional.empty();
+  }
+
+  public List<Section> sections(String key) {
+    return items(key, this::child);
+  }
+
+  /** The sections under this key by name, in the file's order. */
+  public Map<String, Section> named(String key) {
+    return entries(key, Section::section);
+  }
+
+  public <T> T required(String key, Function<String, T> parser) {
+    return optional(key, parser).orElseThrow(() -> missing(key));
+  }
+
+  public <T> Optional<T> optional(String key, Function<String, T> parser) {
+    return has(key) ? Optional.of(parse(key, node(key), parser)) : Optional.empty();
+  }
+
+  public <T> T get(String key, Function<String, T> parser, T fallback) {
+    return optional(key, parser).orElse(fallback);
+  }
+
+  /** One value or a list of them. */
+  public <T> List<T> list(String key, Function<String, T> parser) {
+    return items(key, (name, item) -> parse(name, item, parser));
+  }
+
+  public <T> Map<String, T> map(String key, Function<String, T> parser) {
+    return entries(key, (section, name) -> section.required(name, parser));
+  }
+
+  /** A path, which when relative starts at the configuration file's folder. */
+  public Optional<Path> optionalPath(String key) {
+    return optional(key, this::resolve);
+  }
+
+  public Optional<Path> optionalFile(String key) {
+    return optional(key, this::readableFile);
+  }
+
+  public Path resolve(String text) {
+    return file.toAbsolutePath().resolveSibling(text).normalize();
+  }
+
+  public Path readableFile(String text) {
+    Path resolved = resolve(text);
+    if (!Files.isRegularFile(resolved) || !Files.isReadable(resolved)) {
+      throw new IllegalArgumentException(resolved + " is not a readable file");
+    }
+    return resolved;
+  }
+
+  public ConfigException error(String key, String cause) {
+    return error(key, node(key), cause);
+  }
+
+  public ConfigException error(String cause) {
+    return new ConfigException(file, mapping.line(), path, cause);
+  }
+
+  /** A required key is absent. A misspelling of it is the likelier cause, so that is named. */
+  public ConfigException missing(String key) {
+    List<String> strangers = keys().stream().filter(other -> !asked.contains(other)).toList();
+    return Spelling.nearMiss(key, strangers)
+        .map(typo -> error(typo, "unknown key; did you mean " + key + "?"))
+        .orElseGet(() -> error(key, "is required"));
+  }
+
+  void refuseUnknownKeys() {
+    for (String key : keys()) {
+      if (!asked.contains(key)) {
+        String hint =
+            Spelling.nearMiss(key, asked)
+                .map(meant -> "did you mean " + meant + "?")
+                .orElse("the keys here are " + String.join(", ", asked));
+        throw error(key, "unknown key; " + hint);
+      }
+    }
+    children.values().forEach(Section::refuseUnknownKeys);
+  }
+
+  static String join(String path, String key) {
+    return path.isEmpty() ? key : path + "." + key;
+  }
+
+  private Node node(String key) {
+    asked.add(key);
+    return mapping.entries().getOrDefault(key, new Node.Blank(mapping.line()));
+  }
+
+  private Section child(String key, Node node) {
+    if (node instanceof Node.Blank) {
+      return child(key, new Node.Mapping(node.line(), Map.of()));
+    }
+    if (!(node instanceof Node.Mapping entries)) {
+      throw error(key, node, "expected `key: value` lines here, with a space after each colon");
+    }
+    return children.computeIfAbsent(
+        key, name -> new Section(file, placeholders, join(path, name), entries));
+  }
+
+  private <T> List<T> items(String key, BiFunction<String, Node, T> reader) {
+    if (!(node(key) instanceof Node.Sequence sequence)) {
+      return has(key) ? List.of(reader.apply(key, node(key))) : List.of();
+    }
+    List<T> values = new ArrayList<>();
+    for (Node item : sequence.items()) {
+      values.add(reader.apply(key + "[" + values.size() + "]", item));
+    }
+    return List.copyOf(values);
+  }
+
+  private <T> Map<String, T> entries(String key, BiFunction<Section, String, T> reader) {
+    Section section = section(key);
+    Map<String, T> values = new LinkedHashMap<>();
+    section.keys().forEach(name -> values.put(name, reader.apply(section, name)));
+    return Collections.unmodifiableMap(values);
+  }
+
+  private <T> T parse(String key, Node node, Function<String, T> parser) {
+    if (!(node instanceof Node.Scalar scalar)) {
+      throw error(key, node, "expected one value; quote text that starts with { or [");
+    }
+    try {
+      return parser.apply(placeholders.expand(scalar.text()));
+    } catch (IllegalArgumentException e) {
+      throw error(key, node, String.valueOf(e.getMessage()));
+    }
+  }
+
+  private ConfigException error(String key, Node node, String cause) {
+    return new ConfigException(file, node.line(), join(path, key), cause);
+  }
+}

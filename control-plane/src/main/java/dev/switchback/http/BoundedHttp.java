@@ -1,0 +1,110 @@
+package dev.switchback.http;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.ByteBuffer;
+import java.nio.channels.UnresolvedAddressException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Flow;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The JDK's HTTP client with the two limits that it lacks: its own timeout ends at the headers, and
+ * it reads a body of any size.
+ */
+public final class BoundedHttp {
+  private final HttpClient client;
+
+  public BoundedHttp(@Nullable Path caFile) {
+    HttpClient.Builder builder = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
+    client = (caFile == null ? builder : builder.sslContext(Tls.trusting(caFile))).build();
+  }
+
+  public CompletableFuture<HttpResponse<byte[]>> send(
+      HttpRequest request, Duration wholeExchange, int maxBodyBytes) {
+    CompletableFuture<HttpResponse<byte[]>> exchange =
+        client.sendAsync(request, head -> new CappedBody(maxBodyBytes));
+    return exchange
+        .copy()
+        .orTimeout(wholeExchange.toMillis(), TimeUnit.MILLISECONDS)
+        .whenComplete((answer, failure) -> exchange.cancel(true));
+  }
+
+  /** Why an exchange failed, in a few words and without its URL, which may hold a secret. */
+  public static String describe(Throwable failure) {
+    Throwable cause = failure.getCause();
+    if (cause != null
+        && (failure instanceof CompletionException || failure instanceof ExecutionException)) {
+      return describe(cause);
+    }
+    if (failure instanceof TimeoutException) {
+      return "timed out";
+    }
+    if (failure instanceof ConnectException) {
+      while (cause != null && !(cause instanceof UnresolvedAddressException)) {
+        cause = cause.getCause();
+      }
+      return cause != null ? "unknown host" : "cannot connect";
+    }
+    return Objects.requireNonNullElse(failure.getMessage(), failure.getClass().getSimpleName());
+  }
+
+  private static final class CappedBody implements HttpResponse.BodySubscriber<byte[]> {
+    private final int maxBytes;
+    private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    private final CompletableFuture<byte[]> body = new CompletableFuture<>();
+    private Flow.@Nullable Subscription subscription;
+
+    CappedBody(int maxBytes) {
+      this.maxBytes = maxBytes;
+    }
+
+    @Override
+    public void onSubscribe(Flow.Subscription subscription) {
+      this.subscription = subscription;
+      subscription.request(Long.MAX_VALUE);
+    }
+
+    @Override
+    public void onNext(List<ByteBuffer> buffers) {
+      for (ByteBuffer buffer : buffers) {
+        if (bytes.size() + buffer.remaining() > maxBytes) {
+          onError(new IOException("the answer is longer than " + maxBytes + " bytes"));
+          Objects.requireNonNull(subscription).cancel();
+          return;
+        }
+        byte[] chunk = new byte[buffer.remaining()];
+        buffer.get(chunk);
+        bytes.writeBytes(chunk);
+      }
+    }
+
+    @Override
+    public void onError(Throwable failure) {
+      body.completeExceptionally(failure);
+    }
+
+    @Override
+    public void onComplete() {
+      body.complete(bytes.toByteArray());
+    }
+
+    @Override
+    public CompletionStage<byte[]> getBody() {
+      return body;
+    }
+  }
+}

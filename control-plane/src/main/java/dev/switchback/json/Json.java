@@ -1,0 +1,63 @@
+package dev.switchback.json;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import java.io.UncheckedIOException;
+
+/** The one JSON dialect: snake_case, ISO times, no nulls, and room for fields added later. */
+public final class Json {
+  public static final ObjectMapper MAPPER =
+      JsonMapper.builder()
+          .addModule(new JavaTimeModule())
+          .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+          .defaultPropertyInclusion(
+              JsonInclude.Value.construct(
+                  JsonInclude.Include.NON_NULL, JsonInclude.Include.NON_NULL))
+          .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS)
+          .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+          .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .build();
+
+  private interface Step<T> {
+    T run() throws JsonProcessingException;
+  }
+
+  private Json() {}
+
+  public static String write(Object value) {
+    return unchecked(() -> MAPPER.writeValueAsString(value));
+  }
+
+  public static String pretty(Object value) {
+    return unchecked(() -> MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(value));
+  }
+
+  public static <T> T read(String text, Class<T> type) {
+    return unchecked(() -> MAPPER.readValue(text, type));
+  }
+
+  public static <T> T read(String text, TypeReference<T> type) {
+    return unchecked(() -> MAPPER.readValue(text, type));
+  }
+
+  public static JsonNode tree(String text) {
+    return unchecked(() -> MAPPER.readTree(text));
+  }
+
+  private static <T> T unchecked(Step<T> step) {
+    try {
+      return step.run();
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e.getOriginalMessage(), e);
+    }
+  }
+}

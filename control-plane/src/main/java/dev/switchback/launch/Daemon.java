@@ -1,0 +1,60 @@
+package dev.switchback.launch;
+
+import dev.switchback.api.AdminServer;
+import dev.switchback.config.Config;
+import dev.switchback.redis.Redis;
+import io.prometheus.client.CollectorRegistry;
+import io.prometheus.client.hotspot.MemoryPoolsExports;
+import io.prometheus.client.hotspot.StandardExports;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/** The daemon's wiring: its parts, and the HTTP server in front of them. */
+public final class Daemon implements AutoCloseable {
+  private final Redis redis;
+  private final List<DaemonPart> parts;
+  private final AdminServer server;
+
+  private Daemon(Config config) {
+    redis = Redis.connect(config.redis());
+    CollectorRegistry metrics = new CollectorRegistry();
+    metrics.register(new StandardExports());
+    metrics.register(new MemoryPoolsExports());
+    String id = Host.name() + ":" + config.admin().listen().port();
+    parts = wire(new DaemonContext(config, redis, metrics, Clock.systemUTC(), id));
+    server =
+        new AdminServer(
+            config.admin(),
+            metrics,
+            () -> parts.stream().flatMap(part -> part.whyUnready().stream()).toList(),
+            routes -> parts.forEach(part -> part.addRoutes(routes)));
+  }
+
+  private static List<DaemonPart> wire(DaemonContext context) {
+    List<DaemonPart> parts = new ArrayList<>();
+    return parts;
+  }
+
+  public static Daemon start(Config config) {
+    Daemon daemon = new Daemon(config);
+    daemon.server.start();
+    daemon.parts.forEach(DaemonPart::start);
+    return daemon;
+  }
+
+  public void reconfigure(Config config) {
+    server.reconfigure(config.admin());
+    parts.forEach(part -> part.reconfigure(config));
+  }
+
+  @Override
+  public void close() {
+    server.close();
+    List<DaemonPart> lastFirst = new ArrayList<>(parts);
+    Collections.reverse(lastFirst);
+    lastFirst.forEach(DaemonPart::close);
+    redis.close();
+  }
+}
