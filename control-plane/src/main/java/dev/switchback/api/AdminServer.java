@@ -32,7 +32,7 @@ public final class AdminServer implements AutoCloseable {
 
   private final Address listen;
   private final Javalin javalin;
-  private volatile List<AdminConfig.Token> tokens;
+  private volatile Routes.Credentials credentials;
 
   public AdminServer(
       AdminConfig config,
@@ -40,7 +40,7 @@ public final class AdminServer implements AutoCloseable {
       Supplier<List<String>> reasonsUnready,
       Consumer<Routes> partRoutes) {
     listen = config.listen();
-    tokens = config.allTokens();
+    credentials = new Routes.Credentials(config);
     javalin =
         Javalin.create(
             setup -> {
@@ -48,7 +48,7 @@ public final class AdminServer implements AutoCloseable {
               setup.startup.showOldJavalinVersionWarning = false;
               setup.startup.startupWatcherEnabled = false;
               setup.http.prefer405over404 = true;
-              Routes routes = new Routes(setup.routes, () -> tokens);
+              Routes routes = new Routes(setup.routes, () -> credentials);
               // Without a token, nobody learns even which of these routes exist.
               setup.routes.before("/v1/*", routes::authenticate);
               routes.open(HandlerType.GET, "/healthz", request -> request.result("ok\n"));
@@ -65,7 +65,7 @@ public final class AdminServer implements AutoCloseable {
   }
 
   public void reconfigure(AdminConfig config) {
-    tokens = config.allTokens();
+    credentials = new Routes.Credentials(config);
   }
 
   private static void readiness(Context request, List<String> reasonsUnready) {

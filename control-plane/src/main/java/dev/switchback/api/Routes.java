@@ -25,12 +25,18 @@ public final class Routes {
   private static final String ACTOR = "actor";
   private static final String BEARER = "Bearer ";
 
-  private final RoutesConfig router;
-  private final Supplier<List<AdminConfig.Token>> tokens;
+  record Credentials(List<AdminConfig.Token> tokens, String gatewayKey) {
+    Credentials(AdminConfig config) {
+      this(config.allTokens(), config.gatewayKey());
+    }
+  }
 
-  Routes(RoutesConfig router, Supplier<List<AdminConfig.Token>> tokens) {
+  private final RoutesConfig router;
+  private final Supplier<Credentials> credentials;
+
+  Routes(RoutesConfig router, Supplier<Credentials> credentials) {
     this.router = router;
-    this.tokens = tokens;
+    this.credentials = credentials;
   }
 
   public void open(HandlerType method, String path, Handler handler) {
@@ -52,13 +58,30 @@ public final class Routes {
         });
   }
 
-  AdminConfig.Token authenticate(Context request) {
+  /** A route for gateways, which hold only the main token's hash and show that. */
+  public void internal(HandlerType method, String path, Handler handler) {
+    open(
+        method,
+        path,
+        request -> {
+          if (!Digests.same(bearer(request), credentials.get().gatewayKey())) {
+            throw new ApiProblem(401, "gateway and daemon must share admin.token");
+          }
+          handler.handle(request);
+        });
+  }
+
+  private static String bearer(Context request) {
     String header = Objects.requireNonNullElse(request.header("Authorization"), "");
-    if (header.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
-      for (AdminConfig.Token token : tokens.get()) {
-        if (Digests.same(header.substring(BEARER.length()), token.secret().reveal())) {
-          return token;
-        }
+    return header.regionMatches(true, 0, BEARER, 0, BEARER.length())
+        ? header.substring(BEARER.length())
+        : "";
+  }
+
+  AdminConfig.Token authenticate(Context request) {
+    for (AdminConfig.Token token : credentials.get().tokens()) {
+      if (Digests.same(bearer(request), token.secret().reveal())) {
+        return token;
       }
     }
     request.header("WWW-Authenticate", "Bearer");

@@ -29,7 +29,21 @@ import redis.clients.jedis.exceptions.JedisException;
     versionProvider = Main.Version.class,
     usageHelpWidth = 100)
 public final class Main {
-  private static final List<Class<?>> COMMANDS = List.of();
+  private static final List<Class<?>> COMMANDS =
+      present(
+          "Up Daemon Gateway Init Check Reload Status Degrade Restore Weight Probe Events Explain Observed Payment Outbox Reconcile Ledger Drill");
+
+  private static List<Class<?>> present(String names) {
+    List<Class<?>> commands = new java.util.ArrayList<>();
+    for (String name : names.split(" ", -1)) {
+      Class<?> command =
+          Class.forName(Main.class.getModule(), "dev.switchback.cli." + name + "Command");
+      if (command != null) {
+        commands.add(command);
+      }
+    }
+    return commands;
+  }
 
   static final class Version implements CommandLine.IVersionProvider {
     @Override

@@ -60,7 +60,12 @@ public record AdminConfig(
     return all;
   }
 
+  /** What a gateway holds in place of the token: enough to check it, not to use it. */
+  public String gatewayKey() {
+    return Digests.sha256Hex(token().reveal());
+  }
+
   public Map<String, Object> forGateway() {
-    return Map.of("url", url.toString(), "token_sha256", Digests.sha256Hex(token().reveal()));
+    return Map.of("url", url.toString(), "token_sha256", gatewayKey());
   }
 }

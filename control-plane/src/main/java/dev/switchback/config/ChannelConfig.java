@@ -2,9 +2,16 @@ package dev.switchback.config;
 
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** One way of taking money. */
-public record ChannelConfig(String name, int weight, int priority) {
+public record ChannelConfig(
+    String name,
+    int weight,
+    int priority,
+    ProbesConfig probes,
+    @Nullable ProviderConfig provider,
+    @Nullable StatementConfig statement) {
   public static final int MAX_WEIGHT = 1_000_000;
 
   static ChannelConfig read(String name, Section channel) {
@@ -15,7 +22,10 @@ public record ChannelConfig(String name, int weight, int priority) {
     return new ChannelConfig(
         name,
         channel.get("weight", Values.integer(0, MAX_WEIGHT), 1),
-        channel.get("priority", Values.integer(0, 1000), 1));
+        channel.get("priority", Values.integer(0, 1000), 1),
+        ProbesConfig.read(channel.section("probes")),
+        channel.optionalSection("provider").map(ProviderConfig::read).orElse(null),
+        channel.optionalSection("statement").map(StatementConfig::read).orElse(null));
   }
 
   public Map<String, Object> forGateway() {

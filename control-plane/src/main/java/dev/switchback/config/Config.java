@@ -3,16 +3,25 @@ package dev.switchback.config;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** All of {@code switchback.yml}, checked. Reading it changes nothing on disk. */
 public record Config(
     Path file,
     Path dataDir,
+    GatewayConfig gateway,
     AdminConfig admin,
     RedisConfig redis,
     DatabaseConfig database,
-    Map<String, ChannelConfig> channels) {
+    Map<String, ChannelConfig> channels,
+    List<RouteConfig> routes,
+    List<OutcomeRule> outcomes,
+    HealthConfig health,
+    PagingConfig paging,
+    PaymentsConfig payments,
+    OutboxConfig outbox,
+    LedgerConfig ledger) {
 
   public static Config load(Path file) {
     return load(file, System.getenv());
@@ -28,12 +37,22 @@ public record Config(
     return new Config(
         file,
         dataDir,
+        GatewayConfig.read(root.section("gateway")),
         AdminConfig.read(root.section("admin"), dataDir),
         root.optionalSection("redis")
             .map(RedisConfig::read)
             .orElseGet(() -> RedisConfig.privateIn(dataDir)),
         DatabaseConfig.read(root.section("database"), dataDir),
-        channels);
+        channels,
+        root.sections("routes").stream()
+            .map(route -> RouteConfig.read(route, channels.keySet()))
+            .toList(),
+        root.sections("outcomes").stream().map(OutcomeRule::read).toList(),
+        HealthConfig.read(root.section("health")),
+        PagingConfig.read(root.section("paging")),
+        PaymentsConfig.read(root.section("payments")),
+        OutboxConfig.read(root.section("outbox")),
+        LedgerConfig.read(root.section("ledger")));
   }
 
   private static Map<String, ChannelConfig> channels(Section root) {

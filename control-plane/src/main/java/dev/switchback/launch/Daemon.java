@@ -34,7 +34,40 @@ public final class Daemon implements AutoCloseable {
 
   private static List<DaemonPart> wire(DaemonContext context) {
     List<DaemonPart> parts = new ArrayList<>();
+    for (String name :
+        "Routing Journal Providers Paging Health Resolver Callbacks Outbox Reconcile Ledger Console"
+            .split(" ", -1)) {
+      Class<?> type =
+          Class.forName(Daemon.class.getModule(), "dev.switchback.launch." + name + "Part");
+      if (type != null) {
+        build(type, context, parts);
+      }
+    }
     return parts;
+  }
+
+  private static Object build(Class<?> type, DaemonContext context, List<DaemonPart> parts) {
+    if (type == DaemonContext.class) {
+      return context;
+    }
+    for (DaemonPart part : parts) {
+      if (type.isInstance(part)) {
+        return part;
+      }
+    }
+    var constructor = type.getDeclaredConstructors()[0];
+    try {
+      DaemonPart part =
+          (DaemonPart)
+              constructor.newInstance(
+                  java.util.Arrays.stream(constructor.getParameterTypes())
+                      .map(needed -> build(needed, context, parts))
+                      .toArray());
+      parts.add(part);
+      return part;
+    } catch (ReflectiveOperationException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
+    }
   }
 
   public static Daemon start(Config config) {
