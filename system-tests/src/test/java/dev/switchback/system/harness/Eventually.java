@@ -1,0 +1,41 @@
+package dev.switchback.system.harness;
+
+import java.time.Duration;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+import org.awaitility.core.ThrowingRunnable;
+
+/** Waiting on conditions. The default limit is generous: it only ends a test that has failed. */
+public final class Eventually {
+  public static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  private Eventually() {}
+
+  public static void eventually(ThrowingRunnable assertion) {
+    eventually(PATIENCE, assertion);
+  }
+
+  public static void eventually(Duration limit, ThrowingRunnable assertion) {
+    polling().atMost(limit).ignoreExceptions().untilAsserted(assertion);
+  }
+
+  /** Fails the first time that the assertion does. */
+  public static void consistently(Duration span, Unchecked.Action assertion) {
+    long end = System.nanoTime() + span.toNanos();
+    polling()
+        .forever()
+        .until(
+            () -> {
+              assertion.run();
+              return System.nanoTime() > end;
+            });
+  }
+
+  private static ConditionFactory polling() {
+    return Awaitility.await()
+        .pollInSameThread()
+        .dontCatchUncaughtExceptions()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(50));
+  }
+}

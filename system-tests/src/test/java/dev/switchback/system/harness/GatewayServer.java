@@ -1,0 +1,120 @@
+package dev.switchback.system.harness;
+
+import static dev.switchback.system.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.switchback.config.Config;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Real nginx on the rendered files, without the JVM that {@code switchback gateway} adds. */
+final class GatewayServer {
+  private static final Pattern TROUBLE = Pattern.compile("\\[(error|crit|alert|emerg)]");
+
+  private final List<Program> runs = new ArrayList<>();
+  private final List<Pattern> allowed = new ArrayList<>();
+  private int port;
+
+  void start(Config config, int port) {
+    this.port = port;
+    Path dir = folder(config);
+    String id = render(config, dir);
+    runs.add(
+        Program.start(
+            dir,
+            List.of(
+                "/usr/sbin/nginx",
+                "-p",
+                dir.toString(),
+                "-c",
+                dir + "/nginx.conf",
+                "-e",
+                "stderr",
+                "-g",
+                "daemon off;")));
+    awaitServing(id);
+  }
+
+  private static String render(Config config, Path dir) {
+    return (String)
+        Unchecked.get(
+            () ->
+                Class.forName("dev.switchback.launch.GatewayFiles")
+                    .getMethod("render", Config.class, Path.class)
+                    .invoke(null, config, dir));
+  }
+
+  void reload(Config config) {
+    if (isRunning()) {
+      List<ProcessHandle> oldWorkers = program().handle().children().toList();
+      String id = render(config, folder(config));
+      program().signal("HUP");
+      eventually(() -> assertThat(oldWorkers).noneMatch(GatewayServer::takesRequests));
+      awaitServing(id);
+    }
+  }
+
+  private static boolean takesRequests(ProcessHandle worker) {
+    Path title = Path.of("/proc/" + worker.pid() + "/cmdline");
+    return worker.isAlive() && !Unchecked.get(() -> Files.readString(title)).contains("shutting");
+  }
+
+  private static Path folder(Config config) {
+    return config.dataDir().resolve("gateway");
+  }
+
+  private void awaitServing(String configId) {
+    program()
+        .awaitWhileAlive(
+            () ->
+                assertThat(Http.raw(port, "GET /_switchback/ready HTTP/1.1\r\nHost: test\r\n\r\n"))
+                    .satisfies(ready -> assertThat(ready.status()).isEqualTo(200))
+                    .satisfies(ready -> assertThat(ready.text()).contains(configId)));
+  }
+
+  private boolean isRunning() {
+    return !runs.isEmpty() && program().isAlive();
+  }
+
+  void stop() {
+    if (isRunning()) {
+      program().signal("TERM");
+      program().awaitExit();
+    }
+  }
+
+  void kill() {
+    runs.forEach(Program::close);
+  }
+
+  Program program() {
+    return runs.get(runs.size() - 1);
+  }
+
+  List<Long> workerPids() {
+    return program().handle().children().map(ProcessHandle::pid).toList();
+  }
+
+  String log() {
+    return runs.stream().map(Program::output).collect(Collectors.joining());
+  }
+
+  void allowLog(String regex) {
+    allowed.add(Pattern.compile(regex));
+  }
+
+  void assertCleanLog() {
+    assertThat(
+            log()
+                .lines()
+                .filter(TROUBLE.asPredicate())
+                .filter(line -> allowed.stream().noneMatch(ok -> ok.matcher(line).find()))
+                .limit(5))
+        .as("errors in nginx's log")
+        .isEmpty();
+  }
+}

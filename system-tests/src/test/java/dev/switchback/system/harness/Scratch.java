@@ -1,0 +1,20 @@
+package dev.switchback.system.harness;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.stream.Stream;
+
+/** A temporary folder, deleted on close. */
+public record Scratch(Path path) implements AutoCloseable {
+  public static Scratch create() {
+    return new Scratch(Unchecked.get(() -> Files.createTempDirectory("switchback-")));
+  }
+
+  @Override
+  public void close() {
+    try (Stream<Path> files = Unchecked.get(() -> Files.walk(path))) {
+      files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
+    }
+  }
+}

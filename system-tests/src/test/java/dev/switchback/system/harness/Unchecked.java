@@ -1,0 +1,30 @@
+package dev.switchback.system.harness;
+
+import java.util.concurrent.Callable;
+
+/** Lets fixtures be used from lambdas: a checked exception simply fails the test. */
+public final class Unchecked {
+  public interface Action {
+    void run() throws Exception;
+  }
+
+  private Unchecked() {}
+
+  public static <T> T get(Callable<T> step) {
+    try {
+      return step.call();
+    } catch (RuntimeException e) {
+      throw e;
+    } catch (Exception e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  public static void run(Action step) {
+    get(
+        () -> {
+          step.run();
+          return null;
+        });
+  }
+}
