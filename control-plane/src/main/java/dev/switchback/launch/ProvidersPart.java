@@ -1,0 +1,80 @@
+package dev.switchback.launch;
+
+import dev.switchback.config.Config;
+import dev.switchback.provider.Provider;
+import dev.switchback.provider.Providers;
+import io.prometheus.client.Collector;
+import io.prometheus.client.GaugeMetricFamily;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Holds the channels' providers for the other parts, and watches their keys. */
+public final class ProvidersPart implements DaemonPart {
+  private static final Duration KEY_FILE_INTERVAL = Duration.ofSeconds(2);
+
+  private final Providers providers;
+  private @Nullable Loop keyWatch;
+
+  public ProvidersPart(DaemonContext context) {
+    providers = new Providers(context.clock());
+    providers.configure(context.config().channels().values());
+    context.metrics().register(new KeyMetrics(providers));
+  }
+
+  /** By channel. Ask at each use: a reload or a new key file replaces a provider. */
+  public Map<String, Provider> providers() {
+    return providers.byChannel();
+  }
+
+  @Override
+  public void start() {
+    keyWatch = Loop.start("provider-keys", KEY_FILE_INTERVAL, providers::rereadKeyFiles);
+  }
+
+  @Override
+  public void reconfigure(Config config) {
+    providers.configure(config.channels().values());
+  }
+
+  @Override
+  public void close() {
+    if (keyWatch != null) {
+      keyWatch.close();
+    }
+  }
+
+  private static final class KeyMetrics extends Collector {
+    private final Providers providers;
+
+    KeyMetrics(Providers providers) {
+      this.providers = providers;
+    }
+
+    @Override
+    public List<MetricFamilySamples> collect() {
+      GaugeMetricFamily expiry =
+          new GaugeMetricFamily(
+              "payment_provider_certificate_expiry_timestamp_seconds",
+              "When a certificate that the channel depends on expires.",
+              List.of("channel", "certificate"));
+      GaugeMetricFamily valid =
+          new GaugeMetricFamily(
+              "payment_provider_key_files_valid",
+              "0 while the key files on disk are unusable and the keys read earlier serve.",
+              List.of("channel"));
+      providers
+          .byChannel()
+          .forEach(
+              (channel, provider) -> {
+                valid.addMetric(List.of(channel), providers.keyFilesValid(channel) ? 1 : 0);
+                for (Provider.Expiry end : provider.expiries()) {
+                  expiry.addMetric(
+                      List.of(channel, end.certificate()), (double) end.at().getEpochSecond());
+                }
+              });
+      return List.of(expiry, valid);
+    }
+  }
+}

@@ -1,0 +1,13 @@
+package dev.switchback.provider;
+
+/** Why a call to a provider proved nothing. Each kind has a different remedy. */
+public enum Fault {
+  DOWN,
+  /** Our keys, our permissions or our clock. */
+  CREDENTIALS,
+  RATE_LIMITED,
+  /** The provider works, and refused this request. */
+  REJECTED,
+  /** Every answer carried a decoy signature, which says nothing about the provider's health. */
+  INCONCLUSIVE
+}

@@ -1,0 +1,55 @@
+package dev.switchback.provider;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One merchant account at one payment provider. Calls block, may run side by side, and end within
+ * their timeout, which covers backup hosts and retries.
+ */
+public interface Provider {
+  /** Asks for an order that does not exist, which tests the provider and our credentials. */
+  void probe(Duration timeout) throws ProviderException;
+
+  /** Creates an order of the smallest amount, whose payment code nobody is ever shown. */
+  void createTestOrder(String order, Duration timeout) throws ProviderException;
+
+  /** The order's state. {@code sentBy} is the latest moment at which it can have been created. */
+  Order query(String order, Instant sentBy, Duration timeout) throws ProviderException;
+
+  /** Closes the order if it is unpaid, and tells what state really resulted. Never refunds. */
+  Order close(String order, Instant sentBy, Duration timeout) throws ProviderException;
+
+  /** What a callback proves, or nothing when it is genuine but not about a payment. */
+  Optional<Order> verify(Callback callback) throws CallbackRefusal;
+
+  /** The answer that stops the provider from repeating a callback. */
+  Callback.Answer acknowledgement();
+
+  /** An answer that makes the provider repeat a callback. */
+  Callback.Answer refusal(int status, String reason);
+
+  /** Saves the day's statement to the file as the provider sends it. */
+  Download fetchStatement(LocalDate day, Path file, long maxBytes, Duration timeout)
+      throws ProviderException;
+
+  /** The certificates whose end would stop this account from working. */
+  List<Expiry> expiries();
+
+  /** Creates, queries and closes a test order. */
+  default void probeTrade(Duration timeout) throws ProviderException {
+    TestOrders.trade(this, new Deadline(timeout));
+  }
+
+  enum Download {
+    SAVED,
+    NOT_READY,
+    NO_TRADES
+  }
+
+  record Expiry(String certificate, Instant at) {}
+}

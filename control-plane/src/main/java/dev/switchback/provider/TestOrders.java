@@ -1,0 +1,34 @@
+package dev.switchback.provider;
+
+import dev.switchback.crypto.Digests;
+import java.time.Instant;
+
+/** The orders that probes ask for and create. */
+public final class TestOrders {
+  private static final String PREFIX = "SBPROBE";
+
+  private TestOrders() {}
+
+  public static String newNumber() {
+    return PREFIX + Digests.randomHex(12);
+  }
+
+  public static boolean includes(String order) {
+    return order.startsWith(PREFIX);
+  }
+
+  static void trade(Provider provider, Deadline deadline) throws ProviderException {
+    String order = newNumber();
+    Instant sentBy = Instant.now();
+    provider.createTestOrder(order, deadline.remaining());
+    expect(provider.query(order, sentBy, deadline.remaining()), OrderState.PENDING, "new");
+    expect(provider.close(order, sentBy, deadline.remaining()), OrderState.CANCELLED, "closed");
+  }
+
+  private static void expect(Order order, OrderState expected, String stage)
+      throws ProviderException {
+    if (order.state() != expected && order.state() != OrderState.UNSCANNED) {
+      throw new ProviderException(Fault.DOWN, "a " + stage + " test order is " + order.state());
+    }
+  }
+}
