@@ -1,0 +1,59 @@
+-- The script's argument: one JSON object. Redis keeps the writes of a script that fails, so every
+-- script checks all of it before its first write.
+
+local request = {}
+
+---@param name string
+---@param expected string
+function request.refuse(name, expected)
+  error(("%s must be %s"):format(name, expected), 0)
+end
+
+---@param object table
+---@param shape table<string, string> the Lua type of each field; a final "?" makes it optional
+---@return table object without its nulls
+function request.check(object, shape)
+  for name, expected in pairs(shape) do
+    local value = object[name]
+    if value == cjson.null then
+      object[name], value = nil, nil
+    end
+    local optional = expected:byte(-1) == 63
+    if value == nil and not optional or value ~= nil and expected:find(type(value), 1, true) == nil then
+      request.refuse(name, "a " .. expected:gsub("%?", ""))
+    end
+  end
+  return object
+end
+
+---@param shape table<string, string>
+---@return table
+function request.read(shape)
+  return request.check(cjson.decode(ARGV[2]), shape)
+end
+
+---@param json string a record as the journal or a gateway kept it
+---@return PaymentRecord
+function request.record(json)
+  local record = request.check(cjson.decode(json), {
+    attempt = "string",
+    rev = "number",
+    state = "string",
+    channel = "string",
+    created_ms = "number",
+    updated_ms = "number",
+    identity = "string?",
+    key = "string?",
+    order = "string?",
+    amount = "string?",
+    currency = "string?",
+    conflict = "string?",
+    conflict_closed_ms = "number?",
+  })
+  if record.state == "IN_FLIGHT" or record.state == "UNKNOWN" then
+    request.check(record, { deadline_ms = "number", lease_ms = "number" })
+  end
+  return record
+end
+
+return request

@@ -1,0 +1,223 @@
+-- The rules of the payment state machine. Pure: a record and an observation in, a decision out.
+
+---@alias PaymentState "IN_FLIGHT"|"UNKNOWN"|"PENDING"|"SUCCEEDED"|"FAILED"|"CANCELLED"|"RELEASED"
+
+---One attempt to pay. Times are on Redis's clock.
+---@class PaymentRecord
+---@field attempt string
+---@field rev integer rises by one with every journal entry
+---@field state PaymentState
+---@field channel string
+---@field identity? string
+---@field key? string
+---@field order? string
+---@field fingerprint? string
+---@field amount? string minor units
+---@field currency? string
+---@field created_ms integer
+---@field updated_ms integer
+---@field deadline_ms? integer
+---@field lease_ms? integer
+---@field conflict? "late_success"|"amount_mismatch"|"never_seen"
+---@field conflict_closed_ms? integer
+
+---@class PaymentObservation
+---@field source string
+---@field status PaymentState|"NOT_FOUND"
+---@field channel? string
+---@field amount? string
+---@field currency? string
+---@field grace_ms? integer
+---@field age_ms? integer how long ago the query was sent
+
+---@class PaymentDecision
+---@field result "applied"|"unchanged"|"ignored"|"conflict"
+---@field state? PaymentState the state to move to
+---@field conflict? string the conflict to open
+---@field closes_conflict? boolean
+---@field reason? string
+
+local transitions = {}
+
+local OPEN = { IN_FLIGHT = true, UNKNOWN = true, PENDING = true }
+
+local PAID = { SUCCEEDED = "SUCCEEDED" }
+local FINAL = { SUCCEEDED = "SUCCEEDED", FAILED = "FAILED", CANCELLED = "CANCELLED" }
+
+local function final_or(others)
+  return setmetatable(others, { __index = FINAL })
+end
+
+local KNOWN = final_or({ PENDING = "PENDING" })
+
+-- MOVES[state][source][status] is the next state. Settled states have no row: they never move.
+local MOVES = {
+  IN_FLIGHT = {
+    answer = final_or({ PENDING = "PENDING", UNKNOWN = "UNKNOWN", RELEASED = "RELEASED" }),
+    abort = { RELEASED = "RELEASED" },
+    callback = KNOWN,
+    -- While the backend may still charge, these may confirm a payment but never free its order.
+    report = PAID,
+    statement = PAID,
+    operator = PAID,
+  },
+  UNKNOWN = {
+    answer = KNOWN,
+    abort = { RELEASED = "RELEASED" },
+    callback = KNOWN,
+    report = KNOWN,
+    statement = KNOWN,
+    query = final_or({ PENDING = "PENDING", NOT_FOUND = "RELEASED" }),
+    close = final_or({ PENDING = "PENDING", NOT_FOUND = "RELEASED", CANCELLED = "RELEASED" }),
+    operator = final_or({ PENDING = "PENDING", RELEASED = "RELEASED" }),
+  },
+  -- Never NOT_FOUND: a QR code that nobody has scanned is "not found" and can still be paid.
+  PENDING = {
+    callback = FINAL,
+    report = FINAL,
+    statement = FINAL,
+    query = FINAL,
+    close = FINAL,
+    operator = FINAL,
+  },
+}
+
+---@param record PaymentRecord
+---@return boolean
+local function in_conflict(record)
+  return record.conflict ~= nil and record.conflict_closed_ms == nil
+end
+transitions.in_conflict = in_conflict
+
+---Whether nothing more is expected of the attempt, so that Redis may forget it in time.
+---@param record PaymentRecord
+---@return boolean
+function transitions.is_finished(record)
+  return not OPEN[record.state] and not in_conflict(record)
+end
+
+---Whether money has moved or still may, so that no other attempt may start.
+---@param record PaymentRecord
+---@return boolean
+function transitions.holds_order(record)
+  return record.state == "SUCCEEDED" or not transitions.is_finished(record)
+end
+
+---@param record PaymentRecord
+---@return integer
+local function rank(record)
+  if record.state == "SUCCEEDED" and record.conflict ~= "never_seen" then
+    return 5
+  elseif OPEN[record.state] then
+    return 4
+  elseif transitions.holds_order(record) then
+    return 3
+  end
+  return record.state == "RELEASED" and 1 or 2
+end
+
+---Of the attempts that share a key or an order, the one that speaks for it.
+---@param records PaymentRecord[] oldest claim first
+---@param channel? string consider only attempts on this channel
+---@return PaymentRecord?
+function transitions.foremost(records, channel)
+  local best
+  for _, record in ipairs(records) do
+    if not channel or record.channel == channel then
+      local lead = best and rank(record) - rank(best) or 1
+      if lead > 0 or (lead == 0 and record.created_ms >= best.created_ms) then
+        best = record
+      end
+    end
+  end
+  return best
+end
+
+local function ignored(reason)
+  return { result = "ignored", reason = reason }
+end
+
+---@param record PaymentRecord
+---@param observation PaymentObservation
+---@param now_ms integer
+---@return PaymentDecision
+local function by_table(record, observation, now_ms)
+  local state, source, status = record.state, observation.source, observation.status
+  local row = MOVES[state] and MOVES[state][source]
+  local target = row and row[status]
+  if not target then
+    if status == state then
+      return { result = "unchanged" }
+    end
+    return ignored(("the payment is %s, which %s (%s) does not change"):format(state, status, source))
+  end
+  -- A query sent within the grace may have overtaken the charge, however late its answer comes.
+  if status == "NOT_FOUND" and now_ms - observation.age_ms < record.deadline_ms + observation.grace_ms then
+    return ignored("NOT_FOUND proves nothing until the grace has passed")
+  end
+  return { result = "applied", state = target }
+end
+
+---@param record PaymentRecord
+---@param observation PaymentObservation
+---@return string? reason
+local function amount_difference(record, observation)
+  local paid, expected = observation.amount, record.amount
+  if paid and expected and paid ~= expected then
+    return ("paid %s, expected %s"):format(paid, expected)
+  end
+  paid, expected = observation.currency, record.currency
+  if paid and expected and paid:upper() ~= expected:upper() then
+    return ("paid in %s, expected %s"):format(paid, expected)
+  end
+end
+
+---An attempt has one conflict at most, so a repeated callback never pages twice.
+---@return PaymentDecision
+local function open_conflict(record, kind, reason)
+  if record.conflict then
+    return { result = "unchanged", reason = reason }
+  end
+  return { result = "conflict", conflict = kind, reason = reason }
+end
+
+---@return PaymentDecision
+local function close_conflict(record, observation, now_ms)
+  local decision = { result = "applied" }
+  if OPEN[record.state] then
+    decision = by_table(record, observation, now_ms)
+  elseif observation.status == "SUCCEEDED" then
+    decision.state = "SUCCEEDED"
+  elseif OPEN[observation.status] then
+    return ignored("a conflict ends as SUCCEEDED, or as FAILED, CANCELLED or RELEASED once refunded")
+  elseif record.conflict == "never_seen" then
+    decision.state = "RELEASED"
+  end
+  decision.closes_conflict = decision.result == "applied"
+  return decision
+end
+
+---@param record PaymentRecord
+---@param observation PaymentObservation
+---@param now_ms integer
+---@return PaymentDecision
+function transitions.decide(record, observation, now_ms)
+  if observation.source == "operator" and in_conflict(record) then
+    return close_conflict(record, observation, now_ms)
+  end
+  if observation.status == "SUCCEEDED" then
+    if not OPEN[record.state] and record.state ~= "SUCCEEDED" then
+      return open_conflict(record, "late_success", "paid although " .. record.state)
+    end
+    local difference = amount_difference(record, observation)
+    if difference then
+      return open_conflict(record, "amount_mismatch", difference)
+    end
+    if OPEN[record.state] and in_conflict(record) and not observation.amount then
+      return ignored("another amount was paid, and this observation names none")
+    end
+  end
+  return by_table(record, observation, now_ms)
+end
+
+return transitions
