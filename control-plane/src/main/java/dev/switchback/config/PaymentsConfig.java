@@ -1,8 +1,64 @@
 package dev.switchback.config;
 
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
 /** How payments are recognised and settled. */
-public record PaymentsConfig() {
+public record PaymentsConfig(
+    String keyHeader,
+    @Nullable String keyField,
+    @Nullable String orderField,
+    @Nullable String amountField,
+    AmountUnit amountUnit,
+    @Nullable String currencyField,
+    @Nullable String identityHeader,
+    List<String> fingerprintIgnore,
+    Duration retention,
+    ResolverConfig resolver) {
+
+  public enum AmountUnit {
+    MINOR,
+    MAJOR
+  }
+
   static PaymentsConfig read(Section payments) {
-    return new PaymentsConfig();
+    return new PaymentsConfig(
+        payments.get("key_header", Values::headerName, "Idempotency-Key"),
+        payments.optional("key_field", PaymentsConfig::field).orElse(null),
+        payments.optional("order_field", PaymentsConfig::field).orElse(null),
+        payments.optional("amount_field", PaymentsConfig::field).orElse(null),
+        payments.get("amount_unit", Values.choice(AmountUnit.class), AmountUnit.MINOR),
+        payments.optional("currency_field", PaymentsConfig::field).orElse(null),
+        payments.optional("identity_header", Values::headerName).orElse(null),
+        payments.list("fingerprint_ignore", PaymentsConfig::field),
+        payments.get("retention", Values::duration, Duration.ofHours(72)),
+        ResolverConfig.read(payments));
+  }
+
+  private static String field(String text) {
+    if (text.length() > 200 || !text.matches("[^.\\s]+(\\.[^.\\s]+)*")) {
+      throw Values.expected("a field's name, such as out_trade_no or amount.total", text);
+    }
+    return text;
+  }
+
+  public Map<String, Object> forGateway() {
+    Map<String, Object> settings = new TreeMap<>();
+    settings.put("key_header", keyHeader);
+    settings.put("key_field", keyField);
+    settings.put("order_field", orderField);
+    settings.put("amount_field", amountField);
+    settings.put("amount_unit", amountUnit.name().toLowerCase(Locale.ROOT));
+    settings.put("currency_field", currencyField);
+    settings.put("identity_header", identityHeader);
+    settings.put("fingerprint_ignore", fingerprintIgnore);
+    settings.put("cancel_url", resolver.cancelUrl() == null ? null : true);
+    settings.values().removeIf(Objects::isNull);
+    return settings;
   }
 }

@@ -1,0 +1,199 @@
+package dev.switchback.sql;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.SQLExceptionOverride;
+import dev.switchback.config.DatabaseConfig;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.flywaydb.core.Flyway;
+import org.jdbi.v3.core.ConnectionException;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.statement.StatementExceptions;
+import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteErrorCode;
+
+/**
+ * SQLite or PostgreSQL. Nothing is opened or migrated before the first use, and every failure is a
+ * {@link org.jdbi.v3.core.JdbiException}, after which the next use tries again.
+ */
+public final class Database implements AutoCloseable {
+  private static final Duration WAIT_FOR_CONNECTION = Duration.ofSeconds(4);
+  private static final int MAX_CONNECTIONS = 8;
+
+  private record Pools(HikariDataSource readers, HikariDataSource writers, Jdbi read, Jdbi write) {
+    void close() {
+      readers.close();
+      writers.close();
+    }
+  }
+
+  private final DatabaseConfig config;
+  private @Nullable CompletableFuture<Pools> pools;
+  private boolean closed;
+
+  public Database(DatabaseConfig config) {
+    this.config = config;
+  }
+
+  public boolean isSqlite() {
+    return config.isSqlite();
+  }
+
+  public <T> T read(Function<Handle, T> query) {
+    return pools().read().withHandle(query::apply);
+  }
+
+  /** Reads in a transaction, without which PostgreSQL's driver loads every row at once. */
+  public void scan(Consumer<Handle> query) {
+    pools().read().useTransaction(query::accept);
+  }
+
+  /** One transaction, on disk when this returns. SQLite has one writer, so never nest them. */
+  public <T> T transact(Function<Handle, T> work) {
+    return pools().write().inTransaction(work::apply);
+  }
+
+  public void write(Consumer<Handle> work) {
+    pools().write().useTransaction(work::accept);
+  }
+
+  /** What follows {@code IN} to match a JSON array of texts: one statement for any length. */
+  public String elementsOf(String parameter) {
+    return isSqlite()
+        ? "(SELECT value FROM json_each(" + parameter + "))"
+        : "(SELECT json_array_elements_text(CAST(" + parameter + " AS json)))";
+  }
+
+  /** Callers share one attempt to open, so that during an outage they fail together. */
+  private Pools pools() {
+    CompletableFuture<Pools> opening;
+    synchronized (this) {
+      if (closed) {
+        throw new ConnectionException(new SQLException("the database has been closed"));
+      }
+      if (pools == null || pools.isCompletedExceptionally()) {
+        pools = CompletableFuture.supplyAsync(this::open, Database::inNewThread);
+      }
+      opening = pools;
+    }
+    try {
+      return opening.join();
+    } catch (CompletionException e) {
+      throw new ConnectionException(new SQLException(config + ": " + rootMessage(e), e));
+    }
+  }
+
+  private static void inNewThread(Runnable task) {
+    Thread thread = new Thread(task, "database opening");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  public static String rootMessage(Throwable failure) {
+    Throwable cause = failure.getCause();
+    return cause == null ? String.valueOf(failure.getMessage()) : rootMessage(cause);
+  }
+
+  private Pools open() {
+    HikariDataSource readers = isSqlite() ? sqlitePool(MAX_CONNECTIONS, "DEFERRED") : postgres();
+    try {
+      Flyway.configure()
+          .dataSource(readers)
+          .placeholders(
+              Map.of(
+                  "serial_key",
+                  isSqlite()
+                      ? "INTEGER PRIMARY KEY AUTOINCREMENT"
+                      : "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"))
+          .load()
+          .migrate();
+      // Writers queue in the pool, in turn; inside SQLite they would poll for the lock.
+      HikariDataSource writers = isSqlite() ? sqlitePool(1, "IMMEDIATE") : readers;
+      return new Pools(readers, writers, jdbi(readers), jdbi(writers));
+    } catch (RuntimeException e) {
+      readers.close();
+      throw e;
+    }
+  }
+
+  private static Jdbi jdbi(HikariDataSource pool) {
+    return Jdbi.create(pool)
+        .configure(
+            StatementExceptions.class,
+            failures -> failures.setMessageRendering(StatementExceptions.MessageRendering.NONE));
+  }
+
+  private HikariDataSource sqlitePool(int size, String transactionMode) {
+    try {
+      Files.createDirectories(Path.of(config.url().substring("jdbc:sqlite:".length())).getParent());
+    } catch (IOException e) {
+      throw new IllegalStateException("cannot make its folder: " + e);
+    }
+    HikariConfig pool = pool(size);
+    pool.addDataSourceProperty("journal_mode", "WAL");
+    pool.addDataSourceProperty("synchronous", "FULL");
+    pool.addDataSourceProperty("foreign_keys", "true");
+    pool.addDataSourceProperty("busy_timeout", "3000");
+    pool.addDataSourceProperty("transaction_mode", transactionMode);
+    pool.addDataSourceProperty("jdbc.get_generated_keys", "false");
+    pool.addDataSourceProperty("cache_size", size == 1 ? "-32768" : "-2048");
+    // Keys are random, so a batch touches many pages; rarer checkpoints copy each fewer times.
+    pool.setConnectionInitSql("PRAGMA wal_autocheckpoint = 10000");
+    pool.setExceptionOverride(new DropAfterFault());
+    return new HikariDataSource(pool);
+  }
+
+  /**
+   * After a full disk or a busy BEGIN, SQLite has no transaction while its driver believes in one.
+   * The next user of that connection would commit statement by statement.
+   */
+  private static final class DropAfterFault implements SQLExceptionOverride {
+    @java.lang.Override
+    public SQLExceptionOverride.Override adjudicate(SQLException failure) {
+      return failure.getErrorCode() == SQLiteErrorCode.SQLITE_CONSTRAINT.code
+          ? SQLExceptionOverride.Override.CONTINUE_EVICT
+          : SQLExceptionOverride.Override.MUST_EVICT;
+    }
+  }
+
+  private HikariDataSource postgres() {
+    HikariConfig pool = pool(2 * MAX_CONNECTIONS);
+    pool.setUsername(config.user());
+    pool.setPassword(config.password() == null ? null : config.password().reveal());
+    pool.addDataSourceProperty("ApplicationName", "switchback");
+    pool.addDataSourceProperty("connectTimeout", "3");
+    pool.addDataSourceProperty("socketTimeout", "60");
+    pool.addDataSourceProperty("reWriteBatchedInserts", "true");
+    // A daemon that freezes inside a transaction must not keep its locks from the next leader.
+    pool.setConnectionInitSql("SET idle_in_transaction_session_timeout = '15s'");
+    return new HikariDataSource(pool);
+  }
+
+  private HikariConfig pool(int size) {
+    HikariConfig pool = new HikariConfig();
+    pool.setJdbcUrl(config.url());
+    pool.setMaximumPoolSize(size);
+    pool.setMinimumIdle(1);
+    pool.setConnectionTimeout(WAIT_FOR_CONNECTION.toMillis());
+    pool.setValidationTimeout(WAIT_FOR_CONNECTION.toMillis() / 2);
+    return pool;
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    if (pools != null) {
+      var unused = pools.thenAccept(Pools::close);
+    }
+  }
+}
