@@ -6,56 +6,133 @@ import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Where Redis is. With no {@code redis} section it is the private one that {@code up} runs. */
+/**
+ * Where Redis is. With no {@code redis} section it is the private one that {@code up} runs.
+ *
+ * @param address of Redis itself, or with Sentinels, of the first of them
+ * @param timeout how long a gateway waits for Redis
+ */
 public record RedisConfig(
     Address address,
-    int db,
-    boolean tls,
-    @Nullable String username,
-    @Nullable Secret password,
-    @Nullable Path caFile,
+    Login login,
+    @Nullable Sentinel sentinel,
     String prefix,
+    Duration timeout,
     boolean isPrivate) {
+  private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(1);
+
+  public record Login(
+      int db,
+      boolean tls,
+      @Nullable Path caFile,
+      @Nullable String username,
+      @Nullable Secret password) {
+
+    private Login withKeysOf(Section section) {
+      return new Login(
+          db,
+          tls,
+          caFile,
+          section.optional("username", Values::text).orElse(username),
+          section.optional("password", Values::secret).orElse(password));
+    }
+
+    private Map<String, Object> forGateway() {
+      Map<String, Object> settings = new TreeMap<>(Map.of("db", db, "tls", tls));
+      if (username != null) {
+        settings.put("username", username);
+      }
+      if (password != null) {
+        settings.put("password", password.reveal());
+      }
+      if (caFile != null) {
+        settings.put("ca_file", caFile.toString());
+      }
+      return settings;
+    }
+  }
+
+  public record Sentinel(String master, List<Address> nodes, Login login) {}
 
   static RedisConfig read(Section redis) {
-    URI url = redis.required("url", RedisConfig::url);
+    String prefix = redis.get("prefix", RedisConfig::prefix, "");
+    Duration timeout = redis.get("timeout", Values::duration, DEFAULT_TIMEOUT);
     Path caFile = redis.optionalFile("ca_file").orElse(null);
+    if (redis.has("sentinel")) {
+      Login login = loginBesideSentinel(redis, caFile);
+      Sentinel sentinel = sentinel(redis.section("sentinel"), login);
+      return new RedisConfig(sentinel.nodes().get(0), login, sentinel, prefix, timeout, false);
+    }
+    URI url = redis.required("url", RedisConfig::url);
     if (caFile != null && !url.getScheme().equals("rediss")) {
       throw redis.error("ca_file", "needs a rediss:// URL");
     }
-    return of(url, caFile, redis.get("prefix", RedisConfig::prefix, ""), false);
+    Login login = checked(redis, loginOf(url, caFile).withKeysOf(redis));
+    return new RedisConfig(addressOf(url), login, null, prefix, timeout, false);
+  }
+
+  private static Login loginBesideSentinel(Section redis, @Nullable Path caFile) {
+    if (redis.has("url")) {
+      throw redis.error(
+          "url", "give url or sentinel, not both; username, password, db and tls go beside sentinel");
+    }
+    boolean tls = redis.get("tls", Values::bool, caFile != null);
+    if (caFile != null && !tls) {
+      throw redis.error("ca_file", "needs tls: true");
+    }
+    int db = redis.get("db", Values.integer(0, 99_999), 0);
+    return checked(redis, new Login(db, tls, caFile, null, null).withKeysOf(redis));
+  }
+
+  private static Sentinel sentinel(Section sentinel, Login toRedis) {
+    String master = sentinel.required("master", Values::text);
+    List<Address> nodes = sentinel.list("nodes", Values::address);
+    if (nodes.isEmpty()) {
+      throw sentinel.missing("nodes");
+    }
+    Login login = new Login(0, toRedis.tls(), toRedis.caFile(), null, null).withKeysOf(sentinel);
+    return new Sentinel(master, nodes, checked(sentinel, login));
+  }
+
+  private static Login checked(Section section, Login login) {
+    if (login.username() != null && login.password() == null) {
+      throw section.error("password", "is required with a user name");
+    }
+    return login;
   }
 
   /** Until the private Redis has been given an address, its port is 0. */
   static RedisConfig privateIn(Path dataDir) {
     Path file = privateUrlFile(dataDir);
-    String url = Files.exists(file) ? PrivateFiles.read(file) : "redis://127.0.0.1:0";
-    return of(URI.create(url), null, "", true);
+    URI url = URI.create(Files.exists(file) ? PrivateFiles.read(file) : "redis://127.0.0.1:0");
+    return new RedisConfig(addressOf(url), loginOf(url, null), null, "", DEFAULT_TIMEOUT, true);
   }
 
   public static Path privateUrlFile(Path dataDir) {
     return dataDir.resolve("redis").resolve("url");
   }
 
-  private static RedisConfig of(URI url, @Nullable Path caFile, String prefix, boolean isPrivate) {
+  private static Address addressOf(URI url) {
+    return new Address(
+        url.getHost().replaceAll("[\\[\\]]", ""), url.getPort() < 0 ? 6379 : url.getPort());
+  }
+
+  private static Login loginOf(URI url, @Nullable Path caFile) {
     String[] login = Objects.requireNonNullElse(url.getRawUserInfo(), "").split(":", 2);
     String password = login[login.length - 1];
-    return new RedisConfig(
-        new Address(
-            url.getHost().replaceAll("[\\[\\]]", ""), url.getPort() < 0 ? 6379 : url.getPort()),
+    return new Login(
         url.getPath().length() > 1 ? Integer.parseInt(url.getPath().substring(1)) : 0,
         url.getScheme().equals("rediss"),
-        login.length == 2 && !login[0].isEmpty() ? decode(login[0]) : null,
-        password.isEmpty() ? null : new Secret(decode(password)),
         caFile,
-        prefix,
-        isPrivate);
+        login.length == 2 && !login[0].isEmpty() ? decode(login[0]) : null,
+        password.isEmpty() ? null : new Secret(decode(password)));
   }
 
   private static URI url(String text) {
@@ -78,29 +155,24 @@ public record RedisConfig(
     return URLDecoder.decode(part.replace("+", "%2B"), StandardCharsets.UTF_8);
   }
 
+  public @Nullable Path caFile() {
+    return login.caFile();
+  }
+
   public Map<String, Object> forGateway() {
-    Map<String, Object> settings =
-        new TreeMap<>(
-            Map.of(
-                "host",
-                address.host(),
-                "port",
-                address.port(),
-                "db",
-                db,
-                "tls",
-                tls,
-                "prefix",
-                prefix));
-    if (username != null) {
-      settings.put("username", username);
-    }
-    if (password != null) {
-      settings.put("password", password.reveal());
-    }
-    if (caFile != null) {
-      settings.put("ca_file", caFile.toString());
+    Map<String, Object> settings = login.forGateway();
+    settings.putAll(forGateway(address));
+    settings.putAll(Map.of("prefix", prefix, "timeout_ms", timeout.toMillis()));
+    if (sentinel != null) {
+      Map<String, Object> sentinels = sentinel.login().forGateway();
+      sentinels.put("master", sentinel.master());
+      sentinels.put("nodes", sentinel.nodes().stream().map(RedisConfig::forGateway).toList());
+      settings.put("sentinel", sentinels);
     }
     return settings;
+  }
+
+  private static Map<String, Object> forGateway(Address address) {
+    return new TreeMap<>(Map.of("host", address.host(), "port", address.port()));
   }
 }

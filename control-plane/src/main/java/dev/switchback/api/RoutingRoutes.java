@@ -1,0 +1,147 @@
+package dev.switchback.api;
+
+import static io.javalin.http.HandlerType.GET;
+import static io.javalin.http.HandlerType.POST;
+
+import dev.switchback.config.Config;
+import dev.switchback.config.Scope;
+import dev.switchback.config.Values;
+import dev.switchback.redis.GatewayReports;
+import dev.switchback.redis.Overrides;
+import dev.switchback.redis.Redis;
+import dev.switchback.redis.RedisRouting;
+import dev.switchback.redis.RoutingHistory;
+import dev.switchback.routing.Effect;
+import dev.switchback.routing.Intervention;
+import io.javalin.http.Context;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Status, history and overrides over HTTP. */
+public final class RoutingRoutes {
+  private static final String DEFAULT_LIMIT = "100";
+
+  private record Degrade(
+      @Nullable String reason, @Nullable String duration, boolean force, boolean preview) {}
+
+  private record Restore(@Nullable String reason, boolean now, boolean preview) {}
+
+  private record Weight(
+      @Nullable Integer weight,
+      boolean reset,
+      @Nullable String reason,
+      @Nullable String duration,
+      boolean force,
+      boolean preview) {}
+
+  private record Preview(Effect effect) {}
+
+  private final Redis redis;
+  private final RedisRouting routing;
+  private final Overrides overrides;
+  private volatile Set<String> channels;
+
+  public RoutingRoutes(Redis redis, RedisRouting routing, Config config) {
+    this.redis = redis;
+    this.routing = routing;
+    overrides = new Overrides(redis, routing);
+    channels = config.channels().keySet();
+  }
+
+  public void reconfigure(Config config) {
+    channels = config.channels().keySet();
+  }
+
+  public void addTo(Routes routes) {
+    routes.secured(GET, "/v1/status", Scope.READ, this::status);
+    routes.secured(GET, "/v1/events", Scope.READ, this::events);
+    routes.secured(POST, "/v1/channels/{name}/degrade", Scope.OPERATE, this::degrade);
+    routes.secured(POST, "/v1/channels/{name}/restore", Scope.OPERATE, this::restore);
+    routes.secured(POST, "/v1/channels/{name}/weight", Scope.OPERATE, this::weight);
+  }
+
+  private void status(Context request) {
+    Routes.json(request, 200, routing.status().withTraffic(GatewayReports.fetch(redis).traffic()));
+  }
+
+  private void events(Context request) {
+    String limit = Objects.requireNonNullElse(request.queryParam("limit"), DEFAULT_LIMIT);
+    int most = valid("limit: ", () -> Values.integer(1, RoutingHistory.MOST_EVENTS).apply(limit));
+    String channel = request.queryParam("channel");
+    Routes.json(
+        request,
+        200,
+        Map.of("events", new RoutingHistory(redis).latest(most, channel == null ? null : known(channel))));
+  }
+
+  private void degrade(Context request) throws IOException {
+    String channel = known(request.pathParam("name"));
+    Degrade body = Routes.body(request, Degrade.class);
+    // A preview comes before the operator has typed a reason.
+    String reason = body.preview() ? "preview" : body.reason();
+    carryOut(
+        request,
+        body.preview(),
+        () -> Intervention.degrade(channel, Routes.actor(request), reason, span(body.duration()), body.force()));
+  }
+
+  private void restore(Context request) throws IOException {
+    String channel = known(request.pathParam("name"));
+    Restore body = Routes.body(request, Restore.class);
+    carryOut(
+        request,
+        body.preview(),
+        () -> Intervention.restore(channel, Routes.actor(request), body.reason(), body.now()));
+  }
+
+  private void weight(Context request) throws IOException {
+    String channel = known(request.pathParam("name"));
+    Weight body = Routes.body(request, Weight.class);
+    if (body.reset() == (body.weight() != null)) {
+      throw new ApiProblem(400, "give either weight or reset");
+    }
+    carryOut(
+        request,
+        body.preview(),
+        () ->
+            Intervention.weight(
+                channel,
+                Routes.actor(request),
+                body.reason(),
+                body.weight(),
+                span(body.duration()),
+                body.force()));
+  }
+
+  private void carryOut(Context request, boolean preview, Supplier<Intervention> asked) {
+    Intervention intervention = valid("", asked);
+    Routes.json(
+        request,
+        200,
+        preview ? new Preview(overrides.preview(intervention)) : overrides.apply(intervention));
+  }
+
+  private String known(String channel) {
+    if (!channels.contains(channel)) {
+      throw new ApiProblem(404, "no such channel; there are " + String.join(", ", channels));
+    }
+    return channel;
+  }
+
+  private static @Nullable Duration span(@Nullable String text) {
+    return text == null ? null : valid("duration: ", () -> Values.duration(text));
+  }
+
+  private static <T> T valid(String field, Supplier<T> parse) {
+    try {
+      return parse.get();
+    } catch (IllegalArgumentException e) {
+      throw new ApiProblem(400, field + e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,71 @@
+package dev.switchback.routing;
+
+import dev.switchback.config.ChannelConfig;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an operator asks of one channel. The factories refuse bad input with an {@link
+ * IllegalArgumentException} whose message is meant for the operator.
+ *
+ * @param force go ahead even when no channel would be left
+ */
+public record Intervention(
+    String action,
+    String channel,
+    String by,
+    String reason,
+    @Nullable Integer weight,
+    @Nullable Long forMs,
+    boolean force) {
+  private static final int LONGEST_REASON = 500;
+
+  public static Intervention degrade(
+      String channel, String by, @Nullable String reason, @Nullable Duration span, boolean force) {
+    if (reason == null || reason.isBlank()) {
+      throw new IllegalArgumentException("a reason is required: the next person on call reads it");
+    }
+    return new Intervention("degrade", channel, by, checked(reason), null, millis(span), force);
+  }
+
+  public static Intervention restore(
+      String channel, String by, @Nullable String reason, boolean now) {
+    String why = explained(now ? "restored without recovery" : "restored", reason);
+    return new Intervention(now ? "restore_now" : "restore", channel, by, why, null, null, false);
+  }
+
+  /** With no weight, the configured one applies again. */
+  public static Intervention weight(
+      String channel,
+      String by,
+      @Nullable String reason,
+      @Nullable Integer weight,
+      @Nullable Duration span,
+      boolean force) {
+    if (weight == null) {
+      String why = explained("weight reset", reason);
+      return new Intervention("reset_weight", channel, by, why, null, null, force);
+    }
+    if (weight < 0 || weight > ChannelConfig.MAX_WEIGHT) {
+      throw new IllegalArgumentException(
+          "a weight is from 0 to " + ChannelConfig.MAX_WEIGHT + ", not " + weight);
+    }
+    String why = explained("weight set to " + weight, reason);
+    return new Intervention("weight", channel, by, why, weight, millis(span), force);
+  }
+
+  private static String explained(String what, @Nullable String reason) {
+    return reason == null || reason.isBlank() ? what : what + ": " + checked(reason);
+  }
+
+  private static String checked(String reason) {
+    if (reason.codePointCount(0, reason.length()) > LONGEST_REASON) {
+      throw new IllegalArgumentException("a reason has at most " + LONGEST_REASON + " characters");
+    }
+    return reason.strip();
+  }
+
+  private static @Nullable Long millis(@Nullable Duration span) {
+    return span == null ? null : span.toMillis();
+  }
+}

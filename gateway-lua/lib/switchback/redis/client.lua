@@ -1,0 +1,139 @@
+-- Runs scripts and commands on the Redis primary. A failed call is never repeated here, and says
+-- whether Redis may have received it.
+
+local Sentinels = require("switchback.redis.sentinels")
+local connection = require("switchback.redis.connection")
+
+---@class RedisSettings: RedisLogin, RedisAddress
+---@field prefix string
+---@field timeout_ms integer
+---@field sentinel? SentinelSettings
+
+---@class RedisCallOptions
+---@field timeout_ms? integer
+---@field replicas? fun(reply: any): integer how many replicas must have a script's writes
+
+---@class RedisClient
+---@field private settings RedisSettings
+---@field private names table
+---@field private sentinels? Sentinels
+---@field private scripts_dir string
+---@field private scripts table<string, { source: string, sha1: string }>
+local Client = {}
+Client.__index = Client
+
+---@type RedisCallOptions
+local NO_OPTIONS = {}
+
+---@param deps { settings: { redis: RedisSettings, scripts_dir: string }, names: table }
+---@return RedisClient
+function Client.new(deps)
+  local settings = deps.settings.redis
+  if not settings.sentinel then
+    deps.names:watch(settings.host)
+  end
+  return setmetatable({
+    settings = settings,
+    names = deps.names,
+    sentinels = settings.sentinel and Sentinels.new(settings.sentinel, deps.names),
+    scripts_dir = deps.settings.scripts_dir,
+    scripts = {},
+  }, Client)
+end
+
+--- Reads scripts from disk. For `init_by_lua`: workers may not be allowed to read them.
+---@param ... string
+function Client:load(...)
+  for _, name in ipairs({ ... }) do
+    local file = assert(io.open(self.scripts_dir .. "/" .. name .. ".lua", "rb"))
+    local source = file:read("*a")
+    file:close()
+    local sha1 = ngx.sha1_bin(source):gsub(".", function(byte)
+      return ("%02x"):format(byte:byte())
+    end)
+    self.scripts[name] = { source = source, sha1 = sha1 }
+  end
+end
+
+---@param name string
+---@return string
+function Client:key(name)
+  return self.settings.prefix .. "hc:" .. name
+end
+
+---@private
+---@param timeout_ms integer
+---@return table? link, string? err
+function Client:connect(timeout_ms)
+  if not self.sentinels then
+    return connection.open(self.names, self.settings, self.settings, timeout_ms)
+  end
+  local primary, err = self.sentinels:primary()
+  if not primary then
+    return nil, err
+  end
+  return connection.open(self.names, primary, self.settings, timeout_ms)
+end
+
+---@param link table
+---@param reply any
+---@param err? string
+---@return any reply, string? err, boolean? sent
+local function finish(link, reply, err)
+  connection.release(link, reply)
+  if not reply then
+    return nil, err, true
+  end
+  return reply
+end
+
+--- WAIT counts only the writes of its own connection. It gives up before the socket would.
+---@param link table
+---@param needed integer
+---@param timeout_ms integer
+---@return string? err
+local function await_replicas(link, needed, timeout_ms)
+  local reached, err = link:wait(needed, math.ceil(timeout_ms * 0.8))
+  if reached and reached < needed then
+    return ("only %d of %d replicas confirmed the write"):format(reached, needed)
+  end
+  return err
+end
+
+--- The script gets the key prefix as its first argument.
+---@param name string
+---@param args (string|number)[]
+---@param options? RedisCallOptions
+---@return any reply, string? err, boolean? sent false when the script certainly did not run
+function Client:run(name, args, options)
+  local script = self.scripts[name] or error("the script " .. name .. " was never loaded", 2)
+  options = options or NO_OPTIONS
+  local timeout_ms = options.timeout_ms or self.settings.timeout_ms
+  local link, unreachable = self:connect(timeout_ms)
+  if not link then
+    return nil, unreachable, false
+  end
+  local reply, err = link:evalsha(script.sha1, 0, self.settings.prefix, unpack(args))
+  if reply == false and err:find("^NOSCRIPT") then
+    reply, err = link:eval(script.source, 0, self.settings.prefix, unpack(args))
+  end
+  local needed = reply and options.replicas and options.replicas(reply) or 0
+  if needed > 0 then
+    err = await_replicas(link, needed, timeout_ms)
+    reply = not err and reply
+  end
+  return finish(link, reply, err)
+end
+
+---@param command (string|number)[]
+---@param options? RedisCallOptions
+---@return any reply, string? err, boolean? sent
+function Client:call(command, options)
+  local link, unreachable = self:connect((options or NO_OPTIONS).timeout_ms or self.settings.timeout_ms)
+  if not link then
+    return nil, unreachable, false
+  end
+  return finish(link, link[command[1]](link, unpack(command, 2)))
+end
+
+return Client

@@ -1,0 +1,90 @@
+-- Pooled, logged-in connections to one Redis or Sentinel.
+
+local on_debian, driver = pcall(require, "nginx.redis")
+if not on_debian then
+  driver = require("resty.redis")
+end
+
+local IDLE_MS = 30000
+local POOL_SIZE = 256
+
+---@class RedisAddress
+---@field host string
+---@field port integer
+
+---@class RedisLogin
+---@field username? string
+---@field password? string
+---@field db? integer
+---@field tls boolean
+---@field ca_file? string
+
+local connection = {}
+
+--- nginx can match a certificate against a name but not against an IP address. With a private
+--- authority the chain is proof enough; a public one would vouch for anybody.
+---@param host string
+---@param login RedisLogin
+---@return string?
+local function certified_name(host, login)
+  local is_ip = host:find("^[%d.]+$") or host:find(":", 1, true)
+  return not (is_ip and login.ca_file) and host or nil
+end
+
+---@param link table
+---@param host string
+---@param login RedisLogin
+---@return any ok, string? err
+local function log_in(link, host, login)
+  local ok, err = true, nil
+  if login.tls then
+    -- Debian's driver has no option for TLS, so the handshake is done on its socket.
+    ok, err = link._sock:sslhandshake(false, certified_name(host, login), true)
+  end
+  if ok and login.username then
+    ok, err = link:auth(login.username, login.password or "")
+  elseif ok and login.password then
+    ok, err = link:auth(login.password)
+  end
+  if ok and (login.db or 0) ~= 0 then
+    ok, err = link:select(login.db)
+  end
+  return ok, err
+end
+
+---@param names table resolves host names
+---@param address RedisAddress
+---@param login RedisLogin
+---@param timeout_ms integer
+---@return table? link, string? err
+function connection.open(names, address, login, timeout_ms)
+  local ip, unresolved = names:address(address.host)
+  if not ip then
+    return nil, address.host .. ": " .. tostring(unresolved)
+  end
+  local link = driver:new()
+  link:set_timeout(timeout_ms)
+  -- A pool of its own: other Lua in the same nginx may be logged in to this Redis as someone else.
+  local ok, err = link:connect(ip, address.port, { pool = "switchback " .. ip .. " " .. address.port })
+  if ok and link:get_reused_times() == 0 then
+    ok, err = log_in(link, address.host, login)
+  end
+  if not ok then
+    link:close()
+    return nil, address.host .. ":" .. address.port .. ": " .. tostring(err)
+  end
+  return link
+end
+
+--- A connection is used again only after a good reply, so no late reply can reach another caller.
+---@param link table
+---@param reply any
+function connection.release(link, reply)
+  if reply then
+    link:set_keepalive(IDLE_MS, POOL_SIZE)
+  else
+    link:close()
+  end
+end
+
+return connection

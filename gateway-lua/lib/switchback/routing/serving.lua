@@ -1,0 +1,198 @@
+-- Who serves, and with what share. The gateway and the Redis scripts both run this file, so the
+-- CLI reports what the gateway does. It must stay plain Lua 5.1 with no `require`.
+
+local STALE_AFTER_MS = 15000
+-- Only a state takes a channel out. A failure rate alone leaves it a trickle.
+local LEAST_FACTOR = 0.01
+local TAKES_TRAFFIC = { ACTIVE = true, RAMPING = true, UNKNOWN = true }
+
+---@class RoutedChannel
+---@field name string
+---@field weight integer
+---@field priority integer
+---@field maintenance? table
+
+---@class RoutingEntry
+---@field epoch? integer
+---@field version? integer
+---@field lifted? boolean
+---@field at_ms? integer
+---@field until_ms? integer
+---@field by? string
+---@field reason? string
+
+---@class Verdict: RoutingEntry
+---@field state string
+---@field factor number
+---@field since_ms? integer
+---@field live_only? boolean
+---@field ejection_id? string
+---@field restore_id? string
+
+---@class Ejection: RoutingEntry
+---@field id string
+---@field gateway string
+---@field relapses integer
+
+---@class RoutingState
+---@field epoch integer
+---@field version integer
+---@field verdicts table<string, Verdict>
+---@field force_offs table<string, RoutingEntry>
+---@field weights table<string, RoutingEntry | { weight: integer }>
+---@field ejections table<string, Ejection>
+---@field restores table<string, RoutingEntry | { id: string }>
+
+---@class Moment
+---@field now_ms integer
+---@field table_at_ms? integer when a leader last confirmed its verdicts
+---@field covers fun(windows: table, unix_seconds: number): boolean
+
+---@class Standing
+---@field name string
+---@field priority integer
+---@field state string
+---@field reason string
+---@field since_ms? integer
+---@field alive boolean every verdict allows it
+---@field serving boolean
+---@field last_resort boolean serves only because live traffic may not take out the last channel
+---@field weight number effective, and 0 unless serving
+---@field reserve_weight number above 0 when only live traffic keeps it out
+---@field share number
+---@field restore_id? string
+
+local serving = {}
+
+---@return RoutingState
+function serving.blank()
+  return { epoch = 0, version = 0, verdicts = {}, force_offs = {}, weights = {}, ejections = {}, restores = {} }
+end
+
+---@param entry? RoutingEntry
+---@param now_ms integer
+---@return any entry nil once it is lifted or has expired
+function serving.in_force(entry, now_ms)
+  if entry and not entry.lifted and now_ms < (entry.until_ms or math.huge) then
+    return entry
+  end
+  return nil
+end
+
+--- An ejection holds until the leader's verdict takes over from it.
+---@param state RoutingState
+---@param name string
+---@param now_ms integer
+---@return Ejection?
+function serving.unanswered_ejection(state, name, now_ms)
+  local ejection, verdict = serving.in_force(state.ejections[name], now_ms), state.verdicts[name]
+  return ejection and not (verdict and verdict.ejection_id == ejection.id) and ejection or nil
+end
+
+---@param state RoutingState
+---@param name string
+---@return RoutingEntry?
+function serving.unanswered_restore(state, name)
+  local restore, verdict = state.restores[name], state.verdicts[name]
+  return restore and not (verdict and verdict.restore_id == restore.id) and restore or nil
+end
+
+---@param state RoutingState
+---@param name string
+---@param moment Moment
+---@return Verdict
+local function probed(state, name, moment)
+  local verdict, restore = state.verdicts[name], serving.unanswered_restore(state, name)
+  if restore then
+    return { state = "ACTIVE", factor = 1, reason = "restored by " .. restore.by, since_ms = restore.at_ms }
+  elseif not verdict then
+    return { state = "UNKNOWN", factor = 1, reason = "no verdict yet" }
+  elseif verdict.state == "ACTIVE" and moment.now_ms - (moment.table_at_ms or 0) > STALE_AFTER_MS then
+    return { state = "UNKNOWN", factor = verdict.factor, reason = "no fresh verdict from a daemon" }
+  end
+  return verdict
+end
+
+---@param channel RoutedChannel
+---@param state RoutingState
+---@param moment Moment
+---@return Verdict
+local function combined(channel, state, moment)
+  local off = serving.in_force(state.force_offs[channel.name], moment.now_ms)
+  if off then
+    return { state = "FORCED_OFF", factor = 0, reason = off.reason, since_ms = off.at_ms }
+  elseif channel.maintenance and moment.covers(channel.maintenance, math.floor(moment.now_ms / 1000)) then
+    return { state = "MAINTENANCE", factor = 0, reason = "in a maintenance window" }
+  end
+  local verdict = probed(state, channel.name, moment)
+  local ejection = serving.unanswered_ejection(state, channel.name, moment.now_ms)
+  if ejection and TAKES_TRAFFIC[verdict.state] then
+    return { state = "DEGRADED", factor = 0, reason = ejection.reason, since_ms = ejection.at_ms, live_only = true }
+  end
+  return verdict
+end
+
+--- The lowest priority number that has a serving channel takes all traffic.
+---@param standings Standing[]
+local function share_out(standings)
+  local tier, total = math.huge, 0
+  for _, standing in ipairs(standings) do
+    if standing.serving and standing.priority < tier then
+      tier, total = standing.priority, 0
+    end
+    if standing.priority == tier then
+      total = total + standing.weight
+    end
+  end
+  for _, standing in ipairs(standings) do
+    standing.share = standing.priority == tier and standing.weight / total or 0
+  end
+end
+
+---@param channels RoutedChannel[]
+---@param state RoutingState
+---@param moment Moment
+---@return Standing[]
+function serving.resolve(channels, state, moment)
+  local standings, any_serving = {}, false
+  for index, channel in ipairs(channels) do
+    local verdict, restore = combined(channel, state, moment), state.restores[channel.name]
+    local weight = (serving.in_force(state.weights[channel.name], moment.now_ms) or channel).weight
+    local alive = TAKES_TRAFFIC[verdict.state] or false
+    local standing = {
+      name = channel.name,
+      priority = channel.priority,
+      state = verdict.state,
+      reason = verdict.reason,
+      since_ms = verdict.since_ms,
+      alive = alive,
+      serving = alive and weight > 0,
+      last_resort = false,
+      weight = alive and weight * math.max(verdict.factor, LEAST_FACTOR) or 0,
+      reserve_weight = not alive and verdict.live_only and weight or 0,
+      restore_id = restore and restore.id,
+    }
+    standings[index] = standing
+    any_serving = any_serving or standing.serving
+  end
+  for _, standing in ipairs(standings) do
+    if not any_serving and standing.reserve_weight > 0 then
+      standing.serving, standing.last_resort, standing.weight = true, true, standing.reserve_weight
+    end
+  end
+  share_out(standings)
+  return standings
+end
+
+---@param standings Standing[]
+---@return boolean
+function serving.all_down(standings)
+  for _, standing in ipairs(standings) do
+    if standing.serving and standing.alive then
+      return false
+    end
+  end
+  return true
+end
+
+return serving

@@ -1,0 +1,31 @@
+-- A gateway's ejection, for the other gateways and the leader. Returns 1 when it was taken.
+-- ARGV: prefix, channels as JSON, the channel's name, the ejection as JSON.
+
+--#include redis/routing/history.lua
+
+local store, serving = history.store, history.serving
+local channels, name, ejection = cjson.decode(ARGV[2]), ARGV[3], cjson.decode(ARGV[4])
+local state = store.load()
+
+local last, restore = state.ejections[name], state.restores[name]
+local repeated = last and (last.id == ejection.id or last.at_ms and last.at_ms > ejection.at_ms)
+local overruled = restore and restore.at_ms > ejection.at_ms
+if repeated or overruled or not serving.in_force(ejection, store.now_ms) then
+  return 0
+end
+-- Several gateways see one fault, which must not count as a relapse.
+for _, standing in ipairs(history.resolve(channels, state)) do
+  if standing.name == name and not standing.alive then
+    return 0
+  end
+end
+
+-- Two gateways may each have ejected the other's last channel.
+state.ejections[name] = ejection
+if serving.all_down(history.resolve(channels, state)) then
+  return 0
+end
+
+store.put(state, "ejections", name, ejection)
+history.record(channels, state, { channel = name, action = "eject", by = ejection.gateway, reason = ejection.reason })
+return 1

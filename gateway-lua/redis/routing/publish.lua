@@ -1,0 +1,44 @@
+-- The leader's verdicts. Only a changed verdict makes a new version. Returns 0 when fenced off.
+-- ARGV: prefix, term, channels, verdicts by channel, details by channel; the last three as JSON.
+
+--#include redis/routing/history.lua
+--#include redis/routing/lease.lua
+
+local CHANNEL_KEY_TTL_S = 15
+local FIELDS = { "state", "factor", "reason", "since_ms", "live_only", "ejection_id", "restore_id", "memory" }
+
+if not lease.held(ARGV[1], ARGV[2]) then
+  return 0
+end
+
+local store = history.store
+local channels, verdicts, details = cjson.decode(ARGV[3]), cjson.decode(ARGV[4]), cjson.decode(ARGV[5])
+local state = store.load()
+
+for name, verdict in pairs(verdicts) do
+  local last = state.verdicts[name] or {}
+  -- What was answered once stays answered.
+  verdict.ejection_id = verdict.ejection_id or last.ejection_id
+  verdict.restore_id = verdict.restore_id or last.restore_id
+  for _, field in ipairs(FIELDS) do
+    if verdict[field] ~= last[field] then
+      store.put(state, "verdicts", name, verdict)
+      break
+    end
+  end
+end
+store.confirm_table()
+redis.call("SET", store.key("routing:details"), ARGV[5], "EX", CHANNEL_KEY_TTL_S)
+
+for _, standing in ipairs(history.record(channels, state)) do
+  local detail = details[standing.name] or {}
+  local channel = {
+    alive = standing.alive,
+    state = standing.state,
+    fail_rate = detail.fail_rate or 0,
+    latency_avg = detail.latency_avg_ms or 0,
+    last_check = detail.last_check_ms or 0,
+  }
+  redis.call("SET", store.key("channel:" .. standing.name), cjson.encode(channel), "EX", CHANNEL_KEY_TTL_S)
+end
+return 1

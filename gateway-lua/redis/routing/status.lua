@@ -1,0 +1,48 @@
+-- How every channel, gateway and daemon stands. Returns that as JSON, then the probes' details.
+-- ARGV: prefix, channels as JSON.
+
+--#include redis/routing/history.lua
+
+-- Nodes report at least once a second.
+local LIVE_FOR_MS = 4000
+
+local store, serving = history.store, history.serving
+local channels, state = cjson.decode(ARGV[2]), store.load()
+
+local standings = history.resolve(channels, state, store.table_at_ms)
+for index, standing in ipairs(standings) do
+  standing.configured_weight = channels[index].weight
+  standing.force_off = serving.in_force(state.force_offs[standing.name], store.now_ms)
+  standing.weight_override = serving.in_force(state.weights[standing.name], store.now_ms)
+end
+
+---@param kind string
+---@return table[]? nodes nil for none, since cjson would write an empty list as an object
+local function nodes(kind)
+  local list = {}
+  for _, node in pairs(store.read_hash(store.key(kind))) do
+    node.silent_ms = store.now_ms - node.seen_ms
+    node.live = node.silent_ms <= LIVE_FOR_MS
+    node.versions_behind = store.version - (node.epoch == store.epoch and node.version or 0)
+    list[#list + 1] = node
+  end
+  table.sort(list, function(one, other)
+    return one.name < other.name
+  end)
+  return list[1] and list
+end
+
+local lease = redis.call("HMGET", store.key("leader"), "id", "until_ms")
+local status = {
+  now_ms = store.now_ms,
+  channels = standings,
+  table = {
+    epoch = store.epoch,
+    version = store.version,
+    age_ms = store.table_at_ms and store.now_ms - store.table_at_ms,
+  },
+  leader = store.now_ms < (tonumber(lease[2]) or 0) and lease[1] or nil,
+  gateways = nodes("gateways"),
+  daemons = nodes("daemons"),
+}
+return { cjson.encode(status), redis.call("GET", store.key("routing:details")) or "{}" }
