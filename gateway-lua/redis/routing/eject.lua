@@ -27,5 +27,9 @@ if serving.all_down(history.resolve(channels, state)) then
 end
 
 store.put(state, "ejections", name, ejection)
-history.record(channels, state, { channel = name, action = "eject", by = ejection.gateway, reason = ejection.reason })
+history.record(
+  channels,
+  state,
+  { channel = name, action = "eject", by = ejection.gateway, reason = ejection.reason }
+)
 return 1

@@ -19,7 +19,7 @@ local history = { store = store, serving = serving }
 ---@param table_at_ms? integer
 ---@return Standing[]
 function history.resolve(channels, state, table_at_ms)
-  local moment = { now_ms = store.now_ms, table_at_ms = table_at_ms, covers = maintenance.covers }
+  local moment = { now_ms = store.now_ms, table_at_ms = table_at_ms, in_window = maintenance.active }
   return serving.resolve(channels, state, moment)
 end
 

@@ -13,7 +13,11 @@ local state = store.load()
 for _, kind in ipairs(store.KINDS) do
   for name, entry in pairs(held[kind] or {}) do
     local ours = state[kind][name]
-    if not ours or entry.epoch > ours.epoch or (entry.epoch == ours.epoch and entry.version > ours.version) then
+    if
+      not ours
+      or entry.epoch > ours.epoch
+      or (entry.epoch == ours.epoch and entry.version > ours.version)
+    then
       store.copy(state, kind, name, entry)
     end
   end

@@ -29,9 +29,6 @@ local NO_OPTIONS = {}
 ---@return RedisClient
 function Client.new(deps)
   local settings = deps.settings.redis
-  if not settings.sentinel then
-    deps.names:watch(settings.host)
-  end
   return setmetatable({
     settings = settings,
     names = deps.names,

@@ -58,10 +58,7 @@ end
 ---@param timeout_ms integer
 ---@return table? link, string? err
 function connection.open(names, address, login, timeout_ms)
-  local ip, unresolved = names:address(address.host)
-  if not ip then
-    return nil, address.host .. ": " .. tostring(unresolved)
-  end
+  local ip = names.address(address.host)
   local link = driver:new()
   link:set_timeout(timeout_ms)
   -- A pool of its own: other Lua in the same nginx may be logged in to this Redis as someone else.

@@ -25,9 +25,6 @@ Sentinels.__index = Sentinels
 ---@param names table resolves host names
 ---@return Sentinels
 function Sentinels.new(settings, names)
-  for _, node in ipairs(settings.nodes) do
-    names:watch(node.host)
-  end
   return setmetatable({ settings = settings, names = names }, Sentinels)
 end
 

@@ -77,6 +77,7 @@ local function same(standings, others)
       not other
       or one.state ~= other.state
       or one.weight ~= other.weight
+      or one.ramp ~= other.ramp
       or one.reserve_weight ~= other.reserve_weight
       or one.reason ~= other.reason
       or one.restore_id ~= other.restore_id
@@ -99,7 +100,8 @@ function Routing:resolve(revision)
     end
   end
   self.resolved_at = ngx.now()
-  local moment = { now_ms = now_ms(), table_at_ms = self.last_good:table_at_ms(), covers = maintenance.covers }
+  local moment =
+    { now_ms = now_ms(), table_at_ms = self.last_good:table_at_ms(), in_window = maintenance.active }
   local standings = serving.resolve(self.settings.channels, self.state, moment)
   if not same(standings, self.current.channels) then
     self.current = { channels = standings, by_name = {} }

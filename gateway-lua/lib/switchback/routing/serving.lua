@@ -46,7 +46,7 @@ local TAKES_TRAFFIC = { ACTIVE = true, RAMPING = true, UNKNOWN = true }
 ---@class Moment
 ---@field now_ms integer
 ---@field table_at_ms? integer when a leader last confirmed its verdicts
----@field covers fun(windows: table, unix_seconds: number): boolean
+---@field in_window fun(windows: table, now_ms: integer): any
 
 ---@class Standing
 ---@field name string
@@ -59,6 +59,7 @@ local TAKES_TRAFFIC = { ACTIVE = true, RAMPING = true, UNKNOWN = true }
 ---@field last_resort boolean serves only because live traffic may not take out the last channel
 ---@field weight number effective, and 0 unless serving
 ---@field reserve_weight number above 0 when only live traffic keeps it out
+---@field ramp number below 1 only while RAMPING
 ---@field share number
 ---@field restore_id? string
 
@@ -66,7 +67,15 @@ local serving = {}
 
 ---@return RoutingState
 function serving.blank()
-  return { epoch = 0, version = 0, verdicts = {}, force_offs = {}, weights = {}, ejections = {}, restores = {} }
+  return {
+    epoch = 0,
+    version = 0,
+    verdicts = {},
+    force_offs = {},
+    weights = {},
+    ejections = {},
+    restores = {},
+  }
 end
 
 ---@param entry? RoutingEntry
@@ -121,31 +130,49 @@ local function combined(channel, state, moment)
   local off = serving.in_force(state.force_offs[channel.name], moment.now_ms)
   if off then
     return { state = "FORCED_OFF", factor = 0, reason = off.reason, since_ms = off.at_ms }
-  elseif channel.maintenance and moment.covers(channel.maintenance, math.floor(moment.now_ms / 1000)) then
+  elseif channel.maintenance and moment.in_window(channel.maintenance, moment.now_ms) then
     return { state = "MAINTENANCE", factor = 0, reason = "in a maintenance window" }
   end
   local verdict = probed(state, channel.name, moment)
   local ejection = serving.unanswered_ejection(state, channel.name, moment.now_ms)
   if ejection and TAKES_TRAFFIC[verdict.state] then
-    return { state = "DEGRADED", factor = 0, reason = ejection.reason, since_ms = ejection.at_ms, live_only = true }
+    return {
+      state = "DEGRADED",
+      factor = 0,
+      reason = ejection.reason,
+      since_ms = ejection.at_ms,
+      live_only = true,
+    }
   end
   return verdict
 end
 
---- The lowest priority number that has a serving channel takes all traffic.
+--- The best priority takes all traffic. While its channels are all on their ramps, it takes as
+--- much as the furthest of them may, and the next priority keeps the rest.
 ---@param standings Standing[]
 local function share_out(standings)
-  local tier, total = math.huge, 0
+  local tiers, by_priority = {}, {}
   for _, standing in ipairs(standings) do
-    if standing.serving and standing.priority < tier then
-      tier, total = standing.priority, 0
-    end
-    if standing.priority == tier then
-      total = total + standing.weight
+    if standing.serving then
+      local tier = by_priority[standing.priority]
+      if not tier then
+        tier = { priority = standing.priority, weight = 0, ramp = 0 }
+        tiers[#tiers + 1], by_priority[standing.priority] = tier, tier
+      end
+      tier.weight, tier.ramp = tier.weight + standing.weight, math.max(tier.ramp, standing.ramp)
     end
   end
+  table.sort(tiers, function(one, other)
+    return one.priority < other.priority
+  end)
+  local left = 1
+  for index, tier in ipairs(tiers) do
+    tier.share = index == #tiers and left or left * tier.ramp
+    left = left - tier.share
+  end
   for _, standing in ipairs(standings) do
-    standing.share = standing.priority == tier and standing.weight / total or 0
+    local tier = standing.serving and by_priority[standing.priority]
+    standing.share = tier and tier.share * standing.weight / tier.weight or 0
   end
 end
 
@@ -170,6 +197,8 @@ function serving.resolve(channels, state, moment)
       last_resort = false,
       weight = alive and weight * math.max(verdict.factor, LEAST_FACTOR) or 0,
       reserve_weight = not alive and verdict.live_only and weight or 0,
+      ramp = verdict.state == "RAMPING" and math.max(verdict.factor, LEAST_FACTOR) or 1,
+      share = 0,
       restore_id = restore and restore.id,
     }
     standings[index] = standing

@@ -76,7 +76,9 @@ public final class RoutingRoutes {
     Routes.json(
         request,
         200,
-        Map.of("events", new RoutingHistory(redis).latest(most, channel == null ? null : known(channel))));
+        Map.of(
+            "events",
+            new RoutingHistory(redis).latest(most, channel == null ? null : known(channel))));
   }
 
   private void degrade(Context request) throws IOException {
@@ -87,7 +89,9 @@ public final class RoutingRoutes {
     carryOut(
         request,
         body.preview(),
-        () -> Intervention.degrade(channel, Routes.actor(request), reason, span(body.duration()), body.force()));
+        () ->
+            Intervention.degrade(
+                channel, Routes.actor(request), reason, span(body.duration()), body.force()));
   }
 
   private void restore(Context request) throws IOException {

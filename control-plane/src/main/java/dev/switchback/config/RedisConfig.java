@@ -81,7 +81,8 @@ public record RedisConfig(
   private static Login loginBesideSentinel(Section redis, @Nullable Path caFile) {
     if (redis.has("url")) {
       throw redis.error(
-          "url", "give url or sentinel, not both; username, password, db and tls go beside sentinel");
+          "url",
+          "give url or sentinel, not both; username, password, db and tls go beside sentinel");
     }
     boolean tls = redis.get("tls", Values::bool, caFile != null);
     if (caFile != null && !tls) {

@@ -26,7 +26,10 @@ import org.jspecify.annotations.Nullable;
 /** The routing state and the gateways' own metrics, from the last reading: a scrape never waits. */
 final class RoutingMetrics extends Collector {
   record Reading(
-      Status status, List<RoutingHistory.Switches> switches, GatewayReports reports, long atNanos) {}
+      Status status,
+      List<RoutingHistory.Switches> switches,
+      GatewayReports reports,
+      long atNanos) {}
 
   private final Supplier<@Nullable Reading> lastReading;
   private final BooleanSupplier redisAnswers;
@@ -34,7 +37,9 @@ final class RoutingMetrics extends Collector {
   private final long startedNanos = System.nanoTime();
 
   RoutingMetrics(
-      Supplier<@Nullable Reading> lastReading, BooleanSupplier redisAnswers, Leadership leadership) {
+      Supplier<@Nullable Reading> lastReading,
+      BooleanSupplier redisAnswers,
+      Leadership leadership) {
     this.lastReading = lastReading;
     this.redisAnswers = redisAnswers;
     this.leadership = leadership;
@@ -101,7 +106,8 @@ final class RoutingMetrics extends Collector {
             "payment_channel_switch_total",
             "Times that traffic moved between channels.",
             List.of("from_ch", "to_ch"));
-    switches.forEach(pair -> family.addMetric(List.of(pair.from(), pair.to()), (double) pair.count()));
+    switches.forEach(
+        pair -> family.addMetric(List.of(pair.from(), pair.to()), (double) pair.count()));
     return family;
   }
 
@@ -133,7 +139,8 @@ final class RoutingMetrics extends Collector {
         reading.reports().metrics().stream()
             .filter(metric -> typeOf(metric) != Type.GAUGE || live.contains(metric.gateway()))
             .collect(
-                Collectors.groupingBy(GatewayMetric::name, LinkedHashMap::new, Collectors.toList()));
+                Collectors.groupingBy(
+                    GatewayMetric::name, LinkedHashMap::new, Collectors.toList()));
     return byName.values().stream().map(RoutingMetrics::merged).toList();
   }
 
@@ -170,7 +177,8 @@ final class RoutingMetrics extends Collector {
   private record Labelled<T>(String label, List<T> items, Function<T, String> nameOf) {
     MetricFamilySamples gauge(String name, String help, ToDoubleFunction<T> valueOf) {
       GaugeMetricFamily family = new GaugeMetricFamily(name, help, List.of(label));
-      items.forEach(item -> family.addMetric(List.of(nameOf.apply(item)), valueOf.applyAsDouble(item)));
+      items.forEach(
+          item -> family.addMetric(List.of(nameOf.apply(item)), valueOf.applyAsDouble(item)));
       return family;
     }
   }

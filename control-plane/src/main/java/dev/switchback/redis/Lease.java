@@ -35,7 +35,9 @@ public final class Lease implements Leadership {
                 Long.toString(epoch),
                 Long.toString(LENGTH.toMillis()));
     grant =
-        term == 0 ? new Grant(lastTerm, askedNanos) : new Grant(term, askedNanos + LENGTH.toNanos());
+        term == 0
+            ? new Grant(lastTerm, askedNanos)
+            : new Grant(term, askedNanos + LENGTH.toNanos());
   }
 
   @Override

@@ -31,7 +31,8 @@ public final class Overrides {
       List<Standing> after) {
 
     Effect effect() {
-      return new Effect(IntStream.range(0, after.size()).mapToObj(this::change).toList(), takesLast);
+      return new Effect(
+          IntStream.range(0, after.size()).mapToObj(this::change).toList(), takesLast);
     }
 
     private Effect.Change change(int index) {
@@ -91,8 +92,7 @@ public final class Overrides {
     }
   }
 
-  private static Delivery delivery(
-      Status status, long versionsSince, Duration waited) {
+  private static Delivery delivery(Status status, long versionsSince, Duration waited) {
     List<String> applied = new ArrayList<>();
     List<String> silent = new ArrayList<>();
     List<String> late = new ArrayList<>();

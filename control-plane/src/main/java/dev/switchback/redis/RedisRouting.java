@@ -35,7 +35,9 @@ public final class RedisRouting implements RoutingStore {
   private static String channelsOf(Config config) {
     return Json.write(
         config.channels().values().stream()
-            .map(channel -> Json.MAPPER.<ObjectNode>valueToTree(channel.forGateway()).retain(ROUTED_BY))
+            .map(
+                channel ->
+                    Json.MAPPER.<ObjectNode>valueToTree(channel.forGateway()).retain(ROUTED_BY))
             .toList());
   }
 

@@ -85,7 +85,8 @@ final class SentinelPrimary implements ConnectionProvider {
       }
     }
     if (latest == null) {
-      throw new JedisConnectionException("no Sentinel names the primary " + master + "; " + problem);
+      throw new JedisConnectionException(
+          "no Sentinel names the primary " + master + "; " + problem);
     }
     return latest.primary();
   }
@@ -94,7 +95,8 @@ final class SentinelPrimary implements ConnectionProvider {
     try (Jedis link = new Jedis(sentinel.pool().getConnection())) {
       Map<String, String> fields = link.sentinelMaster(master);
       return new Answer(
-          new Address(Objects.requireNonNull(fields.get("ip")), Integer.parseInt(fields.get("port"))),
+          new Address(
+              Objects.requireNonNull(fields.get("ip")), Integer.parseInt(fields.get("port"))),
           Long.parseLong(fields.get("config-epoch")));
     }
   }

@@ -18,8 +18,8 @@ public record Traffic(
     long latencyCount,
     double latencySumMs,
     Map<String, Long> latencyBuckets) {
-  private static final String REQUESTS = "switchback_gateway_requests_total";
-  private static final String DURATION = "switchback_gateway_request_duration_seconds";
+  private static final String REQUESTS = "switchback_requests_total";
+  private static final String DURATION = "switchback_request_duration_seconds";
 
   public long failures() {
     return requests.getOrDefault("failure", 0L) + requests.getOrDefault("not_sent", 0L);
@@ -51,8 +51,10 @@ public record Traffic(
     void add(GatewayMetric.Sample sample) {
       long whole = Math.round(sample.value());
       switch (sample.name()) {
-        case REQUESTS -> requests.merge(sample.labels().getOrDefault("outcome", ""), whole, Long::sum);
-        case DURATION + "_bucket" -> buckets.merge(sample.labels().getOrDefault("le", ""), whole, Long::sum);
+        case REQUESTS ->
+            requests.merge(sample.labels().getOrDefault("outcome", ""), whole, Long::sum);
+        case DURATION + "_bucket" ->
+            buckets.merge(sample.labels().getOrDefault("le", ""), whole, Long::sum);
         case DURATION + "_count" -> count += whole;
         case DURATION + "_sum" -> millis += sample.value() * 1000;
         default -> {}
