@@ -1,0 +1,71 @@
+package dev.switchback.cli;
+
+import dev.switchback.json.Json;
+import dev.switchback.redis.Redis;
+import dev.switchback.redis.RoutingHistory;
+import dev.switchback.routing.RoutingEvent;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "events",
+    description = "Show the history of the channels: states, switches and overrides, newest first.",
+    footer = {
+      "",
+      "Examples:",
+      "  switchback events",
+      "  switchback events --channel wechat --limit 200 --json"
+    })
+final class EventsCommand extends ConfiguredCommand {
+  @Option(names = "--channel", paramLabel = "NAME", description = "Only this channel's.")
+  private @Nullable String channel;
+
+  @Option(
+      names = {"-n", "--limit"},
+      paramLabel = "N",
+      defaultValue = "50",
+      description = "How many, up to 1000 (default: ${DEFAULT-VALUE}).")
+  private int limit;
+
+  @Option(names = "--json", description = "Print JSON.")
+  private boolean json;
+
+  @Override
+  public Integer call() {
+    if (limit < 1 || limit > RoutingHistory.MOST_EVENTS) {
+      throw usageError("--limit is from 1 to " + RoutingHistory.MOST_EVENTS + ", not " + limit);
+    }
+    String only = channel == null ? null : knownChannel(channel);
+    try (Redis redis = Redis.connect(config().redis())) {
+      print(new RoutingHistory(redis).latest(limit, only));
+    }
+    return ExitCode.OK;
+  }
+
+  private void print(List<RoutingEvent> events) {
+    if (json) {
+      out().println(Json.pretty(Map.of("events", events)));
+      return;
+    }
+    if (events.isEmpty()) {
+      out().println("no events yet");
+      return;
+    }
+    Table table = new Table("TIME", "CHANNEL", "WAS", "STATE", "TRAFFIC", "BY", "REASON");
+    for (RoutingEvent event : events) {
+      table.row(
+          RoutingText.time(event.atMs()),
+          event.channel(),
+          event.was(),
+          RoutingText.state(event.state()),
+          event.from() == null ? null : event.from() + " -> " + event.to(),
+          event.by(),
+          event.reason());
+    }
+    table.print(out(), ansi());
+  }
+}

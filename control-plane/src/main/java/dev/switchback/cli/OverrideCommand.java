@@ -1,0 +1,99 @@
+package dev.switchback.cli;
+
+import dev.switchback.Refusal;
+import dev.switchback.json.Json;
+import dev.switchback.redis.Overrides;
+import dev.switchback.redis.Redis;
+import dev.switchback.redis.RedisRouting;
+import dev.switchback.routing.Delivery;
+import dev.switchback.routing.Effect;
+import dev.switchback.routing.Intervention;
+import java.util.Map;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** What the commands that override a channel share: they write to Redis, and wait for gateways. */
+abstract class OverrideCommand extends ConfiguredCommand {
+  @Parameters(index = "0", paramLabel = "NAME", description = "The channel.")
+  private String channel;
+
+  @Option(names = "--dry-run", description = "Show where the traffic would go; change nothing.")
+  private boolean dryRun;
+
+  @Option(names = "--json", description = "Print JSON.")
+  private boolean json;
+
+  abstract Intervention intervention(String channel);
+
+  @Override
+  public Integer call() {
+    Intervention intervention = asked();
+    try (Redis redis = Redis.connect(config().redis())) {
+      Overrides overrides = new Overrides(redis, new RedisRouting(redis, config()));
+      if (dryRun) {
+        reportPreview(overrides.preview(intervention));
+      } else {
+        report(overrides.apply(intervention));
+      }
+    }
+    return ExitCode.OK;
+  }
+
+  private Intervention asked() {
+    try {
+      return intervention(knownChannel(channel));
+    } catch (IllegalArgumentException e) {
+      throw usageError(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private void reportPreview(Effect effect) {
+    if (json) {
+      out().println(Json.pretty(Map.of("effect", effect)));
+      return;
+    }
+    print(effect);
+    out().println("dry run: nothing changed" + (effect.takesLast() ? "; this needs --force" : ""));
+  }
+
+  private void report(Overrides.Applied applied) {
+    Delivery delivery = applied.gateways();
+    if (json) {
+      out().println(Json.pretty(applied));
+    } else {
+      print(applied.effect());
+      out().println(summary(delivery));
+      for (String gateway : delivery.silent()) {
+        out()
+            .println(gateway + " is stopped or cut off from Redis, and applies it when it is back");
+      }
+    }
+    if (!delivery.late().isEmpty()) {
+      throw new Refusal(
+          "the override is stored, but not confirmed by " + String.join(", ", delivery.late()));
+    }
+  }
+
+  private static String summary(Delivery delivery) {
+    int applied = delivery.applied().size();
+    int known = applied + delivery.silent().size() + delivery.late().size();
+    return known == 0
+        ? "stored; no gateway is running, and each applies it when it starts"
+        : "applied on %d/%d gateways in %d ms".formatted(applied, known, delivery.tookMs());
+  }
+
+  private void print(Effect effect) {
+    Table table = new Table("CHANNEL", "STATE", "SHARE", "WAS", "REASON");
+    for (Effect.Change change : effect.channels()) {
+      table.row(
+          change.name(),
+          RoutingText.state(change.state()),
+          RoutingText.percent(change.share()),
+          RoutingText.percent(change.shareBefore()),
+          change.reason());
+    }
+    table.print(out(), ansi());
+    out().println();
+  }
+}

@@ -1,0 +1,39 @@
+package dev.switchback.cli;
+
+import dev.switchback.config.Durations;
+import dev.switchback.routing.ChannelState;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+
+/** How the routing commands write states, shares and times. */
+final class RoutingText {
+  private RoutingText() {}
+
+  static Table.Cell state(ChannelState state) {
+    String style =
+        switch (state) {
+          case ACTIVE -> "green";
+          case DEGRADED, FORCED_OFF -> "bold,red";
+          case RECOVERING, RAMPING, UNKNOWN -> "yellow";
+          case MAINTENANCE -> "cyan";
+        };
+    return new Table.Cell(state.name(), style);
+  }
+
+  static String percent(double fraction) {
+    return String.format(Locale.ROOT, "%.1f%%", fraction * 100);
+  }
+
+  /** In whole seconds, unless it is under one. */
+  static String span(long millis) {
+    return Durations.format(Duration.ofMillis(millis < 1000 ? millis : millis - millis % 1000));
+  }
+
+  static String time(long unixMs) {
+    return DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss XXX", Locale.ROOT)
+        .format(Instant.ofEpochMilli(unixMs).atZone(ZoneId.systemDefault()));
+  }
+}

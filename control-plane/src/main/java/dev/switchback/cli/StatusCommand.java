@@ -1,0 +1,73 @@
+package dev.switchback.cli;
+
+import dev.switchback.json.Json;
+import dev.switchback.redis.GatewayReports;
+import dev.switchback.redis.Redis;
+import dev.switchback.redis.RedisRouting;
+import dev.switchback.routing.Status;
+import java.time.Duration;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import redis.clients.jedis.exceptions.JedisException;
+
+@Command(
+    name = "status",
+    description = "Show each channel's state and share, then the gateways and daemons.",
+    footer = {
+      "",
+      "Reads Redis, so it works with the daemon down.",
+      "",
+      "Examples:",
+      "  switchback status --watch",
+      "  switchback status --json | jq '.channels[] | select(.share > 0) | .name'"
+    })
+final class StatusCommand extends ConfiguredCommand {
+  private static final Duration WATCH_EVERY = Duration.ofSeconds(1);
+  private static final String CLEAR_SCREEN = "\033[H\033[2J";
+
+  @Option(names = "--json", description = "Print JSON; with --watch, one line for each reading.")
+  private boolean json;
+
+  @Option(names = "--watch", description = "Repeat every second until interrupted.")
+  private boolean watch;
+
+  @Override
+  public Integer call() throws InterruptedException {
+    try (Redis redis = Redis.connect(config().redis())) {
+      RedisRouting routing = new RedisRouting(redis, config());
+      if (watch) {
+        watch(redis, routing);
+      } else {
+        print(redis, routing.status());
+      }
+    }
+    return ExitCode.OK;
+  }
+
+  /** Outlasts an outage of Redis, and ends when whoever reads the output goes away. */
+  private void watch(Redis redis, RedisRouting routing) throws InterruptedException {
+    String between = json ? "" : ansi().enabled() ? CLEAR_SCREEN : System.lineSeparator();
+    while (!out().checkError() && !System.out.checkError()) {
+      try {
+        Status status = routing.status();
+        out().print(between);
+        print(redis, status);
+      } catch (JedisException e) {
+        String outage = "Redis is unavailable: " + e.getMessage();
+        out().println(between + (json ? Json.write(Map.of("error", outage)) : Table.plain(outage)));
+      }
+      Thread.sleep(WATCH_EVERY.toMillis());
+    }
+  }
+
+  private void print(Redis redis, Status status) {
+    if (json) {
+      Status whole = status.withTraffic(GatewayReports.fetch(redis).traffic());
+      out().println(watch ? Json.write(whole) : Json.pretty(whole));
+    } else {
+      new StatusReport(status, out(), ansi()).print();
+    }
+  }
+}

@@ -1,0 +1,141 @@
+package dev.switchback.cli;
+
+import dev.switchback.routing.ChannelDetail;
+import dev.switchback.routing.ChannelState;
+import dev.switchback.routing.Standing;
+import dev.switchback.routing.Status;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Help.Ansi;
+
+/** A status for people: the channels, what needs explaining about them, and the nodes. */
+record StatusReport(Status status, PrintWriter out, Ansi ansi) {
+
+  void print() {
+    printChannels();
+    List<String> notes = new ArrayList<>();
+    status.channels().forEach(channel -> addNotes(channel, notes));
+    if (status.allDown()) {
+      notes.add("No channel is in rotation.");
+    }
+    if (!notes.isEmpty()) {
+      out.println();
+      notes.forEach(note -> out.println(Table.plain(note)));
+    }
+    out.println();
+    printNodes();
+  }
+
+  private void printChannels() {
+    Table table = new Table("CHANNEL", "STATE", "FOR", "SHARE", "WEIGHT", "PROBES", "REASON");
+    for (Standing channel : status.channels()) {
+      Standing.Overridden weight = channel.weightOverride();
+      table.row(
+          channel.name(),
+          RoutingText.state(channel.state()),
+          channel.sinceMs() == null ? null : RoutingText.span(status.nowMs() - channel.sinceMs()),
+          channel.serving() && channel.share() == 0
+              ? "standby"
+              : RoutingText.percent(channel.share()),
+          weight == null ? channel.configuredWeight() : weight.weight() + "*",
+          probes(channel),
+          channel.reason());
+    }
+    table.print(out, ansi);
+  }
+
+  private static @Nullable String probes(Standing channel) {
+    ChannelDetail health = channel.health();
+    if (health == null) {
+      return null;
+    }
+    StringJoiner text = new StringJoiner(", ").setEmptyValue("-");
+    if (channel.state() == ChannelState.RECOVERING && !health.recovery().isEmpty()) {
+      for (ChannelDetail.Stage stage : health.recovery()) {
+        text.add(upper(stage.type()) + " " + stage.passed() + "/" + stage.needed());
+      }
+    } else {
+      for (ChannelDetail.Layer layer : health.probes()) {
+        String result = layer.passing() ? Math.round(layer.latencyMs()) + "ms" : "failing";
+        text.add(upper(layer.type()) + " " + result);
+      }
+    }
+    return text.toString();
+  }
+
+  private void addNotes(Standing channel, List<String> notes) {
+    String name = channel.name() + ": ";
+    if (channel.forceOff() != null) {
+      notes.add(name + "forced off " + byAndUntil(channel.forceOff(), "restored"));
+    }
+    Standing.Overridden weight = channel.weightOverride();
+    if (weight != null) {
+      notes.add(
+          "%s%s (configured: %d), %s"
+              .formatted(
+                  name, weight.reason(), channel.configuredWeight(), byAndUntil(weight, "reset")));
+    }
+    if (channel.lastResort()) {
+      notes.add(name + "gets traffic all the same, because no other channel is left");
+    }
+    if (channel.health() != null) {
+      for (ChannelDetail.Layer layer : channel.health().probes()) {
+        if (layer.error() != null) {
+          notes.add(name + upper(layer.type()) + " probe: " + layer.error());
+        }
+      }
+    }
+  }
+
+  private String byAndUntil(Standing.Overridden override, String endedBy) {
+    Long untilMs = override.untilMs();
+    String until =
+        untilMs == null
+            ? endedBy
+            : RoutingText.time(untilMs)
+                + " ("
+                + RoutingText.span(untilMs - status.nowMs())
+                + " left)";
+    return "by " + override.by() + " until " + until;
+  }
+
+  private void printNodes() {
+    if (!status.gateways().isEmpty() || !status.daemons().isEmpty()) {
+      Table table = new Table("NODE", "ROLE", "LAST SEEN", "LAG");
+      status.gateways().forEach(node -> addNode(table, node, "gateway"));
+      for (Status.Node node : status.daemons()) {
+        addNode(table, node, node.name().equals(status.leader()) ? "daemon, leader" : "daemon");
+      }
+      table.print(out, ansi);
+      out.println();
+    }
+    Long ageMs = status.table().ageMs();
+    out.println(
+        "Routing table: version %d, %s.%s%s"
+            .formatted(
+                status.table().version(),
+                ageMs == null ? "never confirmed" : "confirmed " + RoutingText.span(ageMs) + " ago",
+                status.leader() == null ? " No daemon leads." : "",
+                status.gateways().stream().noneMatch(Status.Node::live)
+                    ? " No gateway reports."
+                    : ""));
+  }
+
+  private static void addNode(Table table, Status.Node node, String role) {
+    String seen = RoutingText.span(node.silentMs()) + " ago";
+    long behind = node.versionsBehind();
+    table.row(
+        node.name(),
+        role,
+        node.live() ? seen : new Table.Cell(seen + ", silent", "red"),
+        behind == 0 ? "none" : behind + (behind == 1 ? " version" : " versions"));
+  }
+
+  private static String upper(String type) {
+    return type.equals("trade") ? type : type.toUpperCase(Locale.ROOT);
+  }
+}
