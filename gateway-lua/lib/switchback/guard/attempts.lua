@@ -1,0 +1,172 @@
+-- The gateway's calls to the payment scripts. The scripts decide; this sees that they are told.
+
+local Deferred = require("switchback.guard.deferred")
+local cjson = require("cjson")
+
+local LOG_PAUSE_S = 5
+local UNVERIFIED = "the daemon has not yet checked this Redis against the journal"
+
+---A claim that this worker owns. It keeps the record, in case Redis loses it.
+---@class Attempt
+---@field id string
+---@field record string
+---@field epoch string
+
+---@class Attempts
+---@field private redis RedisClient
+---@field private deferred DeferredWrites
+---@field private worker_tag? string
+---@field private serial integer
+---@field private quiet_until_s number
+local Attempts = {}
+Attempts.__index = Attempts
+
+-- A pin that a failover could lose must not be acted on.
+local REPLICATED = {
+  replicas = function(reply)
+    return reply[4] or 0
+  end,
+}
+
+---@param deps { redis: RedisClient, metrics: table }
+---@return Attempts
+function Attempts.new(deps)
+  deps.redis:load("payment/claim", "payment/pin", "payment/observe", "payment/adopt", "payment/lookup")
+  local counter = deps.metrics:counter(
+    "switchback_guard_deferred_writes_total",
+    "Answers and aborts that Redis could not take at once.",
+    { "result" }
+  )
+  local deferred = Deferred.new(function(result)
+    counter:add(1, result)
+  end)
+  return setmetatable({ redis = deps.redis, deferred = deferred, serial = 0, quiet_until_s = 0 }, Attempts)
+end
+
+---Ids start with the time, which keeps the journal's index compact.
+---@private
+---@return string
+function Attempts:next_id()
+  self.worker_tag = self.worker_tag or ngx.var.request_id:sub(1, 12)
+  self.serial = (self.serial + 1) % 0x10000
+  return ("%011x%s%04x"):format(ngx.now() * 1000, self.worker_tag, self.serial)
+end
+
+---@private
+---@param err? string
+function Attempts:warn(err)
+  if ngx.now() >= self.quiet_until_s then
+    self.quiet_until_s = ngx.now() + LOG_PAUSE_S
+    ngx.log(ngx.WARN, "the payment guard cannot use Redis: ", err)
+  end
+end
+
+---@private
+---@param observation string
+---@param stored? string
+---@return table? outcome nil when it must be submitted again
+function Attempts:observe(observation, stored)
+  local reply, err = self.redis:run("payment/observe", { observation, stored })
+  local outcome = reply and cjson.decode(reply)
+  if outcome and outcome.result ~= "unverified" then
+    return outcome
+  end
+  self:warn(err or UNVERIFIED)
+end
+
+---@param intent PaymentIntent
+---@param channel? string nil only asks whether this is a repeat
+---@param timeout_ms number
+---@return string verdict as the script gives it, or "unavailable"
+---@return Attempt|PaymentRecord|nil subject the new attempt, or the record that is in the way
+---@return string? stored the answer to replay
+function Attempts:claim(intent, channel, timeout_ms)
+  local id = self:next_id()
+  intent.attempt, intent.channel, intent.timeout_ms = id, channel, timeout_ms
+  local reply, err, sent = self.redis:run("payment/claim", { cjson.encode(intent) }, REPLICATED)
+  if not reply then
+    self:warn(err)
+    if sent and channel then
+      local abort =
+        cjson.encode({ source = "abort", status = "RELEASED", attempt = id, detail = "never sent" })
+      self.deferred:add(function()
+        return self:observe(abort) ~= nil
+      end)
+    end
+    return "unavailable"
+  end
+  local verdict = reply[1]
+  if verdict == "claimed" then
+    return verdict, { id = id, record = reply[2], epoch = reply[3] }
+  elseif verdict == "unverified" then
+    self:warn(UNVERIFIED)
+  end
+  return verdict, reply[2] and cjson.decode(reply[2]), reply[3]
+end
+
+---@param attempt Attempt
+---@param channel string
+---@return boolean may_send
+function Attempts:pin(attempt, channel)
+  local argument = cjson.encode({ attempt = attempt.id, channel = channel })
+  local reply, err = self.redis:run("payment/pin", { argument }, REPLICATED)
+  if not reply then
+    self:warn(err)
+  elseif reply[1] == "pinned" then
+    attempt.record, attempt.epoch = reply[2], reply[3]
+    return true
+  end
+  return false
+end
+
+---@private
+---@param attempt Attempt
+---@param observation string
+---@param stored? string
+---@return table? outcome
+function Attempts:report(attempt, observation, stored)
+  local outcome = self:observe(observation, stored)
+  if not outcome or outcome.result ~= "missing" then
+    return outcome
+  end
+  local claim = cjson.encode({ record = attempt.record, epoch = attempt.epoch })
+  local adoption = self.redis:run("payment/adopt", { claim })
+  if adoption and adoption ~= "unverified" then
+    return self:observe(observation, stored)
+  end
+end
+
+---Reports how the attempt ended: now, or in the background if Redis cannot take it.
+---@param attempt Attempt
+---@param ending { status: PaymentState, channel: string?, detail: string }
+---@param stored? string the answer to replay
+---@return PaymentRecord? record as it now stands, if Redis said
+function Attempts:finish(attempt, ending, stored)
+  local observation = cjson.encode({
+    source = "answer",
+    attempt = attempt.id,
+    status = ending.status,
+    channel = ending.channel,
+    detail = ending.detail,
+  })
+  local outcome = self:report(attempt, observation, stored)
+  if outcome then
+    return outcome.record
+  end
+  self.deferred:add(function()
+    return self:report(attempt, observation, stored) ~= nil
+  end)
+end
+
+---@param wanted PaymentName
+---@return { record: PaymentRecord?, in_conflict: boolean? }? found nil when Redis cannot say
+function Attempts:lookup(wanted)
+  local reply, err = self.redis:run("payment/lookup", { cjson.encode(wanted) })
+  local found = reply and cjson.decode(reply)
+  if found and found.result ~= "unverified" then
+    return found
+  end
+  self:warn(err or UNVERIFIED)
+end
+
+return Attempts

@@ -1,0 +1,51 @@
+-- Finds a payment: in Redis, and past its retention in the daemon's journal.
+
+local cjson = require("cjson.safe")
+
+local LOOKUP_TIMEOUT_MS = 2000
+
+---@class Finding
+---@field record? PaymentRecord
+---@field in_conflict? boolean
+---@field silent? "redis"|"journal" who could not say, when there is no record
+
+---@class PaymentFinder
+---@field private attempts Attempts
+---@field private daemon table
+local Finder = {}
+Finder.__index = Finder
+
+---@param deps { attempts: Attempts, daemon: table }
+---@return PaymentFinder
+function Finder.new(deps)
+  return setmetatable({ attempts = deps.attempts, daemon = deps.daemon }, Finder)
+end
+
+---@param answer? Answer the daemon's
+---@return PaymentRecord?
+function Finder.record_in(answer)
+  local document = answer and answer.status == 200 and cjson.decode(answer.body)
+  return type(document) == "table" and document.record or nil
+end
+
+---@param wanted PaymentName
+---@param trusted table<PaymentState, true> the states in which the journal's word is enough while
+---Redis is away, although the journal may be a moment behind
+---@return Finding
+function Finder:find(wanted, trusted)
+  local in_redis = self.attempts:lookup(wanted)
+  if in_redis and in_redis.record then
+    return in_redis
+  end
+  local answer =
+    self.daemon.call("GET", "/internal/payments?" .. ngx.encode_args(wanted), nil, LOOKUP_TIMEOUT_MS)
+  local record = Finder.record_in(answer)
+  if record and (in_redis or trusted[record.state]) then
+    return { record = record }
+  elseif not in_redis then
+    return { silent = "redis" }
+  end
+  return { silent = not (answer and answer.status == 404) and "journal" or nil }
+end
+
+return Finder
