@@ -5,20 +5,28 @@ import dev.switchback.provider.Provider;
 import dev.switchback.provider.Providers;
 import io.prometheus.client.Collector;
 import io.prometheus.client.GaugeMetricFamily;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Holds the channels' providers for the other parts, and watches their keys. */
 public final class ProvidersPart implements DaemonPart {
   private static final Duration KEY_FILE_INTERVAL = Duration.ofSeconds(2);
+  private static final Duration WARNING_INTERVAL = Duration.ofHours(6);
+  private static final Logger LOG = LoggerFactory.getLogger(ProvidersPart.class);
 
   private final Providers providers;
-  private @Nullable Loop keyWatch;
+  private final Clock clock;
+  private final List<Loop> loops = new ArrayList<>();
 
   public ProvidersPart(DaemonContext context) {
-    providers = new Providers(context.clock());
+    clock = context.clock();
+    providers = new Providers(clock);
     providers.configure(context.config().channels().values());
     context.metrics().register(new KeyMetrics(providers));
   }
@@ -30,7 +38,18 @@ public final class ProvidersPart implements DaemonPart {
 
   @Override
   public void start() {
-    keyWatch = Loop.start("provider-keys", KEY_FILE_INTERVAL, providers::rereadKeyFiles);
+    loops.add(Loop.start("provider-keys", KEY_FILE_INTERVAL, providers::rereadKeyFiles));
+    loops.add(Loop.start("provider-certificates", WARNING_INTERVAL, this::warnOfExpiries));
+  }
+
+  private void warnOfExpiries() {
+    Instant now = clock.instant();
+    providers()
+        .forEach(
+            (channel, provider) ->
+                provider.expiries().stream()
+                    .filter(expiry -> expiry.isNear(now))
+                    .forEach(expiry -> LOG.warn("{}: {}", channel, expiry.describe(now))));
   }
 
   @Override
@@ -40,9 +59,7 @@ public final class ProvidersPart implements DaemonPart {
 
   @Override
   public void close() {
-    if (keyWatch != null) {
-      keyWatch.close();
-    }
+    loops.forEach(Loop::close);
   }
 
   private static final class KeyMetrics extends Collector {

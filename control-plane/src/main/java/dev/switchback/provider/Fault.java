@@ -9,5 +9,13 @@ public enum Fault {
   /** The provider works, and refused this request. */
   REJECTED,
   /** Every answer carried a decoy signature, which says nothing about the provider's health. */
-  INCONCLUSIVE
+  INCONCLUSIVE;
+
+  public static Fault ofStatus(int httpStatus) {
+    return switch (httpStatus) {
+      case 401, 403 -> CREDENTIALS;
+      case 429 -> RATE_LIMITED;
+      default -> DOWN;
+    };
+  }
 }

@@ -51,5 +51,20 @@ public interface Provider {
     NO_TRADES
   }
 
-  record Expiry(String certificate, Instant at) {}
+  /** The certificate is {@code merchant} or {@code platform}. */
+  record Expiry(String certificate, Instant at) {
+    private static final Duration NOTICE = Duration.ofDays(14);
+
+    public boolean isNear(Instant now) {
+      return at.isBefore(now.plus(NOTICE));
+    }
+
+    public String describe(Instant now) {
+      return "the "
+          + certificate
+          + " certificate "
+          + (at.isBefore(now) ? "expired " : "expires ")
+          + at;
+    }
+  }
 }

@@ -9,6 +9,11 @@ public final class ProviderException extends Exception {
     this.fault = fault;
   }
 
+  /** An error code from an answer. A provider's own message may echo the request: never show it. */
+  public static String code(String text) {
+    return text.matches("[\\w.-]{1,64}") ? text : "(no code)";
+  }
+
   public Fault fault() {
     return fault;
   }

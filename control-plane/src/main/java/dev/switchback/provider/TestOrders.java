@@ -21,14 +21,10 @@ public final class TestOrders {
     String order = newNumber();
     Instant sentBy = Instant.now();
     provider.createTestOrder(order, deadline.remaining());
-    expect(provider.query(order, sentBy, deadline.remaining()), OrderState.PENDING, "new");
-    expect(provider.close(order, sentBy, deadline.remaining()), OrderState.CANCELLED, "closed");
-  }
-
-  private static void expect(Order order, OrderState expected, String stage)
-      throws ProviderException {
-    if (order.state() != expected && order.state() != OrderState.UNSCANNED) {
-      throw new ProviderException(Fault.DOWN, "a " + stage + " test order is " + order.state());
+    OrderState state = provider.query(order, sentBy, deadline.remaining()).state();
+    provider.close(order, sentBy, deadline.remaining());
+    if (state != OrderState.PENDING && state != OrderState.UNSCANNED) {
+      throw new ProviderException(Fault.DOWN, "a new test order is " + state);
     }
   }
 }

@@ -1,0 +1,87 @@
+package dev.switchback.provider.alipay;
+
+import dev.switchback.config.ProviderConfig;
+import dev.switchback.config.Section;
+import dev.switchback.config.Values;
+import dev.switchback.provider.Provider;
+import dev.switchback.provider.ProviderAccount;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+record AlipayAccount(
+    String appId,
+    @Nullable String sellerId,
+    Path privateKeyFile,
+    List<Path> publicKeyFiles,
+    @Nullable CertificateFiles certificates,
+    Duration unpaidLifetime)
+    implements ProviderAccount {
+
+  record CertificateFiles(Path app, List<Path> alipay, Path root) {}
+
+  static AlipayAccount read(Section provider) {
+    AlipayAccount account =
+        new AlipayAccount(
+            provider.required("app_id", AlipayAccount::identifier),
+            provider.optional("seller_id", AlipayAccount::identifier).orElse(null),
+            provider.required("private_key_file", provider::resolve),
+            provider.list("alipay_public_key_file", provider::resolve),
+            certificateFiles(provider),
+            provider.get("unpaid_lifetime", Values::duration, Duration.ofHours(2)));
+    if (account.publicKeyFiles.isEmpty() == (account.certificates == null)) {
+      throw provider.error(
+          "give either alipay_public_key_file, or app_certificate_file, alipay_certificate_file"
+              + " and root_certificate_file");
+    }
+    return account;
+  }
+
+  @Override
+  public boolean canTrade(@Nullable URI notifyUrl) {
+    return true;
+  }
+
+  @Override
+  public List<Path> keyFiles() {
+    List<Path> files = new ArrayList<>(publicKeyFiles);
+    files.add(privateKeyFile);
+    if (certificates != null) {
+      files.addAll(certificates.alipay);
+      files.addAll(List.of(certificates.app, certificates.root));
+    }
+    return files;
+  }
+
+  @Override
+  public Provider connect(ProviderConfig config, Clock clock) {
+    return new Alipay(this, config, clock);
+  }
+
+  private static @Nullable CertificateFiles certificateFiles(Section provider) {
+    List<Path> alipay = provider.list("alipay_certificate_file", provider::resolve);
+    boolean hasApp = provider.has("app_certificate_file");
+    boolean hasRoot = provider.has("root_certificate_file");
+    if (alipay.isEmpty() && !hasApp && !hasRoot) {
+      return null;
+    }
+    if (alipay.isEmpty()) {
+      throw provider.missing("alipay_certificate_file");
+    }
+    return new CertificateFiles(
+        provider.required("app_certificate_file", provider::resolve),
+        alipay,
+        provider.required("root_certificate_file", provider::resolve));
+  }
+
+  private static String identifier(String text) {
+    if (!text.matches("\\w{1,32}")) {
+      throw Values.expected("up to 32 letters and digits", text);
+    }
+    return text;
+  }
+}

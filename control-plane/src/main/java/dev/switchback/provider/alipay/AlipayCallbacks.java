@@ -1,0 +1,128 @@
+package dev.switchback.provider.alipay;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.switchback.provider.Callback;
+import dev.switchback.provider.CallbackRefusal;
+import dev.switchback.provider.CallbackRefusal.Kind;
+import dev.switchback.provider.ClockSkew;
+import dev.switchback.provider.KeyLookup;
+import dev.switchback.provider.Order;
+import java.net.URLDecoder;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+
+/**
+ * Verifies Alipay's callbacks. The form is read as ISO-8859-1, one character for each byte, so the
+ * signature is checked on the very bytes that were signed, in GBK or UTF-8 alike. The fields that
+ * we use are ASCII in both.
+ */
+final class AlipayCallbacks {
+  /** Alipay repeats a callback for 24 h 22 min, and may keep its first time. */
+  private static final Duration MAX_AGE = Duration.ofHours(25);
+
+  private static final Pattern NAME = Pattern.compile("[\\w.-]+");
+  private static final Pattern BASE64 = Pattern.compile("[A-Za-z0-9+/]+={0,2}");
+
+  /** The signed text has no escaping, so a real form could be split again at other places. */
+  private static final Pattern SWALLOWED_FIELD =
+      Pattern.compile("&(app_id|seller_id|out_trade_no|total_amount|trade_status)=");
+
+  private final AlipayAccount account;
+  private final AlipayKeys keys;
+  private final KeyLookup lookup;
+  private final Clock clock;
+
+  AlipayCallbacks(AlipayAccount account, AlipayKeys keys, KeyLookup lookup, Clock clock) {
+    this.account = account;
+    this.keys = keys;
+    this.lookup = lookup;
+    this.clock = clock;
+  }
+
+  Optional<Order> verify(Callback callback) throws CallbackRefusal {
+    SortedMap<String, String> form = form(callback.body());
+    UnaryOperator<String> field = name -> form.getOrDefault(name, "");
+    authenticate(form);
+    if (!field.apply("app_id").equals(account.appId())) {
+      throw new CallbackRefusal(Kind.FOREIGN, "it is for another application");
+    }
+    if (!form.containsKey("trade_status")) {
+      return Optional.empty();
+    }
+    if (account.sellerId() != null && !field.apply("seller_id").equals(account.sellerId())) {
+      throw new CallbackRefusal(Kind.FOREIGN, "it is for another seller");
+    }
+    requireFresh(field.apply("notify_time"));
+    return Optional.of(
+        Trades.read(field)
+            .orElseThrow(
+                () ->
+                    new CallbackRefusal(
+                        Kind.MALFORMED, "it lacks an order, an amount or a known state")));
+  }
+
+  private void authenticate(SortedMap<String, String> form) throws CallbackRefusal {
+    String signature = form.remove("sign");
+    if (!"RSA2".equals(form.remove("sign_type"))
+        || signature == null
+        || !BASE64.matcher(signature).matches()) {
+      throw new CallbackRefusal(Kind.FORGED, "it has no RSA2 signature in Base64");
+    }
+    byte[] signed = AlipayApi.canonical(form).getBytes(ISO_8859_1);
+    if (keys.verifies(signed, signature)) {
+      return;
+    }
+    if (keys.usesCertificates()) {
+      lookup.await();
+      if (keys.verifies(signed, signature)) {
+        return;
+      }
+    }
+    throw new CallbackRefusal(Kind.FORGED, "the signature matches no key of Alipay's");
+  }
+
+  private void requireFresh(String notifyTime) throws CallbackRefusal {
+    Instant sent;
+    try {
+      sent = Instant.from(AlipayApi.TIME.parse(notifyTime));
+    } catch (DateTimeParseException e) {
+      throw new CallbackRefusal(Kind.MALFORMED, "notify_time is not a time");
+    }
+    Instant now = clock.instant();
+    if (sent.isBefore(now.minus(MAX_AGE)) || sent.isAfter(now.plus(ClockSkew.TOLERANCE))) {
+      throw new CallbackRefusal(Kind.STALE, "notify_time is over 25 hours old, or in the future");
+    }
+  }
+
+  private static SortedMap<String, String> form(byte[] body) throws CallbackRefusal {
+    SortedMap<String, String> form = new TreeMap<>();
+    for (String pair : new String(body, ISO_8859_1).split("&", -1)) {
+      int equals = pair.indexOf('=');
+      if (equals < 0 || !NAME.matcher(pair).region(0, equals).matches()) {
+        throw new CallbackRefusal(Kind.MALFORMED, "the body is not a form");
+      }
+      String value = decoded(pair.substring(equals + 1));
+      if (form.put(pair.substring(0, equals), value) != null
+          || SWALLOWED_FIELD.matcher(value).find()) {
+        throw new CallbackRefusal(Kind.MALFORMED, "a field occurs twice, or inside another");
+      }
+    }
+    return form;
+  }
+
+  private static String decoded(String value) throws CallbackRefusal {
+    try {
+      return URLDecoder.decode(value, ISO_8859_1);
+    } catch (IllegalArgumentException e) {
+      throw new CallbackRefusal(Kind.MALFORMED, "the form has a broken % escape");
+    }
+  }
+}

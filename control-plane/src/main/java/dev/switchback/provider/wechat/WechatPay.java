@@ -1,0 +1,158 @@
+package dev.switchback.provider.wechat;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.switchback.config.ProviderConfig;
+import dev.switchback.json.Json;
+import dev.switchback.provider.Callback;
+import dev.switchback.provider.CallbackRefusal;
+import dev.switchback.provider.Deadline;
+import dev.switchback.provider.Fault;
+import dev.switchback.provider.Hosts;
+import dev.switchback.provider.KeyLookup;
+import dev.switchback.provider.Order;
+import dev.switchback.provider.OrderState;
+import dev.switchback.provider.Provider;
+import dev.switchback.provider.ProviderException;
+import dev.switchback.provider.TestOrders;
+import java.net.URLEncoder;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** WeChat Pay API v3. */
+final class WechatPay implements Provider {
+  private static final Logger LOG = LoggerFactory.getLogger(WechatPay.class);
+  private static final Set<String> NO_SUCH_ORDER = Set.of("ORDER_NOT_EXIST", "ORDERNOTEXIST");
+  private static final String JSON = "application/json";
+
+  private final WechatAccount account;
+  private final ProviderConfig config;
+  private final RequestSigner signer;
+  private final PlatformKeys keys;
+  private final WechatApi api;
+  private final WechatCallbacks callbacks;
+
+  WechatPay(WechatAccount account, ProviderConfig config, Clock clock) {
+    this.account = account;
+    this.config = config;
+    signer = new RequestSigner(account);
+    keys = new PlatformKeys(account, clock);
+    api = new WechatApi(new Hosts(config), signer, keys, clock);
+    callbacks = new WechatCallbacks(account, keys, new KeyLookup(api::downloadCertificates), clock);
+  }
+
+  @Override
+  public void probe(Duration timeout) throws ProviderException {
+    Deadline deadline = new Deadline(timeout);
+    query(TestOrders.newNumber(), deadline);
+    if (keys.claimRenewal()) {
+      try {
+        api.downloadCertificates(deadline);
+      } catch (ProviderException e) {
+        LOG.warn("keeping the known platform certificates: {}", e.getMessage());
+      }
+    }
+  }
+
+  @Override
+  public void createTestOrder(String order, Duration timeout) throws ProviderException {
+    if (!config.canTrade()) {
+      throw new ProviderException(Fault.REJECTED, "a test order needs app_id and notify_url");
+    }
+    ObjectNode body =
+        Json.MAPPER
+            .createObjectNode()
+            .put("appid", account.appId())
+            .put("mchid", account.mchId())
+            .put("description", "Switchback probe")
+            .put("out_trade_no", order)
+            .put("notify_url", String.valueOf(config.notifyUrl()));
+    body.putObject("amount").put("total", 1);
+    JsonNode created =
+        api.call("POST", "/v3/pay/transactions/native", body.toString(), new Deadline(timeout))
+            .accepted();
+    if (!created.hasNonNull("code_url")) {
+      throw new ProviderException(Fault.DOWN, "the test order came without a code_url");
+    }
+  }
+
+  @Override
+  public Order query(String order, Instant sentBy, Duration timeout) throws ProviderException {
+    return query(order, new Deadline(timeout));
+  }
+
+  @Override
+  public Order close(String order, Instant sentBy, Duration timeout) throws ProviderException {
+    Deadline deadline = new Deadline(timeout);
+    String body = Json.write(Map.of("mchid", account.mchId()));
+    WechatApi.Answer closing = api.call("POST", pathOf(order) + "/close", body, deadline);
+    Order result = query(order, deadline);
+    if (result.state() == OrderState.PENDING) {
+      closing.accepted();
+    }
+    return result;
+  }
+
+  @Override
+  public Optional<Order> verify(Callback callback) throws CallbackRefusal {
+    return callbacks.verify(callback);
+  }
+
+  @Override
+  public Callback.Answer acknowledgement() {
+    return new Callback.Answer(200, JSON, "{\"code\":\"SUCCESS\"}");
+  }
+
+  @Override
+  public Callback.Answer refusal(int status, String reason) {
+    return new Callback.Answer(status, JSON, Json.write(Map.of("code", "FAIL", "message", reason)));
+  }
+
+  @Override
+  public Download fetchStatement(LocalDate day, Path file, long maxBytes, Duration timeout)
+      throws ProviderException {
+    return new WechatBills(api, config).fetch(day, file, maxBytes, new Deadline(timeout));
+  }
+
+  @Override
+  public List<Expiry> expiries() {
+    List<Expiry> expiries = new ArrayList<>();
+    signer.expiry().ifPresent(end -> expiries.add(new Expiry("merchant", end)));
+    keys.expiry().ifPresent(end -> expiries.add(new Expiry("platform", end)));
+    return expiries;
+  }
+
+  private Order query(String order, Deadline deadline) throws ProviderException {
+    WechatApi.Answer answer =
+        api.call("GET", pathOf(order) + "?mchid=" + account.mchId(), "", deadline);
+    if (NO_SUCH_ORDER.contains(answer.code())) {
+      return new Order(order, OrderState.NOT_FOUND);
+    }
+    JsonNode transaction = answer.accepted();
+    return Transactions.read(transaction)
+        .filter(found -> found.number().equals(order))
+        .filter(found -> transaction.path("mchid").asText("").equals(account.mchId()))
+        .orElseThrow(
+            () ->
+                new ProviderException(Fault.DOWN, "the answer gives no known state of the order"));
+  }
+
+  private static String pathOf(String order) throws ProviderException {
+    if (!order.matches("[\\w*|@-]{1,64}")) {
+      throw new ProviderException(Fault.REJECTED, "not an order number that WeChat Pay accepts");
+    }
+    return "/v3/pay/transactions/out-trade-no/" + URLEncoder.encode(order, UTF_8);
+  }
+}
