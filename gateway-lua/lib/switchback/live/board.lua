@@ -1,0 +1,89 @@
+-- What the workers share, in a shared dict: a queue of reports for the judge, its lease and saved evidence,
+-- and the pauses that it has declared.
+local buffer = require("string.buffer")
+
+-- The dict outlives a reload, and so an upgrade. Change the number when a value here changes its shape.
+local PREFIX = "1:"
+local REPORTS = PREFIX .. "reports"
+local LEASE = PREFIX .. "lease"
+local EVIDENCE = PREFIX .. "evidence"
+local PAUSES = PREFIX .. "pauses"
+local TRIAL = PREFIX .. "trial:"
+
+local LEASE_S = 0.5
+-- A trial that was taken but never sent is offered again after this long.
+local TRIAL_S = 1
+
+---@class switchback.live.Board
+---@field private dict table an ngx.shared.DICT
+local Board = {}
+Board.__index = Board
+
+---@param dict table an ngx.shared.DICT
+---@return switchback.live.Board
+function Board.new(dict)
+  return setmetatable({ dict = dict }, Board)
+end
+
+--- A full dict drops the report: routing matters more than its evidence.
+---@param report any[]
+function Board:report(report)
+  self.dict:rpush(REPORTS, buffer.encode(report))
+end
+
+---@return any[]? report the oldest
+function Board:next_report()
+  local encoded = self.dict:lpop(REPORTS)
+  return encoded and buffer.decode(encoded) --[[@as any[]?]]
+end
+
+---@param holder number
+---@return "kept"|"taken"|false
+function Board:hold_lease(holder)
+  local current = self.dict:get(LEASE)
+  if current == holder then
+    self.dict:expire(LEASE, LEASE_S)
+    return "kept"
+  end
+  return current == nil and self.dict:add(LEASE, holder, LEASE_S) and "taken"
+end
+
+function Board:release_lease()
+  self.dict:delete(LEASE)
+end
+
+---@param evidence table
+function Board:save_evidence(evidence)
+  self.dict:safe_set(EVIDENCE, buffer.encode(evidence))
+end
+
+---@return table?
+function Board:saved_evidence()
+  local encoded = self.dict:get(EVIDENCE)
+  return encoded and buffer.decode(encoded) --[[@as table?]]
+end
+
+---@param pauses switchback.live.Pause[]
+function Board:declare(pauses)
+  self.dict:set(PAUSES, pauses[1] and buffer.encode(pauses) or nil)
+end
+
+--- Decodes the pauses only if they differ from the ones last read.
+---@param known string? the edition last read
+---@return string? edition
+---@return switchback.live.Pause[]? pauses nil if unchanged
+function Board:pauses_since(known)
+  local edition = self.dict:get(PAUSES)
+  if edition == known then
+    return known, nil
+  end
+  return edition, edition and buffer.decode(edition) or {} --[[@as switchback.live.Pause[] ]]
+end
+
+---@param trial string
+---@return boolean true for one caller only
+function Board:take_trial(trial)
+  return self.dict:add(TRIAL .. trial, true, TRIAL_S) == true
+end
+
+return Board

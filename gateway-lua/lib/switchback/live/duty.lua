@@ -1,0 +1,132 @@
+-- One worker at a time is the judge. It reads every worker's reports, declares pauses and ejects channels.
+-- It saves its evidence as it goes, so another takes over after a reload or a crash.
+local Judge = require("switchback.live.judge")
+
+local SAVE_EVERY_MS = 1000
+local MAX_REPORTS_PER_TURN = 2000
+
+---@class switchback.live.Duty
+---@field private board switchback.live.Board
+---@field private routing table
+---@field private timeout_ms number
+---@field private pauses_total table
+---@field private ejections_total table
+---@field private judge switchback.live.Judge? while this worker holds the lease
+---@field private view table?
+---@field private serving table<string, boolean>
+---@field private saved_ms number
+---@field private heard_ms number
+local Duty = {}
+Duty.__index = Duty
+
+---@param deps { board: switchback.live.Board, routing: table, metrics: table, timeout_ms: number }
+---@return switchback.live.Duty
+function Duty.new(deps)
+  return setmetatable({
+    board = deps.board,
+    routing = deps.routing,
+    timeout_ms = deps.timeout_ms,
+    pauses_total = deps.metrics:counter(
+      "switchback_pauses_total",
+      "Times that live traffic paused a channel.",
+      { "channel", "rule" }
+    ),
+    ejections_total = deps.metrics:counter(
+      "switchback_ejections_total",
+      "Times that live traffic ejected a channel.",
+      { "channel", "rule" }
+    ),
+    serving = {},
+    saved_ms = 0,
+    heard_ms = 0,
+  }, Duty)
+end
+
+---@private
+---@param judge switchback.live.Judge
+---@param now_ms number
+function Duty:read_reports(judge, now_ms)
+  for _ = 1, MAX_REPORTS_PER_TURN do
+    local report = self.board:next_report()
+    if not report then
+      return
+    end
+    self.heard_ms = now_ms
+    for at = 1, #report, 5 do
+      local event, lane, channel, sent_ms = report[at], report[at + 1], report[at + 2], report[at + 3]
+      if event == "sent" then
+        judge:sent(lane, channel, sent_ms)
+      else
+        judge:finished(lane, channel, sent_ms, event, report[at + 4])
+      end
+    end
+  end
+end
+
+--- Notes which channels serve, and clears those that an operator has just restored.
+---@private
+---@param judge switchback.live.Judge
+---@return boolean lifted_a_pause
+function Duty:follow_routing(judge)
+  local view, previous = self.routing:view(), self.view
+  if view == previous then
+    return false
+  end
+  local lifted = false
+  self.view, self.serving = view, {}
+  for name, channel in pairs(view.by_name) do
+    self.serving[name] = channel.serving
+    if previous and channel.restore_id ~= previous.by_name[name].restore_id then
+      lifted = judge:forget(name) or lifted
+    end
+  end
+  return lifted
+end
+
+--- Does the judge's work once, if this worker holds the lease or can take it.
+---@param holder number tells this worker from every other
+---@param now_ms number
+---@return boolean is_busy this worker is the judge, and there is traffic
+function Duty:turn(holder, now_ms)
+  local lease = self.board:hold_lease(holder)
+  if not lease then
+    self.judge = nil
+    return false
+  end
+  local is_new = lease == "taken" or not self.judge
+  local judge = not is_new and self.judge or Judge.new(self.timeout_ms, self.board:saved_evidence())
+  self.judge = judge
+
+  self:read_reports(judge, now_ms)
+  local lifted = self:follow_routing(judge)
+  local review = judge:review(self.serving, now_ms)
+  -- The ejection takes effect before the pause is lifted, so that no request slips between them.
+  local ejection = review.ejection
+  if ejection and self.routing:eject(ejection.channel, ejection.reason) then
+    self.ejections_total:add(1, ejection.channel, ejection.rule)
+  end
+  for _, pause in ipairs(review.paused) do
+    self.pauses_total:add(1, pause.channel, pause.rule)
+  end
+  local changed = is_new or lifted or review.changed
+  if changed then
+    self.board:declare(judge:pauses())
+  end
+  if changed or (self.heard_ms > self.saved_ms and now_ms - self.saved_ms >= SAVE_EVERY_MS) then
+    self.board:save_evidence(judge.lanes)
+    self.saved_ms = now_ms
+  end
+  return now_ms - self.heard_ms < 1000
+end
+
+--- Hands over at once, instead of letting the lease run out.
+---@param holder number
+function Duty:resign(holder)
+  if self.judge and self.board:hold_lease(holder) then
+    self.board:save_evidence(self.judge.lanes)
+    self.board:release_lease()
+  end
+  self.judge = nil
+end
+
+return Duty

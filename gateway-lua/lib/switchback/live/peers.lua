@@ -1,0 +1,76 @@
+-- Tells a channel's own fault from one that it shares, by what its peers did at the same time.
+local history = require("switchback.live.history")
+
+local peers = {}
+
+local TIMES_WORSE = 4
+-- So few bad requests in a small sample excuse nobody.
+local BAD_BY_CHANCE = 2
+
+---@alias switchback.live.Comparison
+---| "better" # the peers did far better
+---| "alike" # they failed too
+---| "unknown" # too few of their requests have been answered yet
+
+---@class switchback.live.Charge what a channel is suspected of
+---@field from_ms number
+---@field to_ms number
+---@field rate number the share of its requests that went wrong
+---@field sample integer how many requests of peers it takes to decide
+
+---@param records switchback.live.Record[]
+---@param from_ms number
+---@param to_ms number
+---@return switchback.live.Tally
+local function tally(records, from_ms, to_ms)
+  local sum = { counted = 0, bad = 0, open = 0 }
+  for _, record in ipairs(records) do
+    history.add_to(record.history, sum, from_ms, to_ms, record.overdue_ms)
+  end
+  return sum
+end
+
+---@param sum switchback.live.Tally
+---@param charge switchback.live.Charge
+---@return switchback.live.Comparison
+local function weigh(sum, charge)
+  local allowed = math.max(1, sum.counted * charge.rate / TIMES_WORSE - 1)
+  if sum.bad > allowed then
+    return "alike"
+  end
+  -- Any request still open may yet fail.
+  return sum.counted >= charge.sample and sum.bad + sum.open <= allowed and "better" or "unknown"
+end
+
+--- Compares with the peers taken together. A standby had no traffic at the time, so what it has done since counts.
+---@param records switchback.live.Record[]
+---@param charge switchback.live.Charge
+---@return switchback.live.Comparison
+function peers.compare(records, charge)
+  local sum = tally(records, charge.from_ms, charge.to_ms)
+  if sum.counted < charge.sample and sum.bad <= BAD_BY_CHANCE then
+    local since = tally(records, charge.from_ms, math.huge)
+    return since.counted < charge.sample and since.bad <= BAD_BY_CHANCE and "unknown" or weigh(since, charge)
+  end
+  return weigh(sum, charge)
+end
+
+--- Compares with each peer that had a full sample of its own, so that two broken channels do not excuse each other.
+---@param records switchback.live.Record[]
+---@param charge switchback.live.Charge
+---@return switchback.live.Comparison
+function peers.compare_with_best(records, charge)
+  local best = "alike"
+  for _, record in ipairs(records) do
+    local sum = tally({ record }, charge.from_ms, charge.to_ms)
+    local comparison = sum.counted >= charge.sample and weigh(sum, charge) or "alike"
+    if comparison == "better" then
+      return comparison
+    elseif comparison == "unknown" then
+      best = comparison
+    end
+  end
+  return best
+end
+
+return peers
