@@ -1,0 +1,117 @@
+package dev.switchback.sandbox.alipay;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.switchback.sandbox.channel.Channel;
+import dev.switchback.sandbox.channel.Days;
+import dev.switchback.sandbox.channel.Fault;
+import dev.switchback.sandbox.channel.Notification;
+import dev.switchback.sandbox.channel.Order;
+import dev.switchback.sandbox.channel.Protocol;
+import dev.switchback.sandbox.channel.Yuan;
+import dev.switchback.sandbox.keys.Certificate;
+import dev.switchback.sandbox.keys.Hashes;
+import dev.switchback.sandbox.web.Form;
+import dev.switchback.sandbox.web.Listener;
+import java.net.http.HttpResponse;
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** Simulates Alipay's OpenAPI with RSA2, in key and certificate mode, for QR code payments. */
+public final class Alipay extends Channel {
+  public static final String APP_ID = "2021000000000001";
+  public static final String SELLER_ID = "2088000000000001";
+
+  static final Charset GBK = Charset.forName("GBK");
+  static final String BUYER = "buy***@example.com";
+
+  private final AlipayKeys keys;
+  private final AlipayProtocol protocol;
+
+  public Alipay(Path dir, Listener.Address address) {
+    super("alipay", "2200", address);
+    keys = new AlipayKeys(dir);
+    protocol = new AlipayProtocol(this);
+  }
+
+  public AlipayKeys keys() {
+    return keys;
+  }
+
+  public String gatewayUrl() {
+    return url() + AlipayProtocol.GATEWAY_PATH;
+  }
+
+  @Override
+  protected Protocol protocol() {
+    return protocol;
+  }
+
+  @Override
+  public Notification notification(Order order) {
+    return notification(order, UTF_8);
+  }
+
+  public Notification notification(Order order, Charset charset) {
+    return notification(order, charset, Map.of());
+  }
+
+  /** The overrides replace or add fields before the callback is signed. */
+  public Notification notification(Order order, Charset charset, Map<String, String> overrides) {
+    SortedMap<String, String> fields = new TreeMap<>();
+    fields.put("notify_id", Hashes.md5(order.transactionId() + order.state()));
+    fields.put("notify_type", "trade_status_sync");
+    fields.put("notify_time", Days.TIME.format(now()));
+    fields.put("charset", charset.name());
+    fields.put("version", "1.0");
+    fields.put("sign_type", "RSA2");
+    fields.put("app_id", APP_ID);
+    fields.put("auth_app_id", APP_ID);
+    fields.put("seller_id", SELLER_ID);
+    fields.put("buyer_logon_id", BUYER);
+    fields.put("trade_no", order.transactionId());
+    fields.put("out_trade_no", order.number());
+    fields.put("subject", order.subject());
+    fields.put("trade_status", tradeStatus(order));
+    fields.put("total_amount", Yuan.of(order.amount()));
+    fields.put("gmt_create", Days.TIME.format(order.createdAt()));
+    if (order.state() == Order.State.PAID) {
+      fields.put("gmt_payment", Days.TIME.format(order.time()));
+      fields.put("receipt_amount", Yuan.of(order.amount()));
+    }
+    fields.putAll(overrides);
+    fields.values().removeIf(String::isEmpty);
+    fields.put("sign", sign(Form.signedText(fields, Set.of("sign_type")), charset, keys.current()));
+    return new Notification(
+        Map.of("Content-Type", "application/x-www-form-urlencoded; charset=" + charset.name()),
+        Form.encode(fields, charset).getBytes(US_ASCII));
+  }
+
+  String sign(String text, Charset charset, Certificate signer) {
+    return signer.key().sign((faults().strikes(Fault.BAD_SIGNATURE) ? "" : text).getBytes(charset));
+  }
+
+  static String tradeStatus(Order order) {
+    return switch (order.state()) {
+      case UNSCANNED, SCANNED -> "WAIT_BUYER_PAY";
+      case PAID -> order.refunded() == order.amount() ? "TRADE_CLOSED" : "TRADE_SUCCESS";
+      case CLOSED, DECLINED -> "TRADE_CLOSED";
+    };
+  }
+
+  @Override
+  protected boolean isAcknowledgement(HttpResponse<String> answer) {
+    return answer.statusCode() == 200 && answer.body().equals("success");
+  }
+
+  @Override
+  public byte[] statement(LocalDate day) {
+    return AlipayBill.of(day, books().movements(day), now());
+  }
+}

@@ -1,0 +1,181 @@
+package dev.switchback.sandbox.channel;
+
+import dev.switchback.sandbox.channel.Order.Refund;
+import dev.switchback.sandbox.channel.Order.State;
+import dev.switchback.sandbox.channel.Refused.Reason;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one channel really charged. Like a real provider it de-duplicates by order number, and knows
+ * nothing of the other channels.
+ */
+public final class Books {
+  private static final int MAX_ORDERS = 2_000_000;
+  private static final int MAX_REFUNDS = 50;
+  private static final long MAX_AMOUNT = 10_000_000_000L;
+  private static final Duration PAYABLE_FOR = Duration.ofHours(2);
+
+  /** A row of a statement: a payment, or else one of its refunds. */
+  public record Movement(Instant at, Order order, @Nullable Refund refund) {
+    public long paid() {
+      return refund == null ? order.amount() : 0;
+    }
+
+    public long refunded() {
+      return refund == null ? 0 : refund.amount();
+    }
+
+    /** 0.6%, rounded to a fen, and given back with a refund. */
+    public long fee() {
+      return (paid() * 6 + 500) / 1000 - (refunded() * 6 + 500) / 1000;
+    }
+  }
+
+  private final Map<String, Order> orders = new LinkedHashMap<>();
+  private final InstantSource clock;
+  private final Consumer<Order> onPaid;
+  private final String idPrefix;
+  private long lastId;
+
+  Books(String idPrefix, InstantSource clock, Consumer<Order> onPaid) {
+    this.idPrefix = idPrefix;
+    this.clock = clock;
+    this.onPaid = onPaid;
+  }
+
+  /** Repeating a create is harmless while the order is open and the amount is the same. */
+  public synchronized Order create(String number, String subject, long amount, String notifyUrl) {
+    Refused.unless(amount > 0 && amount <= MAX_AMOUNT, "the amount is out of range");
+    Refused.unless(notifyUrl.isEmpty() || notifyUrl.matches("https?://\\S+"), "bad notify_url");
+    Order known = orders.get(number);
+    if (known == null || known.state() == State.DECLINED) {
+      return store(draft(number, subject, amount, notifyUrl));
+    }
+    if (known.amount() != amount && known.state() != State.CLOSED) {
+      throw new Refused(Reason.NUMBER_USED, "the order exists with another amount");
+    }
+    return open(number);
+  }
+
+  public synchronized Order scan(String number) {
+    return store(open(number).withState(State.SCANNED));
+  }
+
+  public Order pay(String number) {
+    return pay(number, clock.instant());
+  }
+
+  public synchronized Order pay(String number, Instant at) {
+    Order order = open(number);
+    if (at.isAfter(order.createdAt().plus(PAYABLE_FOR))) {
+      throw new Refused(Reason.CLOSED, "the order has expired");
+    }
+    Order paid = store(order.paid(at));
+    onPaid.accept(paid);
+    return paid;
+  }
+
+  public synchronized Order decline(String number) {
+    return store(open(number).withState(State.DECLINED));
+  }
+
+  public synchronized Order close(String number) {
+    Order order = get(number);
+    return order.isOpen() || order.state() == State.PAID
+        ? store(open(number).withState(State.CLOSED))
+        : order;
+  }
+
+  /** Closes the number even if it is unknown, so that a create still on its way cannot charge. */
+  synchronized Order bar(String number) {
+    Order order = orders.containsKey(number) ? get(number) : draft(number, "", 0, "");
+    return order.isOpen() ? store(order.withState(State.CLOSED)) : order;
+  }
+
+  /** A refund number that was used before gives the first refund again. */
+  public synchronized Refund refund(String number, String refundNumber, long amount) {
+    Order order = get(number);
+    if (order.state() != State.PAID) {
+      throw new Refused(Reason.NOT_PAID, "the order is not paid");
+    }
+    for (Refund earlier : order.refunds()) {
+      if (earlier.number().equals(refundNumber)) {
+        Refused.unless(earlier.amount() == amount, "the refund exists with another amount");
+        return earlier;
+      }
+    }
+    Refused.unless(amount > 0 && !refundNumber.isEmpty(), "a refund needs a number and an amount");
+    if (amount > order.amount() - order.refunded() || order.refunds().size() == MAX_REFUNDS) {
+      throw new Refused(Reason.REFUND_TOO_LARGE, "the refund exceeds what is left of the payment");
+    }
+    Refund refund = new Refund(refundNumber, nextId(), amount, clock.instant());
+    store(order.with(refund));
+    return refund;
+  }
+
+  public synchronized Optional<Order> find(String number) {
+    return Optional.ofNullable(orders.get(number));
+  }
+
+  public Order get(String number) {
+    return find(number).orElseThrow(() -> new Refused(Reason.NOT_FOUND, "no such order"));
+  }
+
+  public synchronized List<Order> orders() {
+    return List.copyOf(orders.values());
+  }
+
+  public List<Order> charges() {
+    return orders().stream().filter(order -> order.state() == State.PAID).toList();
+  }
+
+  public List<Movement> movements(LocalDate day) {
+    List<Movement> movements = new ArrayList<>();
+    for (Order order : charges()) {
+      movements.add(new Movement(order.time(), order, null));
+      order.refunds().forEach(refund -> movements.add(new Movement(refund.at(), order, refund)));
+    }
+    return movements.stream()
+        .filter(movement -> Days.of(movement.at()).equals(day))
+        .sorted(Comparator.comparing(Movement::at))
+        .toList();
+  }
+
+  private Order open(String number) {
+    Order order = get(number);
+    return switch (order.state()) {
+      case UNSCANNED, SCANNED -> order;
+      case PAID -> throw new Refused(Reason.PAID, "the order is paid");
+      case CLOSED, DECLINED -> throw new Refused(Reason.CLOSED, "the order is closed");
+    };
+  }
+
+  private Order draft(String number, String subject, long amount, String notifyUrl) {
+    if (orders.size() >= MAX_ORDERS) {
+      throw new Refused(Reason.FULL, "the books are full; restart the sandbox");
+    }
+    Instant now = clock.instant();
+    return new Order(
+        number, nextId(), subject, amount, notifyUrl, now, State.UNSCANNED, null, List.of());
+  }
+
+  private String nextId() {
+    return "%s%024d".formatted(idPrefix, ++lastId);
+  }
+
+  private Order store(Order order) {
+    orders.put(order.number(), order);
+    return order;
+  }
+}

@@ -1,0 +1,97 @@
+package dev.switchback.sandbox.channel;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/**
+ * Tells the merchant of each payment until it acknowledges, in seconds where providers take hours.
+ */
+public final class Callbacks {
+  private static final int SENDERS = 16;
+  private static final int MAX_WAITING = 100_000;
+  private static final int MAX_ATTEMPTS = 9;
+  private static final int COPIES_WHEN_REPEATED = 3;
+  private static final Duration FIRST_RETRY = Duration.ofSeconds(1);
+  private static final Duration LATENESS = Duration.ofSeconds(10);
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
+  private static final HttpClient HTTP =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+  private final ScheduledThreadPoolExecutor senders =
+      new ScheduledThreadPoolExecutor(SENDERS, new ThreadPoolExecutor.DiscardPolicy());
+  private final AtomicLong acknowledged = new AtomicLong();
+  private final Faults faults;
+  private final Function<Order, Notification> notifications;
+  private final Predicate<HttpResponse<String>> isAcknowledgement;
+
+  Callbacks(
+      Faults faults,
+      Function<Order, Notification> notifications,
+      Predicate<HttpResponse<String>> isAcknowledgement) {
+    this.faults = faults;
+    this.notifications = notifications;
+    this.isAcknowledgement = isAcknowledgement;
+  }
+
+  public long acknowledged() {
+    return acknowledged.get();
+  }
+
+  void announce(Order order) {
+    if (order.notifyUrl().isEmpty() || faults.strikes(Fault.LOSE_CALLBACK)) {
+      return;
+    }
+    Duration delay = faults.strikes(Fault.LATE_CALLBACK) ? LATENESS : Duration.ZERO;
+    int copies = faults.strikes(Fault.REPEAT_CALLBACK) ? COPIES_WHEN_REPEATED : 1;
+    for (int copy = 0; copy < copies; copy++) {
+      schedule(order, 1, delay);
+    }
+  }
+
+  private void schedule(Order order, int attempt, Duration delay) {
+    if (attempt <= MAX_ATTEMPTS && senders.getQueue().size() < MAX_WAITING) {
+      var unused = senders.schedule(() -> attempt(order, attempt), delay.toMillis(), MILLISECONDS);
+    }
+  }
+
+  private void attempt(Order order, int attempt) {
+    if (deliver(order)) {
+      acknowledged.incrementAndGet();
+    } else {
+      schedule(order, attempt + 1, FIRST_RETRY.multipliedBy(1L << (attempt - 1)));
+    }
+  }
+
+  private boolean deliver(Order order) {
+    Notification notification = notifications.apply(order);
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(URI.create(order.notifyUrl()))
+            .timeout(PATIENCE)
+            .POST(HttpRequest.BodyPublishers.ofByteArray(notification.body()));
+    notification.headers().forEach(request::header);
+    try {
+      return isAcknowledgement.test(
+          HTTP.send(request.build(), HttpResponse.BodyHandlers.ofString()));
+    } catch (IOException unreachable) {
+      return false;
+    } catch (InterruptedException stopping) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
+  }
+
+  void stop() {
+    senders.shutdownNow();
+  }
+}

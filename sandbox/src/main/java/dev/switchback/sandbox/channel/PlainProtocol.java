@@ -1,0 +1,144 @@
+package dev.switchback.sandbox.channel;
+
+import static io.javalin.http.HandlerType.GET;
+import static io.javalin.http.HandlerType.POST;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.switchback.sandbox.web.Form;
+import dev.switchback.sandbox.web.Json;
+import io.javalin.http.Context;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+
+/**
+ * A small unsigned protocol that every channel speaks beside its own. The generic probes, the
+ * sample payment service and the paying customer use it.
+ */
+public final class PlainProtocol implements Protocol {
+  private final Channel channel;
+
+  public PlainProtocol(Channel channel) {
+    this.channel = channel;
+  }
+
+  @Override
+  public List<Endpoint> endpoints() {
+    Books books = channel.books();
+    return List.of(
+        new Endpoint(GET, "/health", request -> code(200, "OK")),
+        new Endpoint(POST, "/orders", request -> describe(create(fields(request))).asCreate()),
+        new Endpoint(GET, "/orders/{order}", request -> describe(books.get(number(request)))),
+        new Endpoint(
+            POST, "/orders/{order}/close", request -> describe(books.bar(number(request)))),
+        new Endpoint(POST, "/orders/{order}/refunds", this::refund),
+        new Endpoint(GET, "/pay/{order}", request -> describe(books.pay(number(request)))),
+        new Endpoint(POST, "/pay/{order}", request -> describe(books.pay(number(request)))));
+  }
+
+  private Order create(Map<String, String> fields) {
+    String number = checked(fields.getOrDefault("out_trade_no", ""));
+    String payer = fields.getOrDefault("payer", "waits");
+    Refused.unless(payer.matches("pays|waits|declined"), "payer is pays, waits or declined");
+    long notAfter = Long.parseLong(fields.getOrDefault("not_after", "" + Long.MAX_VALUE));
+    Books books = channel.books();
+    // One step, so that no query finds the order missing after not_after and charged later.
+    synchronized (books) {
+      Refused.unless(System.currentTimeMillis() <= notAfter, "not_after has passed");
+      Order order =
+          books.create(
+              number,
+              fields.getOrDefault("subject", "Sandbox order"),
+              amount(fields),
+              fields.getOrDefault("notify_url", ""));
+      return switch (payer) {
+        case "pays" -> books.pay(number);
+        case "declined" -> books.decline(number);
+        default -> order;
+      };
+    }
+  }
+
+  private Reply refund(Context request) {
+    Map<String, String> fields = fields(request);
+    String refundNumber = fields.getOrDefault("out_refund_no", "");
+    channel.books().refund(number(request), refundNumber, amount(fields));
+    return describe(channel.books().get(number(request)));
+  }
+
+  private Reply describe(Order order) {
+    ObjectNode answer =
+        Json.object()
+            .put("code", "OK")
+            .put("out_trade_no", order.number())
+            .put("status", status(order))
+            .put("amount", Yuan.of(order.amount()))
+            .put("refunded", Yuan.of(order.refunded()));
+    return Reply.json(200, order.isOpen() ? answer.put("pay_url", channel.payUrl(order)) : answer);
+  }
+
+  public static String status(Order order) {
+    return switch (order.state()) {
+      case UNSCANNED, SCANNED -> "PENDING";
+      case PAID -> "SUCCEEDED";
+      case CLOSED -> "CANCELLED";
+      case DECLINED -> "FAILED";
+    };
+  }
+
+  @Override
+  public Reply failure(Context request, Failure failure) {
+    return switch (failure) {
+      case ERROR -> code(500, "SYSTEM_ERROR");
+      case ERROR_IN_200 -> code(200, "SYSTEM_ERROR");
+      case WRONG_CREDENTIALS -> code(401, "SIGN_ERROR");
+      case RATE_LIMIT -> code(429, "RATE_LIMITED");
+    };
+  }
+
+  @Override
+  public Reply refusal(Context request, Refused refused) {
+    int status =
+        switch (refused.reason()) {
+          case INVALID -> 400;
+          case NOT_FOUND -> 404;
+          case FULL -> 507;
+          case NUMBER_USED, PAID, CLOSED, NOT_PAID, REFUND_TOO_LARGE -> 409;
+        };
+    return Reply.json(
+        status,
+        Json.object().put("code", refused.reason().name()).put("message", refused.getMessage()));
+  }
+
+  public static Reply code(int status, String code) {
+    return Reply.json(status, Json.object().put("code", code));
+  }
+
+  /** The query's fields and the body's, which is JSON or a form. */
+  public static SortedMap<String, String> fields(Context request) {
+    SortedMap<String, String> fields = Form.parse(request.queryString(), UTF_8);
+    String body = new String(request.bodyAsBytes(), UTF_8).strip();
+    if (body.startsWith("{")) {
+      Json.parse(body)
+          .properties()
+          .forEach(one -> fields.put(one.getKey(), one.getValue().asText()));
+    } else {
+      fields.putAll(Form.parse(body, UTF_8));
+    }
+    return fields;
+  }
+
+  private static long amount(Map<String, String> fields) {
+    return Yuan.toFen(fields.getOrDefault("amount", ""));
+  }
+
+  private static String number(Context request) {
+    return checked(request.pathParam("order"));
+  }
+
+  private static String checked(String number) {
+    Refused.unless(number.matches("[\\w*|-]{1,64}"), "out_trade_no is 1 to 64 of A-Z a-z 0-9 _-*|");
+    return number;
+  }
+}

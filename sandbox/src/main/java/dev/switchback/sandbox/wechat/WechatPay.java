@@ -1,0 +1,133 @@
+package dev.switchback.sandbox.wechat;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.switchback.sandbox.channel.Channel;
+import dev.switchback.sandbox.channel.Days;
+import dev.switchback.sandbox.channel.Notification;
+import dev.switchback.sandbox.channel.Order;
+import dev.switchback.sandbox.channel.Protocol;
+import dev.switchback.sandbox.web.Json;
+import dev.switchback.sandbox.web.Listener;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.format.DateTimeFormatter;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+
+/** Simulates WeChat Pay API v3, for Native (QR code) payments. */
+public final class WechatPay extends Channel {
+  public static final String MERCHANT_ID = "1900000001";
+  public static final String APP_ID = "wx0000000000000001";
+
+  static final String PAYER = "oSandboxPayer000000000000001";
+  static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("yyyy-MM-dd'T'HH:mm:ssXXX").withZone(Days.ZONE);
+
+  private final WechatKeys keys;
+  private final WechatSigning signing;
+  private final WechatProtocol protocol;
+  private final Listener backup;
+
+  public WechatPay(Path dir, Listener.Address address, Listener.Address backupAddress) {
+    super("wechat", "4200", address);
+    keys = new WechatKeys(dir);
+    signing = new WechatSigning(keys, faults());
+    protocol = new WechatProtocol(this, signing);
+    backup = backupHost(backupAddress);
+  }
+
+  public WechatKeys keys() {
+    return keys;
+  }
+
+  /** A second host, which stays reachable while the first refuses or hangs. */
+  public String backupUrl() {
+    return backup.url();
+  }
+
+  @Override
+  protected Protocol protocol() {
+    return protocol;
+  }
+
+  @Override
+  public Notification notification(Order order) {
+    return notification(order, now());
+  }
+
+  public Notification notification(Order order, Instant signedAt) {
+    byte[] identity = (order.transactionId() + order.state()).getBytes(UTF_8);
+    ObjectNode event =
+        Json.object()
+            .put("id", UUID.nameUUIDFromBytes(identity).toString())
+            .put("create_time", TIME.format(order.time()))
+            .put("resource_type", "encrypt-resource")
+            .put("event_type", "TRANSACTION.SUCCESS")
+            .put("summary", "支付成功");
+    ObjectNode resource = signing.encrypt(transaction(order).toString(), "transaction");
+    event.set("resource", resource.put("original_type", "transaction"));
+    byte[] body = event.toString().getBytes(UTF_8);
+    Map<String, String> headers = new HashMap<>(signing.headers(body, signedAt, ""));
+    headers.put("Content-Type", "application/json");
+    return new Notification(headers, body);
+  }
+
+  static ObjectNode transaction(Order order) {
+    ObjectNode transaction =
+        Json.object()
+            .put("appid", APP_ID)
+            .put("mchid", MERCHANT_ID)
+            .put("out_trade_no", order.number())
+            .put("trade_state", tradeState(order))
+            .put("trade_state_desc", order.state() == Order.State.PAID ? "支付成功" : "订单未支付");
+    ObjectNode amount = transaction.putObject("amount").put("total", order.amount());
+    if (order.state() == Order.State.PAID) {
+      amount.put("payer_total", order.amount()).put("currency", "CNY").put("payer_currency", "CNY");
+      transaction
+          .put("transaction_id", order.transactionId())
+          .put("trade_type", "NATIVE")
+          .put("bank_type", "OTHERS")
+          .put("success_time", TIME.format(order.time()))
+          .putObject("payer")
+          .put("openid", PAYER);
+    }
+    return transaction;
+  }
+
+  private static String tradeState(Order order) {
+    return switch (order.state()) {
+      case UNSCANNED -> "NOTPAY";
+      case SCANNED -> "USERPAYING";
+      case PAID -> order.refunds().isEmpty() ? "SUCCESS" : "REFUND";
+      case CLOSED -> "CLOSED";
+      case DECLINED -> "PAYERROR";
+    };
+  }
+
+  @Override
+  protected boolean isAcknowledgement(HttpResponse<String> answer) {
+    return answer.statusCode() == 200 || answer.statusCode() == 204;
+  }
+
+  @Override
+  public byte[] statement(LocalDate day) {
+    return WechatBill.of(books().movements(day));
+  }
+
+  @Override
+  public void open() {
+    super.open();
+    backup.open();
+  }
+
+  @Override
+  public void close() {
+    backup.close();
+    super.close();
+  }
+}

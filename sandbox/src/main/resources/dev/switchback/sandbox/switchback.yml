@@ -1,0 +1,53 @@
+channels:
+  wechat:
+    weight: 50
+    provider:
+      type: wechat-v3
+      hosts: ['<wechat>']
+      mch_id: '<wechat_merchant>'
+      app_id: '<wechat_app>'
+      private_key_file: '<wechat_key>'
+      certificate_file: '<wechat_certificate>'
+      api_v3_key: '${file:<wechat_secret>}'
+      notify_url: '<gateway>/_switchback/callbacks/wechat'
+    probes:
+      tcp: {address: '<wechat_address>'}
+  alipay:
+    weight: 30
+    provider:
+      type: alipay
+      hosts: ['<alipay>']
+      app_id: '<alipay_app>'
+      seller_id: '<alipay_seller>'
+      private_key_file: '<alipay_key>'
+      app_certificate_file: '<alipay_app_certificate>'
+      alipay_certificate_file: '<alipay_certificate>'
+      root_certificate_file: '<alipay_root>'
+      notify_url: '<gateway>/_switchback/callbacks/alipay'
+    probes:
+      tcp: {address: '<alipay_address>'}
+  bank:
+    weight: 20
+    probes:
+      tcp: {address: '<bank_address>'}
+      http:
+        url: '<bank>/ping'
+        method: POST
+        params: {timestamp: '{timestamp}', nonce: '{nonce}'}
+        params_as: form
+        sign: {secret: '${file:<bank_secret>}', algorithm: hmac-sha256, style: wechat}
+        expect_json: {code: OK}
+      trade:
+        create: {url: '<bank>/orders'}
+        query: {url: '<bank>/orders/{order}'}
+        close: {url: '<bank>/orders/{order}/close'}
+routes:
+  - match: {path: /refunds}
+    action: follow
+  - match: {path: /payments}
+    action: pay
+payments:
+  order_field: out_trade_no
+  amount_field: amount
+  status_url: '<shop>/status/{order}'
+  cancel_url: '<shop>/cancel/{order}'
