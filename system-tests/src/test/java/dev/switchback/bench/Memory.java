@@ -1,0 +1,22 @@
+package dev.switchback.bench;
+
+import dev.switchback.system.harness.Unchecked;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+
+/** Memory, as the kernel counts it. */
+public final class Memory {
+  private Memory() {}
+
+  /** The resident size of a process and its children. */
+  public static long residentKib(long pid) {
+    ProcessHandle process = ProcessHandle.of(pid).orElseThrow();
+    return Stream.concat(Stream.of(process), process.children())
+        .map(one -> Path.of("/proc/" + one.pid() + "/status"))
+        .flatMap(status -> Unchecked.get(() -> Files.readAllLines(status)).stream())
+        .filter(line -> line.startsWith("VmRSS:"))
+        .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+        .sum();
+  }
+}
