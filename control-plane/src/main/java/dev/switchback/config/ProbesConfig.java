@@ -1,7 +1,10 @@
 package dev.switchback.config;
 
 import java.time.Duration;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +61,14 @@ public record ProbesConfig(
         given(probes, "trade", Trade::read),
         isOff(probes, "http"),
         isOff(probes, "trade"));
+  }
+
+  public List<Path> caFiles() {
+    Stream<@Nullable ProbeRequestConfig> steps =
+        trade == null ? Stream.empty() : Stream.of(trade.create(), trade.query(), trade.close());
+    return Stream.concat(Stream.ofNullable(http), steps.flatMap(Stream::ofNullable))
+        .flatMap(request -> Stream.ofNullable(request.caFile()))
+        .toList();
   }
 
   private static <T> @Nullable T given(Section probes, String key, Function<Section, T> reader) {

@@ -1,0 +1,101 @@
+package dev.switchback.health;
+
+import dev.switchback.config.HealthConfig;
+import dev.switchback.probe.Probe;
+import dev.switchback.probe.ProbeResult;
+import dev.switchback.probe.ProbeType;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+
+/**
+ * Runs every channel's probes when they are due. None waits for another, and none runs twice at once, which bounds the threads that they need.
+ */
+public final class Monitor {
+  /** Starts a probe without waiting for it. */
+  public interface Runner {
+    void start(Probe probe, Consumer<ProbeResult> whenDone);
+  }
+
+  public interface Listener {
+    void probed(String channel, ProbeType type, ProbeResult result);
+  }
+
+  private record Channel(Watch watch, Map<ProbeType, Probe> probes) {}
+
+  private final Runner runner;
+  private final InstantSource clock;
+  private final Listener listener;
+  private Map<String, Channel> channels = Map.of();
+
+  public Monitor(Runner runner, InstantSource clock, Listener listener) {
+    this.runner = runner;
+    this.clock = clock;
+    this.listener = listener;
+  }
+
+  public synchronized void configure(
+      HealthConfig config, Map<String, Map<ProbeType, Probe>> probesByChannel) {
+    Map<String, Channel> next = new LinkedHashMap<>();
+    probesByChannel.forEach(
+        (name, probes) -> {
+          Map<ProbeType, Duration> timeouts = new EnumMap<>(ProbeType.class);
+          probes.forEach((type, probe) -> timeouts.put(type, probe.timeout()));
+          Schedule schedule = new Schedule(config, timeouts);
+          Channel known = channels.get(name);
+          Watch watch = known == null ? new Watch(schedule) : known.watch();
+          watch.reschedule(schedule);
+          next.put(name, new Channel(watch, probes));
+        });
+    channels = next;
+  }
+
+  public synchronized void startDueProbes() {
+    channels.forEach(
+        (name, channel) -> {
+          for (ProbeType type : channel.watch().takeDue(clock.instant())) {
+            Probe probe = Objects.requireNonNull(channel.probes().get(type));
+            runner.start(probe, result -> finished(name, channel.watch(), type, result));
+          }
+        });
+  }
+
+  public synchronized void hurry(String name) {
+    Channel channel = channels.get(name);
+    if (channel != null) {
+      channel.watch().hurry();
+    }
+  }
+
+  public synchronized Vote vote() {
+    Instant now = clock.instant();
+    Map<String, Observation> observations = new LinkedHashMap<>();
+    channels.forEach((name, channel) -> observations.put(name, channel.watch().observation(now)));
+    return new Vote(now.toEpochMilli(), observations);
+  }
+
+  synchronized void follow(String name, Health health) {
+    Channel channel = channels.get(name);
+    if (channel != null) {
+      channel.watch().follow(health);
+    }
+  }
+
+  synchronized Map<String, Schedule> schedules() {
+    Map<String, Schedule> schedules = new LinkedHashMap<>();
+    channels.forEach((name, channel) -> schedules.put(name, channel.watch().schedule()));
+    return schedules;
+  }
+
+  private void finished(String name, Watch watch, ProbeType type, ProbeResult result) {
+    synchronized (this) {
+      watch.finished(type, result);
+    }
+    listener.probed(name, type, result);
+  }
+}

@@ -1,0 +1,109 @@
+package dev.switchback.launch;
+
+import dev.switchback.Refusal;
+import dev.switchback.api.ApiProblem;
+import dev.switchback.api.Routes;
+import dev.switchback.config.Config;
+import dev.switchback.config.PagingConfig;
+import dev.switchback.config.Scope;
+import dev.switchback.http.BoundedHttp;
+import dev.switchback.paging.Notification;
+import dev.switchback.paging.Page;
+import dev.switchback.paging.Pager;
+import dev.switchback.paging.Robots;
+import io.javalin.http.Context;
+import io.javalin.http.HandlerType;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Pages Alertmanager directly, and signs its messages for chat robots. Every daemon pages every
+ * Alertmanager, which sees that they are one alert.
+ */
+public final class PagingPart implements DaemonPart {
+  private static final Duration ROUND = Duration.ofMillis(250);
+
+  private record Settings(PagingConfig config, BoundedHttp http) {}
+
+  private final Clock clock;
+  private final RoutingPart routing;
+  private volatile @Nullable Settings settings;
+  private List<Loop> loops = List.of();
+
+  public PagingPart(DaemonContext context, RoutingPart routing) {
+    this.clock = context.clock();
+    this.routing = routing;
+    settings = settings(context.config().paging());
+  }
+
+  private static @Nullable Settings settings(PagingConfig config) {
+    return config.alertmanagers().isEmpty() && config.robots().isEmpty()
+        ? null
+        : new Settings(config, new BoundedHttp(config.caFile()));
+  }
+
+  @Override
+  public void addRoutes(Routes routes) {
+    routes.secured(HandlerType.POST, "/v1/paging/{robot}", Scope.OPERATE, this::relay);
+  }
+
+  @Override
+  public synchronized void start() {
+    Settings current = settings;
+    if (current != null) {
+      loops = current.config().alertmanagers().stream().map(url -> page(current, url)).toList();
+    }
+  }
+
+  @Override
+  public synchronized void reconfigure(Config config) {
+    settings = settings(config.paging());
+    close();
+    start();
+  }
+
+  /** A loop each, so that a dead Alertmanager holds up no other. */
+  private Loop page(Settings current, URI url) {
+    Pager pager = new Pager(current.http(), url, current.config().labels());
+    return Loop.start(
+        "paging " + url.getHost(), ROUND, () -> pager.update(firing(), clock.instant()));
+  }
+
+  private Set<Page> firing() {
+    Set<Page> pages = EnumSet.noneOf(Page.class);
+    // Cut off from Redis, a daemon knows only how things were.
+    if (routing.whyUnready().isEmpty() && routing.status().filter(Page::isOutage).isPresent()) {
+      pages.add(Page.ALL_CHANNELS_DOWN);
+    }
+    return pages;
+  }
+
+  private void relay(Context request) throws IOException {
+    Settings current = settings;
+    PagingConfig.Robot robot =
+        current == null ? null : current.config().robots().get(request.pathParam("robot"));
+    if (current == null || robot == null) {
+      throw new ApiProblem(404, "paging.robots has no robot of that name");
+    }
+    Notification notification = Routes.body(request, Notification.class);
+    try {
+      new Robots(current.http()).send(robot, notification, clock.instant());
+    } catch (Refusal e) {
+      // Alertmanager tries again after a 5xx, and only then.
+      throw new ApiProblem(502, String.valueOf(e.getMessage()));
+    }
+    request.status(204);
+  }
+
+  @Override
+  public synchronized void close() {
+    loops.forEach(Loop::close);
+    loops = List.of();
+  }
+}

@@ -1,0 +1,11 @@
+package dev.switchback.probe;
+
+import java.time.Duration;
+import java.time.Instant;
+
+/** One finished probe. The detail is short and holds no secret. */
+public record ProbeResult(Outcome outcome, String detail, Duration latency, Instant at) {
+  public String describe() {
+    return outcome == Outcome.PASSED ? detail : outcome.meaning() + ": " + detail;
+  }
+}
