@@ -30,7 +30,8 @@ public record ProbeRequestConfig(
   private static final List<String> REQUEST_VARIABLES =
       List.of("timestamp", "timestamp_ms", "nonce");
   private static final List<String> TRADE_VARIABLES =
-      List.of("timestamp", "timestamp_ms", "nonce", "order", "amount", "amount_minor", "notify_url");
+      List.of(
+          "timestamp", "timestamp_ms", "nonce", "order", "amount", "amount_minor", "notify_url");
 
   public enum Encoding {
     QUERY,

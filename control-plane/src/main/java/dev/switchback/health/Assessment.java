@@ -17,7 +17,8 @@ record Assessment(HealthMachine machine, Health health, Evidence evidence) {
     return switch (health.state()) {
       case DEGRADED -> health.cause() + waitBeforeRecovery();
       case RECOVERING -> "recovering from: " + health.cause();
-      case RAMPING -> "recovered; at " + Math.round(machine.ramp(health, now) * 100) + "% of its weight";
+      case RAMPING ->
+          "recovered; at " + Math.round(machine.ramp(health, now) * 100) + "% of its weight";
       default ->
           evidence
               .median()

@@ -52,10 +52,7 @@ public final class Electorate {
   /** A daemon that sees every channel fail, while another reaches one, is the broken thing. */
   List<Observation> observationsOf(String channel) {
     List<Vote> votes =
-        voters.values().stream()
-            .filter(voter -> !voter.isGone())
-            .map(Voter::vote)
-            .toList();
+        voters.values().stream().filter(voter -> !voter.isGone()).map(Voter::vote).toList();
     boolean providersAreReachable = votes.stream().anyMatch(Vote::reachesAChannel);
     return votes.stream()
         .filter(vote -> !(providersAreReachable && vote.seesEveryChannelFail()))

@@ -14,7 +14,8 @@ import java.util.Objects;
 import java.util.function.Consumer;
 
 /**
- * Runs every channel's probes when they are due. None waits for another, and none runs twice at once, which bounds the threads that they need.
+ * Runs every channel's probes when they are due. None waits for another, and none runs twice at
+ * once, which bounds the threads that they need.
  */
 public final class Monitor {
   /** Starts a probe without waiting for it. */

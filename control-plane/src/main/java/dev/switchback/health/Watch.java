@@ -95,7 +95,8 @@ final class Watch {
   Observation observation(Instant now) {
     List<Reading> readings = new ArrayList<>();
     layers.forEach(
-        (type, layer) -> layer.window.reading(type, now, schedule.config()).ifPresent(readings::add));
+        (type, layer) ->
+            layer.window.reading(type, now, schedule.config()).ifPresent(readings::add));
     return new Observation(
         attempt, stage, passes, readings.size() == schedule.probes().size(), readings);
   }

@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * The recent results of one probe. Failure rate = failures / max(samples, min_samples), so a
  * missing sample counts as a pass and one early failure is not 100%.
  *
- * <p>While the probe is failing, its newest min_samples stay however old they are. Otherwise a probe
- * that is slow, rare or hanging could never put enough failures into a short window.
+ * <p>While the probe is failing, its newest min_samples stay however old they are. Otherwise a
+ * probe that is slow, rare or hanging could never put enough failures into a short window.
  */
 final class Window {
   private static final int MAX_SAMPLES = 10_000;

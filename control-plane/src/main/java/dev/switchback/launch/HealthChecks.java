@@ -5,15 +5,15 @@ import dev.switchback.config.ChannelConfig;
 import dev.switchback.config.Config;
 import dev.switchback.config.Finding;
 import dev.switchback.http.BoundedHttp;
+import dev.switchback.http.Tls;
 import dev.switchback.paging.Pager;
 import dev.switchback.probe.ProbeResult;
 import dev.switchback.probe.Probes;
-import dev.switchback.http.Tls;
 import java.net.URI;
 import java.nio.file.Path;
-import java.util.Optional;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
@@ -65,7 +65,8 @@ public final class HealthChecks {
           .map(step -> finding(channel, step))
           .toList();
     } catch (Refusal e) {
-      return List.of(Finding.failure("probes of " + channel.name(), String.valueOf(e.getMessage())));
+      return List.of(
+          Finding.failure("probes of " + channel.name(), String.valueOf(e.getMessage())));
     }
   }
 

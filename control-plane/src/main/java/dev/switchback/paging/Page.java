@@ -28,7 +28,8 @@ public enum Page {
   public static boolean isOutage(Status status) {
     List<Standing> out = status.channels().stream().filter(channel -> !channel.alive()).toList();
     boolean planned =
-        !out.isEmpty() && out.stream().allMatch(channel -> channel.state() == ChannelState.MAINTENANCE);
+        !out.isEmpty()
+            && out.stream().allMatch(channel -> channel.state() == ChannelState.MAINTENANCE);
     return status.allDown() && !planned;
   }
 

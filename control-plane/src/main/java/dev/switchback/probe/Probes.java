@@ -6,6 +6,7 @@ import dev.switchback.config.ChannelConfig;
 import dev.switchback.config.Config;
 import dev.switchback.config.ProbeRequestConfig;
 import dev.switchback.config.ProbesConfig;
+import dev.switchback.config.ProviderConfig;
 import dev.switchback.http.BoundedHttp;
 import dev.switchback.provider.Provider;
 import java.net.URI;
@@ -14,10 +15,9 @@ import java.time.InstantSource;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
-import java.util.Set;
-import dev.switchback.config.ProviderConfig;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /** Makes the probes that a configuration asks for. */
@@ -66,7 +66,8 @@ public final class Probes {
 
   private Optional<Probe> given(ProbeType type, ProbesConfig config) {
     return switch (type) {
-      case TCP -> Optional.ofNullable(config.tcp()).map(tcp -> new TcpProbe(tcp.address(), tcp.timeout()));
+      case TCP ->
+          Optional.ofNullable(config.tcp()).map(tcp -> new TcpProbe(tcp.address(), tcp.timeout()));
       case HTTP -> Optional.ofNullable(config.http()).map(http -> new HttpProbe(exchange(http)));
       case TRADE -> Optional.ofNullable(config.trade()).map(this::trade);
     };

@@ -21,7 +21,8 @@ public record RedisCallbackInbox(Redis redis) implements CallbackInbox {
   @Override
   public void expect(String order, String token, Duration lifetime) {
     try {
-      write(order, new Slot(Digests.sha256Hex(token), null), new SetParams().px(lifetime.toMillis()));
+      write(
+          order, new Slot(Digests.sha256Hex(token), null), new SetParams().px(lifetime.toMillis()));
     } catch (JedisException e) {
       LOG.debug("the trade probe will do without its callback", e);
     }

@@ -1,7 +1,7 @@
 package dev.switchback.health;
 
-import dev.switchback.config.Config;
 import dev.switchback.config.HealthConfig;
+import dev.switchback.config.HealthSettings;
 import dev.switchback.probe.Outcome;
 import dev.switchback.probe.Probe;
 import dev.switchback.probe.ProbeResult;
@@ -12,10 +12,6 @@ import dev.switchback.routing.Ejection;
 import dev.switchback.routing.Restore;
 import dev.switchback.routing.RoutingState;
 import dev.switchback.routing.Verdict;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -87,7 +83,7 @@ final class Cluster {
   }
 
   void configure(String settings, ProbeType... probes) {
-    this.config = read(settings);
+    this.config = HealthSettings.health(settings);
     this.probes = List.of(probes);
     daemons.values().forEach(judge -> configure(judge.monitor()));
   }
@@ -189,12 +185,14 @@ final class Cluster {
 
   private void publish(Judge.Ruling next) {
     for (String channel : CHANNELS) {
-      ChannelState from = verdict(channel) == null ? ChannelState.UNKNOWN : verdict(channel).state();
+      ChannelState from =
+          verdict(channel) == null ? ChannelState.UNKNOWN : verdict(channel).state();
       Verdict to = next.verdicts().get(channel);
       if (from != to.state()) {
         changes.add(new Change(channel, from, to.state(), now));
       }
-      ejections.computeIfPresent(channel, (name, it) -> it.id().equals(to.ejectionId()) ? null : it);
+      ejections.computeIfPresent(
+          channel, (name, it) -> it.id().equals(to.ejectionId()) ? null : it);
       restores.computeIfPresent(channel, (name, it) -> it.id().equals(to.restoreId()) ? null : it);
     }
     table = next;
@@ -207,33 +205,19 @@ final class Cluster {
     running.add(
         new Running(
             now.plus(reply.latency()),
-            () -> whenDone.accept(new ProbeResult(reply.outcome(), "said so", reply.latency(), now))));
+            () ->
+                whenDone.accept(
+                    new ProbeResult(reply.outcome(), "said so", reply.latency(), now))));
   }
 
   private void configure(Monitor monitor) {
     Map<String, Map<ProbeType, Probe>> byChannel = new LinkedHashMap<>();
     for (String channel : CHANNELS) {
       Map<ProbeType, Probe> layers = new EnumMap<>(ProbeType.class);
-      probes.forEach(type -> layers.put(type, new SimulatedProbe(channel, type, Duration.ofSeconds(5))));
+      probes.forEach(
+          type -> layers.put(type, new SimulatedProbe(channel, type, Duration.ofSeconds(5))));
       byChannel.put(channel, layers);
     }
     monitor.configure(config, byChannel);
-  }
-
-  private static HealthConfig read(String settings) {
-    try {
-      Path file = Files.createTempFile("switchback", ".yml");
-      try {
-        Files.writeString(
-            file,
-            "gateway: {backend: 'http://127.0.0.1:1'}\nchannels: {a: {weight: 1}}\nhealth: {%s}"
-                .formatted(settings));
-        return Config.load(file).health();
-      } finally {
-        Files.delete(file);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

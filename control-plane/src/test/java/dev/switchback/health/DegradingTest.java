@@ -8,31 +8,18 @@ import static dev.switchback.probe.ProbeType.TCP;
 import static dev.switchback.probe.ProbeType.TRADE;
 import static dev.switchback.routing.ChannelState.ACTIVE;
 import static dev.switchback.routing.ChannelState.DEGRADED;
-import static dev.switchback.routing.ChannelState.RAMPING;
-import static dev.switchback.routing.ChannelState.RECOVERING;
 import static dev.switchback.routing.ChannelState.UNKNOWN;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.health.Cluster.Reply;
 import dev.switchback.probe.Outcome;
 import dev.switchback.probe.ProbeType;
-import dev.switchback.routing.ChannelDetail.Stage;
-import dev.switchback.routing.ChannelState;
 import dev.switchback.routing.Verdict;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Map;
-import java.util.Random;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -95,8 +82,7 @@ class DegradingTest {
   @Test
   void oneFailureCostsSomeWeightUntilItLeavesTheWindow() {
     AtomicInteger failures = new AtomicInteger(1);
-    cluster.world =
-        call -> isWechat(call, HTTP) && failures.getAndDecrement() > 0 ? FAIL : PASS;
+    cluster.world = call -> isWechat(call, HTTP) && failures.getAndDecrement() > 0 ? FAIL : PASS;
 
     cluster.run(10);
     assertThat(cluster.verdict("wechat").factor()).isEqualTo(0.86);

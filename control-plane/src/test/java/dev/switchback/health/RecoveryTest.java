@@ -1,7 +1,6 @@
 package dev.switchback.health;
 
 import static dev.switchback.health.Cluster.Reply.FAIL;
-import static dev.switchback.health.Cluster.Reply.HANG;
 import static dev.switchback.health.Cluster.Reply.PASS;
 import static dev.switchback.probe.ProbeType.HTTP;
 import static dev.switchback.probe.ProbeType.TCP;
@@ -17,24 +16,13 @@ import dev.switchback.health.Cluster.Reply;
 import dev.switchback.probe.Outcome;
 import dev.switchback.probe.ProbeType;
 import dev.switchback.routing.ChannelDetail.Stage;
-import dev.switchback.routing.ChannelState;
-import dev.switchback.routing.Verdict;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class RecoveryTest {
   private final Cluster cluster = new Cluster("", TCP, HTTP, TRADE);
@@ -51,7 +39,8 @@ class RecoveryTest {
 
     assertThat(runStage(0, TCP)).isEqualTo(10);
     assertThat(cluster.detail("wechat").recovery())
-        .containsExactly(new Stage("tcp", 10, 10), new Stage("http", 0, 5), new Stage("trade", 0, 1));
+        .containsExactly(
+            new Stage("tcp", 10, 10), new Stage("http", 0, 5), new Stage("trade", 0, 1));
     assertThat(runStage(1, HTTP)).isEqualTo(5);
     assertThat(cluster.verdict("wechat").factor()).isZero();
     cluster.calls.clear();

@@ -16,24 +16,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.switchback.health.Cluster.Reply;
 import dev.switchback.probe.Outcome;
 import dev.switchback.probe.ProbeType;
-import dev.switchback.routing.ChannelDetail.Stage;
 import dev.switchback.routing.ChannelState;
 import dev.switchback.routing.Verdict;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Random outages, ejections, restarts and cut-off daemons. The seed replays a run. */

@@ -1,40 +1,18 @@
 package dev.switchback.health;
 
 import static dev.switchback.health.Cluster.Reply.FAIL;
-import static dev.switchback.health.Cluster.Reply.HANG;
 import static dev.switchback.health.Cluster.Reply.PASS;
 import static dev.switchback.probe.ProbeType.HTTP;
 import static dev.switchback.probe.ProbeType.TCP;
-import static dev.switchback.probe.ProbeType.TRADE;
 import static dev.switchback.routing.ChannelState.ACTIVE;
 import static dev.switchback.routing.ChannelState.DEGRADED;
-import static dev.switchback.routing.ChannelState.RAMPING;
-import static dev.switchback.routing.ChannelState.RECOVERING;
-import static dev.switchback.routing.ChannelState.UNKNOWN;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.health.Cluster.Reply;
 import dev.switchback.probe.Outcome;
-import dev.switchback.probe.ProbeType;
 import dev.switchback.routing.ChannelDetail.Stage;
-import dev.switchback.routing.ChannelState;
-import dev.switchback.routing.Verdict;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Map;
-import java.util.Random;
-import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class VotingTest {
   private final Cluster cluster = new Cluster("", TCP, HTTP);
@@ -71,7 +49,9 @@ class VotingTest {
     cluster.start("c");
     cluster.world =
         call ->
-            call.daemon().equals("a") || (call.daemon().equals("b") && isWechat(call)) ? FAIL : PASS;
+            call.daemon().equals("a") || (call.daemon().equals("b") && isWechat(call))
+                ? FAIL
+                : PASS;
 
     cluster.run(120);
 
