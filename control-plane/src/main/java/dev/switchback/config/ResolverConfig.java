@@ -40,6 +40,10 @@ public record ResolverConfig(
         payments.get("pending_expiry", Values::duration, Duration.ofHours(2)));
   }
 
+  public boolean hasBackendUrl() {
+    return statusUrl != null || cancelUrl != null;
+  }
+
   private static @Nullable UrlTemplate url(Section payments, String key) {
     UrlTemplate url = payments.optional(key, UrlTemplate::parse).orElse(null);
     if (url != null && url.uses("order") && !payments.has("order_field")) {

@@ -29,6 +29,7 @@ import org.sqlite.SQLiteErrorCode;
 public final class Database implements AutoCloseable {
   private static final Duration WAIT_FOR_CONNECTION = Duration.ofSeconds(4);
   private static final int MAX_CONNECTIONS = 8;
+  private static final int MAX_NOTE_LENGTH = 500;
 
   private record Pools(HikariDataSource readers, HikariDataSource writers, Jdbi read, Jdbi write) {
     void close() {
@@ -72,6 +73,11 @@ public final class Database implements AutoCloseable {
     return isSqlite()
         ? "(SELECT value FROM json_each(" + parameter + "))"
         : "(SELECT json_array_elements_text(CAST(" + parameter + " AS json)))";
+  }
+
+  /** An error's text may quote a broken answer: of any length, and with NUL, which is refused. */
+  static String storable(String note) {
+    return note.substring(0, Math.min(note.length(), MAX_NOTE_LENGTH)).replace('\0', ' ');
   }
 
   /** Callers share one attempt to open, so that during an outage they fail together. */

@@ -1,0 +1,72 @@
+package dev.switchback.api;
+
+import io.javalin.http.Context;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Checks on what callers send about payments and events. A failure is a 400 that names it. */
+final class Inputs {
+  private static final int MAX_NAME_LENGTH = 255;
+
+  private Inputs() {}
+
+  /** A misspelt filter would otherwise widen the answer without a word. */
+  static void allowOnly(Context request, String... parameters) {
+    Set<String> known = new TreeSet<>(List.of(parameters));
+    for (String name : request.queryParamMap().keySet()) {
+      if (!known.contains(name)) {
+        throw new ApiProblem(
+            400, "unknown parameter '%s'; there are %s".formatted(name, String.join(", ", known)));
+      }
+    }
+  }
+
+  static @Nullable String parameter(Context request, String name) {
+    if (request.queryParams(name).size() > 1) {
+      throw new ApiProblem(400, name + " is given twice");
+    }
+    return name(name, request.queryParam(name));
+  }
+
+  static <T> @Nullable T parameter(Context request, String name, Function<String, T> parser) {
+    String text = parameter(request, name);
+    return text == null ? null : parsed(name, text, parser);
+  }
+
+  static <T> T parsed(String field, String text, Function<String, T> parser) {
+    try {
+      return parser.apply(text);
+    } catch (IllegalArgumentException e) {
+      throw new ApiProblem(400, field + ": " + e.getMessage());
+    }
+  }
+
+  /** Text such as a key or an order, which the gateway would also accept. Empty means absent. */
+  static @Nullable String name(String field, @Nullable String text) {
+    return line(field, text, MAX_NAME_LENGTH);
+  }
+
+  static @Nullable String line(String field, @Nullable String text, int maxLength) {
+    if (text == null || text.isEmpty()) {
+      return null;
+    }
+    if (text.codePointCount(0, text.length()) > maxLength) {
+      throw new ApiProblem(400, "%s is longer than %s characters".formatted(field, maxLength));
+    }
+    if (text.codePoints()
+        .anyMatch(c -> c < ' ' || c == 0x7F || Character.getType(c) == Character.SURROGATE)) {
+      throw new ApiProblem(400, field + " must be one line of text, with no control characters");
+    }
+    return text;
+  }
+
+  static String required(String field, @Nullable String text) {
+    if (text == null || text.isBlank()) {
+      throw new ApiProblem(400, field + " is required");
+    }
+    return text;
+  }
+}

@@ -1,0 +1,109 @@
+package dev.switchback.launch;
+
+import dev.switchback.api.CancelRoute;
+import dev.switchback.api.Routes;
+import dev.switchback.config.Config;
+import dev.switchback.config.ResolverConfig;
+import dev.switchback.payment.Authority;
+import dev.switchback.payment.BackendAuthority;
+import dev.switchback.payment.Inquiry;
+import dev.switchback.payment.LivePayments;
+import dev.switchback.payment.ProviderAuthority;
+import dev.switchback.payment.Resolver;
+import dev.switchback.payment.Source;
+import dev.switchback.payment.Testimony;
+import dev.switchback.routing.Leadership;
+import dev.switchback.sql.SqlAgenda;
+import io.prometheus.client.Counter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the resolver on the leader, and takes cancellations on every daemon. */
+public final class ResolverPart implements DaemonPart {
+  private static final Duration PAUSE = Duration.ofMillis(100);
+
+  private record Setup(ResolverConfig config, Inquiry inquiry) {}
+
+  private final Leadership leadership;
+  private final LivePayments live;
+  private final ProvidersPart providers;
+  private final Counter calls;
+  // The resolver bounds how many inquiries run at once.
+  private final ExecutorService workers = Executors.newCachedThreadPool(ResolverPart::worker);
+  private final Resolver resolver;
+  private volatile Setup setup;
+  private @Nullable Loop loop;
+
+  public ResolverPart(
+      DaemonContext context, RoutingPart routing, JournalPart journal, ProvidersPart providers) {
+    leadership = routing.leadership();
+    live = journal.live();
+    this.providers = providers;
+    calls =
+        Counter.build("switchback_resolver_calls_total", "Queries and closes, by their answer.")
+            .labelNames("channel", "call", "answer")
+            .register(context.metrics());
+    resolver = new Resolver(new SqlAgenda(journal.database()), workers, context.clock());
+    setup = setup(context.config());
+  }
+
+  private static Thread worker(Runnable inquiries) {
+    Thread thread = new Thread(inquiries, "resolver inquiry");
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  private Setup setup(Config config) {
+    ResolverConfig settings = config.payments().resolver();
+    List<Authority> authorities = new ArrayList<>();
+    authorities.add(new ProviderAuthority(providers::providers, settings.queryTimeout()));
+    if (settings.hasBackendUrl()) {
+      authorities.add(new BackendAuthority(config.payments()));
+    }
+    return new Setup(
+        settings, new Inquiry(authorities, live, settings.notFoundGrace(), this::count));
+  }
+
+  private void count(String channel, Source call, Testimony testimony) {
+    calls.labels(channel, call.name().toLowerCase(Locale.ROOT), testimony.word()).inc();
+  }
+
+  @Override
+  public void addRoutes(Routes routes) {
+    new CancelRoute(live, () -> setup.inquiry()).addTo(routes);
+  }
+
+  @Override
+  public void start() {
+    loop = Loop.start("resolver", PAUSE, this::dispatch);
+  }
+
+  private void dispatch() {
+    Setup now = setup;
+    boolean everyChannel = now.config().hasBackendUrl();
+    if (leadership.isLeader() && (everyChannel || !providers.providers().isEmpty())) {
+      resolver.dispatch(
+          now.config(),
+          now.inquiry(),
+          channel -> everyChannel || providers.providers().containsKey(channel));
+    }
+  }
+
+  @Override
+  public void reconfigure(Config config) {
+    setup = setup(config);
+  }
+
+  @Override
+  public void close() {
+    if (loop != null) {
+      loop.close();
+    }
+    workers.shutdownNow();
+  }
+}

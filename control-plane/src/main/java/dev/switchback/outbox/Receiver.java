@@ -1,0 +1,16 @@
+package dev.switchback.outbox;
+
+import java.util.List;
+import java.util.Map;
+
+/** Somewhere that events go. */
+public interface Receiver {
+  int batchSize();
+
+  /**
+   * Hands over events of different subjects, in any order, within a bounded time.
+   *
+   * @return for each that was not taken, by its id, why not
+   */
+  Map<String, String> deliver(List<Event> events);
+}

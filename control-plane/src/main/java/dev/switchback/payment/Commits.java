@@ -1,0 +1,70 @@
+package dev.switchback.payment;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Waits for the drain. On the leader, waiters hurry it and share its next commit; on another daemon
+ * they look again at short intervals.
+ */
+public final class Commits {
+  /** Providers give a callback five seconds. */
+  private static final Duration PATIENCE = Duration.ofSeconds(4);
+
+  private static final Duration LOOK_AGAIN = Duration.ofMillis(50);
+
+  private final LivePayments live;
+  private final Journal journal;
+  private final Runnable hurryDrain;
+  private final AtomicReference<CompletableFuture<Boolean>> nextCommit =
+      new AtomicReference<>(new CompletableFuture<>());
+
+  public Commits(LivePayments live, Journal journal, Runnable hurryDrain) {
+    this.live = live;
+    this.journal = journal;
+    this.hurryDrain = hurryDrain;
+  }
+
+  public void announce() {
+    nextCommit.getAndSet(new CompletableFuture<>()).complete(true);
+  }
+
+  public void awaitRevision(Payment payment) {
+    await(() -> journal.revision(payment.attempt()) >= payment.rev());
+  }
+
+  /** Until the journal has every change made before this call. */
+  public void catchUp() {
+    live.newestEntry().ifPresent(entry -> await(() -> !live.holdsEntriesThrough(entry)));
+  }
+
+  private void await(BooleanSupplier committed) {
+    long end = System.nanoTime() + PATIENCE.toNanos();
+    // Taken before each look, so that a commit between the look and the wait is not missed.
+    CompletableFuture<Boolean> commit = nextCommit.get();
+    while (!committed.getAsBoolean()) {
+      if (System.nanoTime() - end > 0) {
+        throw new JournalDelay("the journal is behind; nothing is lost, so try again");
+      }
+      hurryDrain.run();
+      pauseFor(commit);
+      commit = nextCommit.get();
+    }
+  }
+
+  private static void pauseFor(CompletableFuture<Boolean> commit) {
+    try {
+      commit.get(LOOK_AGAIN.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (TimeoutException | ExecutionException notYet) {
+      // The leader may be another daemon, whose commits are not announced here.
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new JournalDelay("the daemon is stopping");
+    }
+  }
+}

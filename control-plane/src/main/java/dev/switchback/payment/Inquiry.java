@@ -1,0 +1,113 @@
+package dev.switchback.payment;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * Puts a question about one payment to the first authority that can answer, and submits the reply.
+ */
+public final class Inquiry {
+  public interface Listener {
+    void answered(String channel, Source call, Testimony testimony);
+  }
+
+  /** The payment afterwards, and what was learned, in words for an operator. */
+  public record Result(Payment payment, String note) {}
+
+  private record Reply(Source call, Testimony testimony, long askedAtNanos) {}
+
+  private final List<Authority> authorities;
+  private final LivePayments live;
+  private final Duration notFoundGrace;
+  private final Listener listener;
+
+  public Inquiry(
+      List<Authority> authorities, LivePayments live, Duration notFoundGrace, Listener listener) {
+    this.authorities = authorities;
+    this.live = live;
+    this.notFoundGrace = notFoundGrace;
+    this.listener = listener;
+  }
+
+  public boolean canClose(Payment payment) {
+    return closer(payment).isPresent();
+  }
+
+  /** {@code beforeCall} runs before each call to an authority, and may hold it back. */
+  public Result query(Payment payment, Runnable beforeCall) {
+    return submit(payment, askForStatus(payment, beforeCall));
+  }
+
+  /** Closes, then asks once more: the customer may have paid at the same moment. */
+  public Result close(Payment payment, Runnable beforeCall) {
+    Authority authority = closer(payment).orElseThrow();
+    beforeCall.run();
+    long askedAt = System.nanoTime();
+    Reply close = heard(payment, Source.CLOSE, authority.close(payment), askedAt);
+    Reply query = askForStatus(payment, beforeCall);
+    // A close that finds nothing is no proof, since it stops nothing from being created later.
+    boolean closeDecides =
+        close.testimony() instanceof Testimony.Says says
+            && says.state().isSettled()
+            && !query.testimony().says(PaymentState.SUCCEEDED);
+    if (closeDecides) {
+      return submit(payment, close);
+    }
+    Result result = submit(payment, query);
+    return new Result(
+        result.payment(), "not closed (%s); %s".formatted(describe(close), result.note()));
+  }
+
+  private Optional<Authority> closer(Payment payment) {
+    return authorities.stream().filter(authority -> authority.canClose(payment)).findFirst();
+  }
+
+  private Reply askForStatus(Payment payment, Runnable beforeCall) {
+    for (Authority authority : authorities) {
+      if (authority.canQuery(payment)) {
+        beforeCall.run();
+        long askedAt = System.nanoTime();
+        return heard(payment, Source.QUERY, authority.query(payment), askedAt);
+      }
+    }
+    return new Reply(
+        Source.QUERY, new Testimony.NoProof("no status_url or provider can be asked about it"), 0);
+  }
+
+  private Reply heard(Payment payment, Source call, Testimony testimony, long askedAtNanos) {
+    listener.answered(payment.channel(), call, testimony);
+    return new Reply(call, testimony, askedAtNanos);
+  }
+
+  private Result submit(Payment payment, Reply reply) {
+    if (reply.testimony() instanceof Testimony.NoProof) {
+      return new Result(payment, describe(reply));
+    }
+    Outcome outcome = live.observe(observation(payment, reply));
+    String reason =
+        outcome.result() == Outcome.Result.MISSING ? "Redis does not hold it" : outcome.reason();
+    return new Result(
+        Objects.requireNonNullElse(outcome.payment(), payment),
+        reason == null ? describe(reply) : describe(reply) + ": " + reason);
+  }
+
+  private Observation observation(Payment payment, Reply reply) {
+    Target asked = new Target(payment.attempt(), null, null, null, payment.channel());
+    if (reply.testimony() instanceof Testimony.Says says) {
+      return Observation.of(reply.call(), says.state(), asked)
+          .withAmount(says.amount(), says.currency())
+          .withReference(says.reference());
+    }
+    Duration age = Duration.ofNanos(System.nanoTime() - reply.askedAtNanos());
+    return Observation.of(reply.call(), new Observation.NotFound(notFoundGrace, age), asked)
+        .withDetail("NOT_FOUND after the grace");
+  }
+
+  private static String describe(Reply reply) {
+    return reply.testimony() instanceof Testimony.NoProof none
+        ? none.why()
+        : reply.testimony().word();
+  }
+}

@@ -1,0 +1,28 @@
+package dev.switchback.payment;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** The journal as the drain writes it and a restore reads it. */
+public interface JournalLog {
+  /**
+   * Commits the changes with their events, and returns those that it did not have already.
+   *
+   * @param firstQuery when to ask about the payments that now await news
+   */
+  List<Change> append(List<Change> changes, Instant firstQuery);
+
+  /** The name of the last check of Redis against this journal. */
+  Optional<String> epoch();
+
+  void beginEpoch(String epoch);
+
+  long newestEntryMs();
+
+  void forEachRecordSince(long entryMs, Consumer<String> record);
+
+  /** Open or in conflict. */
+  void forEachUnfinishedRecordBefore(long entryMs, Consumer<String> record);
+}

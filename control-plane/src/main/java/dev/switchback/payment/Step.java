@@ -1,0 +1,21 @@
+package dev.switchback.payment;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One line of a payment's timeline. Stored as JSON.
+ *
+ * @param event claim, pin, transition, conflict or conflict_closed
+ * @param reference the provider's name for the payment
+ */
+public record Step(
+    Instant at,
+    String event,
+    String source,
+    @Nullable PaymentState from,
+    PaymentState status,
+    String channel,
+    @Nullable String detail,
+    @Nullable String actor,
+    @Nullable String reference) {}

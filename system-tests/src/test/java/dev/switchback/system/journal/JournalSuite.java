@@ -1,0 +1,196 @@
+package dev.switchback.system.journal;
+
+import static dev.switchback.system.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.switchback.payment.Payment;
+import dev.switchback.sql.Database;
+import dev.switchback.sql.JournalReader;
+import dev.switchback.system.harness.Answer;
+import dev.switchback.system.harness.Http;
+import dev.switchback.system.harness.Stack;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+
+/** What the journal does, whichever database holds it. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class JournalSuite {
+  Stack stack;
+  Till till;
+
+  abstract String databaseSection();
+
+  @BeforeAll
+  void start() {
+    stack = Stack.create(databaseSection()).startDaemon();
+    till = new Till(stack);
+  }
+
+  @AfterAll
+  void stop() {
+    stack.close();
+  }
+
+  @Test
+  void eachAttemptIsOneRowWithItsTimeline() {
+    till.pay("twice", "RELEASED");
+    String second = till.claim("twice", "channel", "alipay", "currency", "CNY");
+    till.awaitDrained();
+    till.answer(second, "SUCCEEDED");
+
+    JsonNode attempts = till.list("q=order-twice").path("payments");
+
+    assertThat(attempts).hasSize(2);
+    JsonNode paid = stack.api("GET", "/v1/payments/" + second, null).json();
+    assertThat(paid.path("channel").asText()).isEqualTo("alipay");
+    assertThat(paid.path("amount").asLong()).isEqualTo(100);
+    assertThat(paid.path("currency").asText()).isEqualTo("CNY");
+    assertThat(paid.path("timeline").findValuesAsText("status"))
+        .containsExactly("IN_FLIGHT", "SUCCEEDED");
+  }
+
+  @Test
+  void onlyASettledAndJournalledPaymentStartsItsRetention() {
+    String open = till.pay("kept", "PENDING");
+    String settled = till.pay("retired", "FAILED");
+    till.awaitDrained();
+
+    assertThat(stack.redis().client().ttl("hc:pay:attempt:" + open)).isEqualTo(-1);
+    assertThat(stack.redis().client().ttl("hc:pay:attempt:" + settled))
+        .isBetween(71 * 3600L, 72 * 3600L);
+  }
+
+  @Test
+  void keysAndOrdersStayText() {
+    String key = "'; DROP TABLE payments; -- :rev ? \\ % 订单 \uD83D\uDCB3 \"{x}\"";
+    till.pay(key, "PENDING", "order", "12345678901234567890", "amount", "999999999999999999");
+    till.pay("neighbour", "PENDING", "order", "12345678901234567891");
+
+    assertThat(till.keys("q=12345678901234567890")).containsExactly(key);
+    assertThat(till.show(key).path("amount").asText()).isEqualTo("999999999999999999");
+    assertThat(till.keys("q=%25")).isEmpty();
+    assertThat(stack.api("GET", "/v1/payments?q=a%00b", null).status()).isEqualTo(400);
+  }
+
+  @Test
+  void aLeaseThatRunsOutIsCountedAsUnknown() {
+    till.claim("abandoned", "channel", "bank", "timeout_ms", -60_000);
+
+    till.awaitStatus("abandoned", "UNKNOWN");
+    assertThat(till.sources("abandoned")).containsExactly("gateway", "lease");
+    eventually(
+        () -> assertThat(stack.metric("switchback_payments_unknown{channel=\"bank\"}")).isOne());
+    assertThat(stack.metric("switchback_payments_unknown_oldest_age_seconds{channel=\"bank\"}"))
+        .isPositive();
+  }
+
+  @Test
+  void aListIsFilteredAndPagedWithoutGapsOrRepeats() {
+    List<String> keys = List.of("page-1", "page-2", "page-3", "page-4", "page-5");
+    keys.forEach(key -> till.pay(key, "PENDING", "channel", "paged"));
+    till.pay("page-declined", "FAILED", "channel", "paged");
+
+    List<String> seen = new ArrayList<>();
+    String after = "";
+    do {
+      JsonNode page = till.list("channel=paged&state=pending&limit=2&after=" + after);
+      seen.addAll(page.path("payments").findValuesAsText("key"));
+      after = page.path("next").asText();
+    } while (!after.isEmpty());
+
+    assertThat(seen).containsExactlyInAnyOrderElementsOf(keys);
+    assertThat(till.keys("channel=paged&state=FAILED,UNKNOWN")).containsExactly("page-declined");
+    assertThat(till.keys("channel=paged&newer_than=1h")).hasSize(6);
+    assertThat(till.keys("channel=paged&older_than=1h")).isEmpty();
+  }
+
+  @Test
+  void aPaymentThatRedisHasForgottenIsStillFoundAndIsNoConflict() {
+    till.pay("old", "RELEASED");
+    String paid = till.pay("old", "SUCCEEDED", "channel", "alipay");
+    till.awaitDrained();
+    stack.redis().client().del("hc:pay:attempt:" + paid, "hc:pay:order:0::order-old");
+
+    Answer found = askAsGateway("order=order-old");
+    Answer repeated = till.report("SUCCEEDED", "order", "order-old", "channel", "alipay");
+
+    assertThat(found.json().at("/record/attempt").asText()).isEqualTo(paid);
+    assertThat(askAsGateway("key=old&identity=somebody-else").status()).isEqualTo(404);
+    assertThat(repeated.json().path("result").asText()).isEqualTo("unchanged");
+  }
+
+  private Answer askAsGateway(String query) {
+    return Http.get(
+        stack.admin("/internal/payments?" + query),
+        "Authorization",
+        "Bearer " + stack.config().admin().gatewayKey());
+  }
+
+  @Test
+  void aSuccessForAReplacedAttemptIsAConflictUntilAnOperatorClosesIt() {
+    String released = till.pay("late", "RELEASED");
+    till.pay("late", "FAILED", "channel", "alipay");
+
+    Answer late = till.report("SUCCEEDED", "order", "order-late");
+
+    assertThat(late.json().path("result").asText()).isEqualTo("conflict");
+    assertThat(late.json().path("attempt").asText()).isEqualTo(released);
+    assertThat(till.keys("conflict=true")).containsExactly("late");
+    assertThat(till.tryClaim("late-again", "order", "order-late")).isEqualTo("order_locked");
+    eventually(() -> assertThat(stack.metric("switchback_payment_conflicts_open")).isOne());
+
+    String refunded = "{\"status\":\"RELEASED\",\"reason\":\"refunded\"}";
+    assertThat(stack.api("POST", "/v1/payments/" + released + "/resolve", refunded).status())
+        .isEqualTo(200);
+
+    assertThat(till.tryClaim("late-again", "order", "order-late")).isEqualTo("claimed");
+    eventually(() -> assertThat(stack.metric("switchback_payment_conflicts_open")).isZero());
+  }
+
+  @Test
+  void anotherProcessCanReadPaymentsByOrderAndByTimeOfSuccess() {
+    Instant before = Instant.now().minusSeconds(1);
+    till.pay("sold", "SUCCEEDED", "channel", "stated");
+    till.pay("unsold", "FAILED", "channel", "stated");
+    till.awaitDrained();
+
+    try (Database database = new Database(stack.config().database())) {
+      JournalReader journal = new JournalReader(database);
+      List<String> succeeded = new ArrayList<>();
+      Instant after = Instant.now().plusSeconds(1);
+      journal.forEachSucceeded("stated", before, after, paid -> succeeded.add(paid.key()));
+      journal.forEachSucceeded("stated", Instant.EPOCH, before, paid -> succeeded.add("early"));
+      Map<String, List<Payment>> byOrder = journal.byOrders(List.of("order-unsold", "\"none\""));
+
+      assertThat(succeeded).containsExactly("sold");
+      assertThat(byOrder).containsOnlyKeys("order-unsold");
+    }
+  }
+
+  @Test
+  void anEmptiedRedisGetsBackEveryPaymentThatHoldsAKeyOrAnOrder() {
+    till.pay("lost-paid", "SUCCEEDED");
+    till.pay("lost-open", "UNKNOWN");
+    till.claim("lost-flying");
+    till.pay("lost-released", "RELEASED");
+    till.awaitDrained();
+
+    stack.redis().restartEmpty();
+    till.awaitReady();
+
+    for (String key : List.of("lost-paid", "lost-open", "lost-flying")) {
+      assertThat(till.tryClaim(key)).as(key).isEqualTo("repeat");
+      assertThat(till.tryClaim("other", "order", "order-" + key)).isEqualTo("order_locked");
+    }
+    assertThat(till.tryClaim("lost-released")).isEqualTo("claimed");
+    assertThat(till.report("SUCCEEDED", "key", "lost-open").status()).isEqualTo(200);
+    assertThat(till.sources("lost-open")).containsExactly("gateway", "answer", "report");
+  }
+}
