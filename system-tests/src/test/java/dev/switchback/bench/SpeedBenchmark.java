@@ -1,0 +1,102 @@
+package dev.switchback.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.switchback.system.harness.Stack;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** What routing a request costs, beside plain nginx, and how that grows with the configuration. */
+public final class SpeedBenchmark implements Benchmark {
+  static final String BODY =
+      "{\"out_trade_no\":\"20240101000001\",\"amount\":1999,\"method\":\"wallet\"}";
+  private static final String PATH = "/payments";
+
+  /** A proxy, and its processor time per request in each round. */
+  private record Subject(String url, long pid, double[] micros) {
+    Subject(Stack stack, int rounds) {
+      this(stack.gateway(PATH), stack.nginx().pid(), new double[rounds]);
+    }
+
+    Subject(Server server, int rounds) {
+      this(server.url() + PATH, server.pid(), new double[rounds]);
+    }
+
+    double measure(Duration span) {
+      Duration before = Cpu.of(pid);
+      Wrk.Result load = Wrk.post(url, BODY).run(span);
+      assertThat(load.errors()).as("errors from %s", url).isZero();
+      return Cpu.of(pid).minus(before).toNanos() / 1000.0 / load.requests();
+    }
+
+    String cost() {
+      Series series = new Series();
+      IntStream.range(0, micros.length).forEach(round -> series.add(micros[round]));
+      return "%.1f µs (%.1f to %.1f)".formatted(series.median(), series.min(), series.max());
+    }
+
+    /** Round by round, so that a slow spell of the machine weighs on both. */
+    double against(Subject peer) {
+      Series ratios = new Series();
+      IntStream.range(0, micros.length)
+          .forEach(round -> ratios.add(micros[round] / peer.micros[round]));
+      return ratios.median();
+    }
+  }
+
+  @Override
+  public void run(Report report, Effort effort) {
+    int rounds = effort.pick(1, 7);
+    report.section(
+        "Speed",
+        ("Processor time of the proxy for each small POST over 32 kept connections, with one worker."
+                + " Detection and metrics are on, and both nginx write a JSON access log. The"
+                + " proxies take turns; medians of %d rounds, with the range in brackets.")
+            .formatted(rounds));
+    try (Nginx backend = Nginx.answering("{\"ok\":true}");
+        Nginx nginx = Nginx.plainProxy(backend.port(), 1);
+        Stack small = gateway(backend, 3, 1);
+        Stack wide = gateway(backend, 50, 1);
+        Stack deep = gateway(backend, 3, 100)) {
+      Subject plain = new Subject(nginx, rounds);
+      Subject routed = new Subject(small, rounds);
+      Subject channels = new Subject(wide, rounds);
+      Subject routes = new Subject(deep, rounds);
+      List<Subject> subjects = List.of(plain, routed, channels, routes);
+      subjects.forEach(subject -> subject.measure(Duration.ofSeconds(1)));
+      for (int round = 0; round < rounds; round++) {
+        for (Subject subject : subjects) {
+          subject.micros[round] = subject.measure(Duration.ofSeconds(effort.pick(1, 2)));
+        }
+      }
+
+      report.figure("Plain `proxy_pass`", plain.cost());
+      report.figure("Switchback, 3 channels and 1 route", routed.cost());
+      ratio(report, "Against plain `proxy_pass`: the limit", routed.against(plain), 1.5);
+      ratio(report, "Against plain `proxy_pass`: the aim", routed.against(plain), 1.2);
+      ratio(report, "50 channels against 3", channels.against(routed), 1.2);
+      ratio(report, "100 routes against 1, the last one matching", routes.against(routed), 1.2);
+    }
+  }
+
+  private static void ratio(Report report, String name, double ratio, double limit) {
+    report.figure(name, "%.2f ×".formatted(ratio), Target.atMost(limit, "×").judge(ratio));
+  }
+
+  private static Stack gateway(Nginx backend, int channels, int routes) {
+    String channelLines =
+        IntStream.rangeClosed(1, channels)
+            .mapToObj(index -> "  channel%d: {weight: %d}\n".formatted(index, 10 + index % 3 * 20))
+            .collect(Collectors.joining());
+    String routeLines =
+        IntStream.range(1, routes)
+            .mapToObj(index -> "  - match: {path: /shops/%d/payments}\n".formatted(index))
+            .collect(Collectors.joining());
+    return Stack.create(
+            "gateway: {backend: \"%s\", workers: 1}\nchannels:\n%sroutes:\n%s  - match: {path: %s}\n"
+                .formatted(backend.url(), channelLines, routeLines, PATH))
+        .startGateway();
+  }
+}
