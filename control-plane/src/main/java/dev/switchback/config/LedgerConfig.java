@@ -1,8 +1,12 @@
 package dev.switchback.config;
 
+import java.time.Duration;
+
 /** The optional ledger. */
-public record LedgerConfig() {
+public record LedgerConfig(boolean enabled, Duration holdExpiry) {
   static LedgerConfig read(Section ledger) {
-    return new LedgerConfig();
+    return new LedgerConfig(
+        ledger.get("enabled", Values::bool, false),
+        ledger.get("hold_expiry", Values::duration, Duration.ofMinutes(30)));
   }
 }

@@ -1,0 +1,120 @@
+package dev.switchback.cli;
+
+import dev.switchback.Refusal;
+import dev.switchback.json.Json;
+import dev.switchback.sql.Database;
+import dev.switchback.sql.LedgerAccounts;
+import dev.switchback.sql.LedgerAudit;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "ledger",
+    description = "Look into the ledger, and prove it. Works with the daemon down.",
+    subcommands = {
+      LedgerCommand.Balance.class,
+      LedgerCommand.Entries.class,
+      LedgerCommand.Verify.class
+    },
+    footer = {
+      "",
+      "Examples:",
+      "  switchback ledger balance user:42:points",
+      "  switchback ledger entries user:42:points --limit 10",
+      "  switchback ledger verify"
+    })
+final class LedgerCommand {
+  private abstract static class Reading extends ConfiguredCommand {
+    @Option(names = "--json", description = "Print JSON.")
+    boolean json;
+
+    @Override
+    public Integer call() {
+      if (!config().ledger().enabled()) {
+        throw new Refusal("the ledger is off; set ledger.enabled to true in " + configFile());
+      }
+      try (Database database = new Database(config().database())) {
+        return read(database);
+      }
+    }
+
+    abstract int read(Database database);
+
+    void print(Object document, Table table) {
+      if (json) {
+        out().println(Json.pretty(document));
+      } else {
+        table.print(out(), ansi());
+      }
+    }
+  }
+
+  @Command(name = "balance", description = "An account's balance, in minor units.")
+  static final class Balance extends Reading {
+    @Parameters(paramLabel = "ACCOUNT")
+    private String id;
+
+    @Override
+    int read(Database database) {
+      LedgerAccounts.Balance found = new LedgerAccounts(database).balance(id);
+      print(
+          found,
+          new Table("ACCOUNT", "CURRENCY", "BALANCE", "HELD", "AVAILABLE")
+              .row(id, found.currency(), found.balance(), found.held(), found.available()));
+      return ExitCode.OK;
+    }
+  }
+
+  @Command(name = "entries", description = "An account's entries, newest first.")
+  static final class Entries extends Reading {
+    private static final int MAX_LIMIT = 100_000;
+
+    @Parameters(paramLabel = "ACCOUNT")
+    private String id;
+
+    @Option(names = "--limit", paramLabel = "N", description = "How many (default: 50).")
+    private int limit = 50;
+
+    @Option(names = "--before", paramLabel = "ENTRY", description = "Only those before this one.")
+    private long before = Long.MAX_VALUE;
+
+    @Override
+    int read(Database database) {
+      if (limit < 1 || limit > MAX_LIMIT) {
+        throw usageError("--limit must be from 1 to " + MAX_LIMIT);
+      }
+      List<LedgerAccounts.Entry> entries = new LedgerAccounts(database).entries(id, before, limit);
+      Table table = new Table("ENTRY", "TIME", "AMOUNT", "COUNTERPARTY", "POSTING", "BY");
+      for (LedgerAccounts.Entry one : entries) {
+        table.row(one.id(), one.at(), one.amount(), one.counterparty(), one.posting(), one.actor());
+      }
+      print(Map.of("entries", entries), table);
+      return ExitCode.OK;
+    }
+  }
+
+  @Command(
+      name = "verify",
+      description = "Prove that entries sum to zero and match the balances; exit 1 if not.")
+  static final class Verify extends Reading {
+    @Override
+    int read(Database database) {
+      LedgerAudit.Result result = LedgerAudit.verify(database);
+      Table table = new Table("RESULT", "DETAIL");
+      result.faults().forEach(fault -> table.row(new Table.Cell("fault", "bold,red"), fault));
+      result.unposted().forEach(hold -> table.row(new Table.Cell("warning", "yellow"), hold));
+      if (result.faults().isEmpty()) {
+        table.row(
+            new Table.Cell("ok", "green"),
+            "%d entries sum to zero and match the balances of %d accounts"
+                .formatted(result.entries(), result.accounts()));
+      }
+      print(result, table);
+      return result.faults().isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package dev.switchback.ledger;
+
+import dev.switchback.payment.Payment;
+import dev.switchback.payment.PaymentState;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+
+/** Amounts reserved until a payment settles. */
+public record Hold(
+    String id, String paymentKey, String identity, State state, List<Leg> legs, Instant createdAt) {
+  public static final int MAX_LEGS = 16;
+
+  public enum State {
+    HELD,
+    POSTED,
+    VOIDED,
+    EXPIRED
+  }
+
+  public Hold with(State next) {
+    return new Hold(id, paymentKey, identity, next, legs, createdAt);
+  }
+
+  /** The state that its payment's attempts call for. Any doubt keeps it held. */
+  public State due(List<Payment> attempts, Duration expiry, Instant now) {
+    if (attempts.stream().anyMatch(attempt -> attempt.state() == PaymentState.SUCCEEDED)) {
+      return State.POSTED;
+    }
+    if (attempts.stream().anyMatch(Hold::mayStillBePaid)) {
+      return State.HELD;
+    }
+    Instant waitingSince = createdAt;
+    if (!attempts.isEmpty()) {
+      Payment last = attempts.stream().max(Comparator.comparing(Payment::createdMs)).orElseThrow();
+      if (last.state() != PaymentState.RELEASED) {
+        return State.VOIDED;
+      }
+      // The client may retry a released payment, and gets the whole expiry to do so.
+      Instant released = Instant.ofEpochMilli(last.updatedMs());
+      waitingSince = released.isAfter(createdAt) ? released : createdAt;
+    }
+    return now.isBefore(waitingSince.plus(expiry)) ? State.HELD : State.EXPIRED;
+  }
+
+  private static boolean mayStillBePaid(Payment attempt) {
+    return attempt.conflictOpen()
+        || switch (attempt.state()) {
+          case IN_FLIGHT, UNKNOWN, PENDING -> true;
+          case SUCCEEDED, FAILED, CANCELLED, RELEASED -> false;
+        };
+  }
+}

@@ -1,0 +1,41 @@
+package dev.switchback.sql;
+
+import dev.switchback.crypto.Digests;
+import dev.switchback.ledger.Leg;
+import dev.switchback.ledger.Movement;
+import dev.switchback.ledger.Transfer;
+import dev.switchback.outbox.Event;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+
+/** A transfer's record, entries, balances and event, in one transaction. */
+public final class LedgerTransfers {
+  private final LedgerRequests requests;
+  private final LedgerBook book;
+  private final SqlOutbox outbox;
+  private final Clock clock;
+
+  public LedgerTransfers(
+      Database database, LedgerAccounts accounts, SqlOutbox outbox, Clock clock) {
+    requests = new LedgerRequests(database);
+    book = new LedgerBook(database, accounts);
+    this.outbox = outbox;
+    this.clock = clock;
+  }
+
+  public LedgerRequests.Answer transfer(String key, Leg leg, String actor) {
+    Instant now = Instant.ofEpochMilli(clock.millis());
+    String id = "tr_" + Digests.randomHex(12);
+    Transfer transfer = new Transfer(id, leg.from(), leg.to(), leg.amount(), now);
+    return requests.once(
+        key,
+        leg,
+        transfer,
+        sql -> {
+          book.enter(sql, id, List.of(leg), actor, now);
+          outbox.append(sql, List.of(Event.of(id, "transfer.posted", id, now, transfer)));
+          book.move(sql, Movement.Kind.TRANSFER, List.of(leg));
+        });
+  }
+}

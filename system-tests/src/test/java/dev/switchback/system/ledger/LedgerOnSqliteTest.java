@@ -1,0 +1,8 @@
+package dev.switchback.system.ledger;
+
+class LedgerOnSqliteTest extends LedgerSuite {
+  @Override
+  String databaseYaml() {
+    return "";
+  }
+}
