@@ -73,12 +73,12 @@ public final class ProvidersPart implements DaemonPart {
     public List<MetricFamilySamples> collect() {
       GaugeMetricFamily expiry =
           new GaugeMetricFamily(
-              "payment_provider_certificate_expiry_timestamp_seconds",
+              "switchback_provider_certificate_expiry_timestamp_seconds",
               "When a certificate that the channel depends on expires.",
               List.of("channel", "certificate"));
       GaugeMetricFamily valid =
           new GaugeMetricFamily(
-              "payment_provider_key_files_valid",
+              "switchback_provider_key_files_valid",
               "0 while the key files on disk are unusable and the keys read earlier serve.",
               List.of("channel"));
       providers

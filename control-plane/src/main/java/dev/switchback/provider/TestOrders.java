@@ -13,10 +13,6 @@ public final class TestOrders {
     return PREFIX + Digests.randomHex(12);
   }
 
-  public static boolean includes(String order) {
-    return order.startsWith(PREFIX);
-  }
-
   static void trade(Provider provider, Deadline deadline) throws ProviderException {
     String order = newNumber();
     Instant sentBy = Instant.now();
