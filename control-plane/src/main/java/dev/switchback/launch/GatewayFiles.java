@@ -1,0 +1,108 @@
+package dev.switchback.launch;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import dev.switchback.Refusal;
+import dev.switchback.config.ChannelConfig;
+import dev.switchback.config.Config;
+import dev.switchback.config.OutcomeRule;
+import dev.switchback.config.RouteConfig;
+import dev.switchback.crypto.Digests;
+import dev.switchback.files.FileProblems;
+import dev.switchback.files.PrivateFiles;
+import dev.switchback.files.Resources;
+import dev.switchback.json.Json;
+import dev.switchback.redis.Script;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+
+/** Writes everything that nginx needs in order to be the gateway. */
+public final class GatewayFiles {
+  private GatewayFiles() {}
+
+  /** Returns the id that {@code /_switchback/ready} shows once nginx runs these files. */
+  public static String render(Config config, Path folder) {
+    Path dir = folder.toAbsolutePath().normalize();
+    makeFolder(dir);
+    makeFolder(stateDir(config));
+    Map<String, String> files = new TreeMap<>(lua());
+    String roots = TrustedRoots.pem(config);
+    if (!roots.isEmpty()) {
+      files.put(NginxConf.ROOTS_FILE, roots);
+    }
+    files.putAll(new NginxConf(config, dir, !roots.isEmpty()).files());
+    Map<String, Object> settings = settings(config, dir);
+    String id = Digests.sha256Hex(files + sortedJson(settings)).substring(0, 16);
+    settings.put("config_id", id);
+
+    files.forEach((name, text) -> write(dir.resolve(name), text));
+    PrivateFiles.write(dir.resolve("settings.json"), sortedJson(settings));
+    return id;
+  }
+
+  private static Path stateDir(Config config) {
+    return config.dataDir().resolve("gateway-state");
+  }
+
+  private static Map<String, String> lua() {
+    Map<String, String> files = new TreeMap<>();
+    for (String name : Resources.list("gateway")) {
+      if (name.startsWith("lib/")) {
+        files.put(name, Resources.text("gateway/" + name));
+      } else if (name.startsWith("redis/")) {
+        files.put(name, Script.load(name.replaceAll("^redis/|\\.lua$", "")).source());
+      }
+    }
+    return files;
+  }
+
+  private static Map<String, Object> settings(Config config, Path dir) {
+    Map<String, Object> settings = new TreeMap<>();
+    settings.put("name", Host.name() + ":" + config.gateway().listen().port());
+    settings.put("state_dir", stateDir(config).toString());
+    settings.put("scripts_dir", dir.resolve("redis").toString());
+    settings.put("gateway", config.gateway().forGateway());
+    settings.put("admin", config.admin().forGateway());
+    settings.put("redis", config.redis().forGateway());
+    settings.put("payments", Map.of());
+    settings.put(
+        "channels", config.channels().values().stream().map(ChannelConfig::forGateway).toList());
+    settings.put("routes", config.routes().stream().map(RouteConfig::forGateway).toList());
+    settings.put("outcomes", config.outcomes().stream().map(OutcomeRule::forGateway).toList());
+    return settings;
+  }
+
+  /** Sorted, so that the same configuration has the same id in every process. */
+  private static String sortedJson(Object value) {
+    try {
+      return Json.MAPPER
+          .writerWithDefaultPrettyPrinter()
+          .with(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
+          .writeValueAsString(value);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void makeFolder(Path folder) {
+    try {
+      Files.createDirectories(folder);
+    } catch (IOException e) {
+      throw new Refusal(folder + " " + FileProblems.describe(e), e);
+    }
+  }
+
+  private static void write(Path file, String text) {
+    makeFolder(Objects.requireNonNull(file.getParent()));
+    try {
+      Files.writeString(file, text);
+    } catch (IOException e) {
+      throw new Refusal(file + " " + FileProblems.describe(e), e);
+    }
+  }
+}

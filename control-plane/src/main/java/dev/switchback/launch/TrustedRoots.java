@@ -1,0 +1,77 @@
+package dev.switchback.launch;
+
+import dev.switchback.config.Backend;
+import dev.switchback.config.Config;
+import dev.switchback.config.ConfigException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.util.Base64;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509TrustManager;
+import org.jspecify.annotations.Nullable;
+
+/** The certificate authorities of backends, Redis and daemon: nginx takes one list for all. */
+final class TrustedRoots {
+  private TrustedRoots() {}
+
+  /** Empty when the gateway makes no TLS connection. */
+  static String pem(Config config) {
+    Set<String> roots = new TreeSet<>();
+    boolean backendTls =
+        Stream.concat(
+                config.gateway().backends().stream(),
+                config.channels().values().stream().flatMap(channel -> channel.backends().stream()))
+            .anyMatch(Backend::tls);
+    if (backendTls || config.admin().url().getScheme().equals("https")) {
+      roots.addAll(roots(config, "gateway.ca_file", config.gateway().caFile()));
+    }
+    if (config.redis().tls()) {
+      roots.addAll(roots(config, "redis.ca_file", config.redis().caFile()));
+    }
+    return String.join("", roots);
+  }
+
+  private static Set<String> roots(Config config, String key, @Nullable Path caFile) {
+    try {
+      Set<String> roots = new TreeSet<>();
+      for (Certificate root : caFile == null ? javaDefaults() : read(caFile)) {
+        roots.add(
+            "-----BEGIN CERTIFICATE-----\n"
+                + Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(root.getEncoded())
+                + "\n-----END CERTIFICATE-----\n");
+      }
+      if (roots.isEmpty()) {
+        throw new CertificateException("there are none");
+      }
+      return roots;
+    } catch (IOException | GeneralSecurityException e) {
+      throw new ConfigException(config.file(), key, "cannot read certificates: " + e.getMessage());
+    }
+  }
+
+  private static Collection<? extends Certificate> read(Path caFile)
+      throws IOException, CertificateException {
+    try (InputStream pem = Files.newInputStream(caFile)) {
+      return CertificateFactory.getInstance("X.509").generateCertificates(pem);
+    }
+  }
+
+  /** The same authorities that the daemon's probes trust. */
+  private static List<? extends Certificate> javaDefaults() throws GeneralSecurityException {
+    TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+    trust.init((KeyStore) null);
+    return List.of(((X509TrustManager) trust.getTrustManagers()[0]).getAcceptedIssuers());
+  }
+}

@@ -1,0 +1,220 @@
+-- Chooses a request's channel, and the next one when that cannot take it.
+
+local RateLimit = require("switchback.choice.rate_limit")
+local plan = require("switchback.choice.plan")
+
+local NONE = {}
+
+---Routes with the same channels and preference share their plans, which last as long as the view does.
+---@class PlanCache
+---@field view table?
+---@field by_pauses table<table, Plan>
+---@field route Route
+---@field requests integer first attempts not yet added to the intended shares
+
+---@class Chooser
+---@field private routing table
+---@field private live table
+---@field private dict ngx.shared.DICT
+---@field private channels table<string, table>
+---@field private limits table<string, RateLimit>
+---@field private caches PlanCache[] by route index
+---@field private cursors string[] by route index
+---@field private intended Counter
+---@field private chosen Counter
+local Chooser = {}
+Chooser.__index = Chooser
+
+---@param deps { settings: table, routes: Routes, routing: table, live: table, dict: ngx.shared.DICT, metrics: Metrics }
+---@return Chooser
+function Chooser.new(deps)
+  local metrics = deps.metrics
+  local self = setmetatable({
+    routing = deps.routing,
+    live = deps.live,
+    dict = deps.dict,
+    channels = {},
+    limits = {},
+    caches = {},
+    cursors = {},
+    chosen = metrics:counter("switchback_chosen_requests_total", "Requests by first channel.", { "channel" }),
+    intended = metrics:counter(
+      "switchback_intended_requests_total",
+      "Requests that a channel was due by its share, before pauses and max_rate.",
+      { "channel" }
+    ),
+  }, Chooser)
+  for _, channel in ipairs(deps.settings.channels) do
+    self.channels[channel.name] = channel
+    self.limits[channel.name] = channel.max_rate and RateLimit.new(deps.dict, channel.name, channel.max_rate)
+  end
+  local shared = {}
+  for index, route in ipairs(deps.routes.all) do
+    local key = route.prefer .. " " .. table.concat(route.channels, " ")
+    shared[key] = shared[key] or { route = route, by_pauses = {}, requests = 0 }
+    self.caches[index], self.cursors[index] = shared[key], "ring " .. index
+  end
+  metrics:before_flush(function()
+    for _, cache in pairs(shared) do
+      self:count_intended(cache)
+    end
+  end)
+  return self
+end
+
+---@private
+---@param cache PlanCache
+---@param paused table
+---@return Plan
+function Chooser:build(cache, paused)
+  local built = next(paused) == nil and cache.by_pauses[NONE]
+    or plan.build(cache.route, self.channels, cache.view.by_name, paused)
+  cache.by_pauses[paused] = built
+  return built
+end
+
+---@private
+---@param cache PlanCache
+function Chooser:count_intended(cache)
+  if cache.requests > 0 then
+    for name, share in pairs((cache.by_pauses[NONE] or self:build(cache, NONE)).shares) do
+      self.intended:add(cache.requests * share, name)
+    end
+    cache.requests = 0
+  end
+end
+
+---@param route Route
+---@param lane string
+---@return Plan
+function Chooser:plan(route, lane)
+  local cache, view, paused = self.caches[route.index], self.routing:view(), self.live:paused(lane)
+  if cache.view ~= view then
+    self:count_intended(cache)
+    cache.view, cache.by_pauses = view, setmetatable({}, { __mode = "k" })
+    self:build(cache, NONE)
+  end
+  return cache.by_pauses[paused] or self:build(cache, paused)
+end
+
+---@private
+---@param name string
+---@param is_real boolean whether to use up the room
+---@return boolean
+function Chooser:admits(name, is_real)
+  local limit = self.limits[name]
+  if not limit then
+    return true
+  elseif is_real then
+    return limit:take()
+  end
+  return limit:has_room()
+end
+
+---@param tier Candidate[]
+---@param excluded table<string, boolean>
+---@return string? name drawn by weight
+local function draw(tier, excluded)
+  local total, drawn = 0, nil
+  for _, candidate in ipairs(tier) do
+    if not excluded[candidate.name] then
+      total = total + candidate.weight
+      if math.random() * total < candidate.weight then
+        drawn = candidate.name
+      end
+    end
+  end
+  return drawn
+end
+
+---@private
+---@param current Plan
+---@param excluded table<string, boolean> gains the channels that are full
+---@param is_real boolean
+---@return string? name
+function Chooser:best_of_the_rest(current, excluded, is_real)
+  for _, tier in ipairs(current.tiers) do
+    local name = draw(tier, excluded)
+    while name do
+      if self:admits(name, is_real) then
+        return name
+      end
+      excluded[name] = true
+      name = draw(tier, excluded)
+    end
+  end
+  return nil
+end
+
+---@private
+---@param current Plan
+---@param turn integer
+---@param is_real boolean
+---@return string? name
+function Chooser:at_turn(current, turn, is_real)
+  local name = current.ring[turn % math.max(1, #current.ring) + 1]
+  if not name or self:admits(name, is_real) then
+    return name
+  end
+  return self:best_of_the_rest(current, { [name] = true }, is_real)
+end
+
+---Workers walk the ring with one shared cursor, so shares are exact however many there are.
+---@private
+---@param route Route
+---@return integer
+function Chooser:take_turn(route)
+  return self.dict:incr(self.cursors[route.index], 1, 0) or math.random(1000)
+end
+
+---@param route Route
+---@param lane string
+---@return string? name nil when no channel can take the request
+function Chooser:first(route, lane)
+  local current, name = self:plan(route, lane), nil
+  for index = 1, #current.paused do
+    if self.live:take_trial(lane, current.paused[index]) and self:admits(current.paused[index], true) then
+      name = current.paused[index]
+      break
+    end
+  end
+  name = name or self:at_turn(current, self:take_turn(route), true)
+  if name then
+    local cache = self.caches[route.index]
+    cache.requests = cache.requests + 1
+    self.chosen:add(1, name)
+  end
+  return name
+end
+
+---@param route Route
+---@param lane string
+---@param tried table<string, boolean>
+---@return string? name
+function Chooser:next(route, lane, tried)
+  return self:best_of_the_rest(self:plan(route, lane), tried, true)
+end
+
+---For an observed request: it takes its turn in the ring, and nothing of any channel's rate.
+---@param route Route
+---@param lane string
+---@return string? name
+function Chooser:rehearse(route, lane)
+  return self:at_turn(self:plan(route, lane), self:take_turn(route), false)
+end
+
+---What the next request would get. Changes nothing.
+---@param route Route
+---@param lane string
+---@return string? name
+function Chooser:peek(route, lane)
+  return self:at_turn(self:plan(route, lane), (self.dict:get(self.cursors[route.index]) or 0) + 1, false)
+end
+
+---@param name string
+---@return boolean
+function Chooser:is_full(name)
+  return not self:admits(name, false)
+end
+
+return Chooser

@@ -1,0 +1,95 @@
+-- Header tables as they travel: names in the sender's spelling, and a list where a name is repeated.
+
+local MAX_REMEMBERED = 1000
+
+local HOP_BY_HOP = {
+  ["connection"] = true,
+  ["content-length"] = true,
+  ["expect"] = true,
+  ["keep-alive"] = true,
+  ["proxy-connection"] = true,
+  ["te"] = true,
+  ["trailer"] = true,
+  ["transfer-encoding"] = true,
+  ["upgrade"] = true,
+}
+local GATEWAYS_OWN = { ["x-payment-channel"] = true, ["x-request-deadline"] = true }
+
+---@alias Headers table<string, string|string[]>
+
+---@class HeaderName
+---@field lower string
+---@field passes boolean whether it goes from client to backend, and from backend to client
+
+local headers = {}
+
+local remembered, remembered_count = {}, 0
+
+---@param name string
+---@return HeaderName
+local function learn(name)
+  if remembered_count == MAX_REMEMBERED then
+    remembered, remembered_count = {}, 0
+  end
+  local lower = name:lower()
+  -- CGI-style servers read X_Payment_Channel and X.Payment.Channel as X-Payment-Channel.
+  local as_read = lower:gsub("%W", "-")
+  local is_token = name:find("^[%w!#$%%&'*+.^_`|~-]+$") ~= nil
+  local known = { lower = lower, passes = is_token and not HOP_BY_HOP[as_read] and not GATEWAYS_OWN[as_read] }
+  remembered[name], remembered_count = known, remembered_count + 1
+  return known
+end
+
+---@param name string
+---@return HeaderName
+function headers.name(name)
+  return remembered[name] or learn(name)
+end
+
+---@param all Headers
+---@param name string in any case
+---@return string? value
+---@return "ambiguous"? why when it is repeated with different values
+function headers.get(all, name)
+  local lower, found = headers.name(name).lower, nil
+  for other, value in pairs(all) do
+    if #other == #lower and headers.name(other).lower == lower then
+      for _, one in ipairs(type(value) == "table" and value or { value }) do
+        if found and found ~= one then
+          return nil, "ambiguous"
+        end
+        found = one
+      end
+    end
+  end
+  return found
+end
+
+---@param all Headers
+---@param name string
+---@param value string? replaces the header in every spelling; nil removes it
+function headers.set(all, name, value)
+  local lower = headers.name(name).lower
+  for other in pairs(all) do
+    if headers.name(other).lower == lower then
+      all[other] = nil
+    end
+  end
+  all[name] = value
+end
+
+---@param all Headers
+---@param name string
+---@param value string
+function headers.add(all, name, value)
+  local earlier = all[name]
+  if not earlier then
+    all[name] = value
+  elseif type(earlier) == "table" then
+    earlier[#earlier + 1] = value
+  else
+    all[name] = { earlier, value }
+  end
+end
+
+return headers

@@ -1,0 +1,41 @@
+-- Sends an answer to the client.
+
+local reply = {}
+
+---Passes on the rest of an answer that was too long to hold.
+---@param reader AnswerReader
+local function stream(reader)
+  while not reader.is_done do
+    -- Time spent waiting for the client is not the backend's.
+    local before_s = ngx.now()
+    if not ngx.flush(true) then
+      return
+    end
+    reader.deadline_ms = reader.deadline_ms + (ngx.now() - before_s) * 1000
+    local piece, err = reader:piece()
+    if not piece then
+      ngx.log(ngx.WARN, "a long answer broke off: ", err)
+      -- Cutting the connection is the only way left to say that the answer is incomplete.
+      return ngx.exit(ngx.ERROR)
+    end
+    ngx.print(piece)
+  end
+end
+
+---@param answer Answer
+function reply.send(answer)
+  local status, header, body = answer.status, ngx.header, answer.body or ""
+  ngx.status = status
+  if not answer.rest and status ~= 204 and status ~= 304 and (body ~= "" or ngx.req.get_method() ~= "HEAD") then
+    header["Content-Length"] = #body
+  end
+  for name, value in pairs(answer.headers) do
+    header[name] = value
+  end
+  ngx.print(body)
+  if answer.rest then
+    stream(answer.rest)
+  end
+end
+
+return reply

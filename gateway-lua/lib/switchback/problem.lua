@@ -1,0 +1,74 @@
+-- The gateway's own errors, as application/problem+json (RFC 9457).
+
+local cjson = require("cjson")
+
+local TITLES = {
+  [400] = "Bad Request",
+  [401] = "Unauthorized",
+  [402] = "Payment Required",
+  [403] = "Forbidden",
+  [404] = "Not Found",
+  [405] = "Method Not Allowed",
+  [409] = "Conflict",
+  [411] = "Length Required",
+  [413] = "Content Too Large",
+  [414] = "URI Too Long",
+  [422] = "Unprocessable Content",
+  [500] = "Internal Server Error",
+  [501] = "Not Implemented",
+  [502] = "Bad Gateway",
+  [503] = "Service Unavailable",
+  [504] = "Gateway Timeout",
+  [505] = "HTTP Version Not Supported",
+}
+
+---@class Answer
+---@field status integer
+---@field headers table<string, string|string[]>
+---@field body string
+---@field rest? AnswerReader set when `body` is only the start of a long one
+---@field code? string set on the gateway's own errors
+
+local problem = {}
+
+---@param status integer
+---@param code string a fixed word for programs; it is also a metric label
+---@param detail string
+---@param headers? table<string, string|string[]>
+---@param members? table<string, any> more members of the document
+---@return Answer
+function problem.answer(status, code, detail, headers, members)
+  local document = { title = TITLES[status], status = status, code = code, detail = detail }
+  for name, value in pairs(members or {}) do
+    document[name] = value
+  end
+  local all_headers = { ["Content-Type"] = "application/problem+json" }
+  for name, value in pairs(headers or {}) do
+    all_headers[name] = value
+  end
+  return { status = status, headers = all_headers, body = cjson.encode(document), code = code }
+end
+
+---@param name string the field or header that was needed
+---@param why "malformed"|"ambiguous"|"not_an_amount"
+---@return Answer
+function problem.unreadable(name, why)
+  if why == "ambiguous" then
+    return problem.answer(400, "ambiguous_field", name .. " is given twice, with different values")
+  elseif why == "not_an_amount" then
+    return problem.answer(400, "bad_amount", name .. " is not an amount such as 5000 or 49.99")
+  end
+  return problem.answer(
+    400,
+    "malformed_body",
+    "cannot read " .. name .. ": the body is not what its Content-Type says, or is compressed"
+  )
+end
+
+---@param limit_bytes integer
+---@return Answer
+function problem.too_large(limit_bytes)
+  return problem.answer(413, "body_too_large", ("the body is over the limit of %d bytes"):format(limit_bytes))
+end
+
+return problem
