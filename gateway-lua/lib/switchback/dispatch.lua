@@ -75,15 +75,7 @@ function Dispatch:choose()
   return self.shared.chooser:first(self.request.route, self.lane)
 end
 
----@return Answer
-function Dispatch.unavailable()
-  return problem.answer(
-    503,
-    "no_channel",
-    "no payment channel can take this request now; nothing was charged",
-    { ["Retry-After"] = "1" }
-  )
-end
+Dispatch.unavailable = problem.no_channel
 
 ---@private
 ---@return boolean

@@ -5,7 +5,7 @@ local Outcomes = require("switchback.outcomes")
 local headers = require("switchback.http.headers")
 local problem = require("switchback.problem")
 
-local NOT_CONFIRMED = "result not confirmed, do not pay again"
+local NOT_CONFIRMED = problem.NOT_CONFIRMED
 
 ---@class Attempt
 ---@field channel string?
@@ -81,6 +81,14 @@ function Forwarder:exchange(backends, request, added, deadline_ms)
   return { health = health, payment = payment, answered = true, answer = answer, channel = nil }
 end
 
+---@param name string?
+---@param request_deadline_ms number
+---@return number deadline_ms of an attempt on that channel that starts now
+function Forwarder:deadline_ms(name, request_deadline_ms)
+  local channel = self.channels[name]
+  return math.min(request_deadline_ms, channel and math.floor(ngx.now() * 1000 + channel.timeout_ms) or math.huge)
+end
+
 ---@param request Request
 ---@param name string? the channel; nil sends to the gateway's backend with no channel header
 ---@param deadline_ms number
@@ -88,9 +96,7 @@ end
 function Forwarder:send(request, name, deadline_ms)
   -- A payment can outlive its channel's place in the configuration.
   local channel = self.channels[name]
-  if channel then
-    deadline_ms = math.min(deadline_ms, math.floor(ngx.now() * 1000 + channel.timeout_ms))
-  end
+  deadline_ms = self:deadline_ms(name, deadline_ms)
   local added = ("X-Request-Deadline: %d\r\n"):format(deadline_ms)
   if name then
     added = "X-Payment-Channel: " .. name .. "\r\n" .. added

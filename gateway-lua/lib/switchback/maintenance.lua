@@ -44,11 +44,11 @@ local function covers(window, now_s)
 end
 
 ---@param windows MaintenanceWindow[]?
----@param now_s number Unix time
+---@param now_ms number Unix time
 ---@return boolean
-function maintenance.covers(windows, now_s)
+function maintenance.active(windows, now_ms)
   for _, window in ipairs(windows or {}) do
-    if covers(window, now_s) then
+    if covers(window, now_ms / 1000) then
       return true
     end
   end

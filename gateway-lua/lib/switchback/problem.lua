@@ -29,7 +29,7 @@ local TITLES = {
 ---@field rest? AnswerReader set when `body` is only the start of a long one
 ---@field code? string set on the gateway's own errors
 
-local problem = {}
+local problem = { NOT_CONFIRMED = "result not confirmed, do not pay again" }
 
 ---@param status integer
 ---@param code string a fixed word for programs; it is also a metric label
@@ -69,6 +69,16 @@ end
 ---@return Answer
 function problem.too_large(limit_bytes)
   return problem.answer(413, "body_too_large", ("the body is over the limit of %d bytes"):format(limit_bytes))
+end
+
+---@return Answer
+function problem.no_channel()
+  return problem.answer(
+    503,
+    "no_channel",
+    "no payment channel can take this request now; nothing was charged",
+    { ["Retry-After"] = "1" }
+  )
 end
 
 return problem

@@ -204,6 +204,21 @@ function Guard:endpoint(request)
   return self.endpoints:serve(request)
 end
 
+---For `explain`: what can be said of a `route` or `pay` request without asking Redis.
+---@param request Request
+---@return boolean is_guarded
+---@return Answer? refusal
+function Guard:preview(request)
+  local key, bad_key = self.reader:key(request)
+  if request.route.action ~= "pay" and (is_read(request) or not (key or bad_key)) then
+    return false
+  elseif key and not can_charge(request) then
+    return false
+  end
+  local _, refusal = self.reader:intent(request)
+  return true, refusal and refusal.answer
+end
+
 ---@param request Request
 ---@return string? effect what enforcing would have had to decide
 function Guard:observe(request)

@@ -69,7 +69,7 @@ public final class GatewayFiles {
     settings.put("gateway", config.gateway().forGateway());
     settings.put("admin", config.admin().forGateway());
     settings.put("redis", config.redis().forGateway());
-    settings.put("payments", Map.of());
+    settings.put("payments", config.payments().forGateway());
     settings.put(
         "channels", config.channels().values().stream().map(ChannelConfig::forGateway).toList());
     settings.put("routes", config.routes().stream().map(RouteConfig::forGateway).toList());

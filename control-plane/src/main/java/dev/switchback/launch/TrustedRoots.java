@@ -37,8 +37,8 @@ final class TrustedRoots {
     if (backendTls || config.admin().url().getScheme().equals("https")) {
       roots.addAll(roots(config, "gateway.ca_file", config.gateway().caFile()));
     }
-    if (config.redis().tls()) {
-      roots.addAll(roots(config, "redis.ca_file", config.redis().caFile()));
+    if (config.redis().login().tls()) {
+      roots.addAll(roots(config, "redis.ca_file", config.redis().login().caFile()));
     }
     return String.join("", roots);
   }

@@ -1,0 +1,81 @@
+-- What nginx calls, a function for each phase, and the wiring behind it.
+
+local Chooser = require("switchback.choice")
+local Dispatcher = require("switchback.dispatch")
+local Explainer = require("switchback.explain")
+local Forwarder = require("switchback.forwarder")
+local Front = require("switchback.front")
+local Guard = require("switchback.guard")
+local Live = require("switchback.live")
+local Metrics = require("switchback.metrics")
+local Observer = require("switchback.observer")
+local Redis = require("switchback.redis.client")
+local Routes = require("switchback.routes")
+local Routing = require("switchback.routing")
+local cjson = require("cjson")
+local daemon = require("switchback.daemon")
+local names = require("switchback.names")
+
+local gateway = {}
+
+---@type Metrics, Routing, switchback.live.Live, Front
+local metrics, routing, live, front
+
+---@param folder string
+---@return table
+local function read_settings(folder)
+  local file = assert(io.open(folder .. "/settings.json", "rb"))
+  local text = file:read("*a")
+  file:close()
+  return cjson.decode(text)
+end
+
+---Runs in the master, which alone may read the settings.
+---@param folder string where the files were rendered
+function gateway.init(folder)
+  local settings, shared = read_settings(folder), ngx.shared
+  daemon.configure(settings.admin)
+  metrics = Metrics.new(shared.switchback_metrics)
+
+  -- Each part takes what it needs from those made before it.
+  local parts = { settings = settings, metrics = metrics, names = names }
+  local function with_dict(dict)
+    return setmetatable({ dict = dict }, { __index = parts })
+  end
+  parts.redis = Redis.new(parts)
+  parts.routes = Routes.new(settings)
+  parts.forwarder = Forwarder.new(settings)
+  parts.routing = Routing.new(with_dict(shared.switchback_routing))
+  parts.live = Live.new(with_dict(shared.switchback_live))
+  parts.guard = Guard.new(with_dict(shared.switchback_guard))
+  parts.chooser = Chooser.new(with_dict(shared.switchback_traffic))
+  parts.dispatcher = Dispatcher.new(parts)
+  parts.observer = Observer.new(parts)
+  parts.explainer = Explainer.new(parts)
+  routing, live, front = parts.routing, parts.live, Front.new(parts)
+end
+
+function gateway.init_worker()
+  math.randomseed(ngx.now() * 1000 + ngx.worker.pid())
+  metrics:start()
+  routing:start()
+  live:start()
+end
+
+function gateway.exit_worker()
+  metrics:flush()
+end
+
+function gateway.forward()
+  front:forward()
+end
+
+function gateway.endpoint()
+  front:endpoint()
+end
+
+function gateway.nginx_error()
+  front:nginx_error()
+end
+
+return gateway
