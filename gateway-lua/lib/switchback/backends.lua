@@ -59,7 +59,13 @@ function Backends:send(request, dropped, added, deadline_ms)
     end
     if ngx.now() - server.warned_s >= WARN_EVERY_S then
       server.warned_s = ngx.now()
-      ngx.log(ngx.WARN, "backend ", server.exchange.authority, was_sent and " failed: " or " is unreachable: ", err)
+      ngx.log(
+        ngx.WARN,
+        "backend ",
+        server.exchange.authority,
+        was_sent and " failed: " or " is unreachable: ",
+        err
+      )
     end
     if was_sent then
       return nil, err, true

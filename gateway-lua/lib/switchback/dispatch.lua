@@ -126,7 +126,13 @@ function Dispatch:run(channel, repin)
       break
     end
   end
-  return { channel = last, health = "ignore", payment = "RELEASED", answered = false, answer = self.unavailable() }
+  return {
+    channel = last,
+    health = "ignore",
+    payment = "RELEASED",
+    answered = false,
+    answer = self.unavailable(),
+  }
 end
 
 return Dispatcher

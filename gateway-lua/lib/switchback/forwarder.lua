@@ -54,13 +54,21 @@ end
 local function failed(err, was_sent)
   local answer
   if not was_sent then
-    answer = problem.answer(502, "backend_unreachable", "the payment service cannot be reached; nothing was sent")
+    answer =
+      problem.answer(502, "backend_unreachable", "the payment service cannot be reached; nothing was sent")
   elseif err == "timeout" then
-    answer = problem.answer(504, "backend_timeout", "the payment service did not answer in time: " .. NOT_CONFIRMED)
+    answer =
+      problem.answer(504, "backend_timeout", "the payment service did not answer in time: " .. NOT_CONFIRMED)
   else
-    answer = problem.answer(502, "backend_broke_off", "the payment service's answer broke off: " .. NOT_CONFIRMED)
+    answer =
+      problem.answer(502, "backend_broke_off", "the payment service's answer broke off: " .. NOT_CONFIRMED)
   end
-  return { health = "failure", payment = was_sent and "UNKNOWN" or "NOT_SENT", answered = false, answer = answer }
+  return {
+    health = "failure",
+    payment = was_sent and "UNKNOWN" or "NOT_SENT",
+    answered = false,
+    answer = answer,
+  }
 end
 
 ---@private
@@ -86,7 +94,10 @@ end
 ---@return number deadline_ms of an attempt on that channel that starts now
 function Forwarder:deadline_ms(name, request_deadline_ms)
   local channel = self.channels[name]
-  return math.min(request_deadline_ms, channel and math.floor(ngx.now() * 1000 + channel.timeout_ms) or math.huge)
+  return math.min(
+    request_deadline_ms,
+    channel and math.floor(ngx.now() * 1000 + channel.timeout_ms) or math.huge
+  )
 end
 
 ---@param request Request

@@ -124,7 +124,11 @@ function Front:nginx_error()
       ["X-Payment-Status"] = "UNKNOWN",
     })
   else
-    answer = problem.answer(status, "bad_http", "the request is not HTTP that can be forwarded, or its head is too long")
+    answer = problem.answer(
+      status,
+      "bad_http",
+      "the request is not HTTP that can be forwarded, or its head is too long"
+    )
   end
   self:answer(answer, "", 0)
 end

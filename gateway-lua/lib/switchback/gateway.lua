@@ -14,6 +14,7 @@ local Routes = require("switchback.routes")
 local Routing = require("switchback.routing")
 local cjson = require("cjson")
 local daemon = require("switchback.daemon")
+local held_folder = require("switchback.held_folder")
 local names = require("switchback.names")
 
 local gateway = {}
@@ -34,6 +35,7 @@ end
 ---@param folder string where the files were rendered
 function gateway.init(folder)
   local settings, shared = read_settings(folder), ngx.shared
+  settings.state_dir = held_folder.open(settings.state_dir)
   daemon.configure(settings.admin)
   metrics = Metrics.new(shared.switchback_metrics)
 

@@ -56,7 +56,10 @@ end
 ---@param labels string[]
 ---@param collect fun(emit: fun(value: number, ...: string)) called whenever the metrics are read
 function Metrics:gauge(name, help, labels, collect)
-  table.insert(self.families, { name = name, type = "gauge", help = help, labels = labels, collect = collect })
+  table.insert(
+    self.families,
+    { name = name, type = "gauge", help = help, labels = labels, collect = collect }
+  )
 end
 
 ---@param name string
@@ -65,7 +68,10 @@ end
 ---@param bounds number[] ascending
 ---@return Histogram
 function Metrics:histogram(name, help, label, bounds)
-  table.insert(self.families, { name = name, type = "histogram", help = help, labels = { label }, bounds = bounds })
+  table.insert(
+    self.families,
+    { name = name, type = "histogram", help = help, labels = { label }, bounds = bounds }
+  )
   local counter = setmetatable({ metrics = self, name = name, tree = {} }, Counter)
   return setmetatable({ counter = counter, bounds = bounds, by_label = {} }, Histogram)
 end

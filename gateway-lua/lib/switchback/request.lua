@@ -52,7 +52,13 @@ end
 ---@return Request
 function Request.read()
   local body = read_body()
-  return Request.new(ngx.req.get_method(), ngx.var.uri, ngx.var.request_uri, ngx.req.get_headers(0, true), body)
+  return Request.new(
+    ngx.req.get_method(),
+    ngx.var.uri,
+    ngx.var.request_uri,
+    ngx.req.get_headers(0, true),
+    body
+  )
 end
 
 ---@return string
@@ -65,6 +71,12 @@ end
 ---@return "ambiguous"? why
 function Request:header(name)
   return headers.get(self.headers, name)
+end
+
+---@param name string
+---@return string[] values one for each time that the header was sent
+function Request:header_values(name)
+  return headers.values(self.headers, name)
 end
 
 ---@private

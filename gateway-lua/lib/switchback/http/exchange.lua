@@ -98,7 +98,9 @@ local function head_of(request, dropped, added)
     if name.passes and not dropped[name.lower] then
       has_host = has_host or name.lower == "host"
       count = count + 1
-      lines[count] = spelling .. ": " .. (type(value) == "table" and concat(value, "\r\n" .. spelling .. ": ") or value)
+      lines[count] = spelling
+        .. ": "
+        .. (type(value) == "table" and concat(value, "\r\n" .. spelling .. ": ") or value)
     end
   end
   return concat(lines, "\r\n", 1, count) .. "\r\n" .. added, has_host
@@ -117,7 +119,8 @@ local function send(socket, message, deadline_ms)
       return nil, "timeout"
     end
     socket:settimeout(left_ms)
-    local sent, err = socket:send(#message <= SEND_BYTES and message or message:sub(first, first + SEND_BYTES - 1))
+    local sent, err =
+      socket:send(#message <= SEND_BYTES and message or message:sub(first, first + SEND_BYTES - 1))
     if not sent then
       return nil, err
     end

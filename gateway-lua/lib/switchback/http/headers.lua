@@ -1,6 +1,7 @@
 -- Header tables as they travel: names in the sender's spelling, and a list where a name is repeated.
 
 local MAX_REMEMBERED = 1000
+local NONE = {}
 
 local HOP_BY_HOP = {
   ["connection"] = true,
@@ -48,21 +49,32 @@ end
 
 ---@param all Headers
 ---@param name string in any case
----@return string? value
----@return "ambiguous"? why when it is repeated with different values
-function headers.get(all, name)
-  local lower, found = headers.name(name).lower, nil
+---@return string[] values not to be changed
+function headers.values(all, name)
+  local lower, found = headers.name(name).lower, NONE
   for other, value in pairs(all) do
     if #other == #lower and headers.name(other).lower == lower then
+      found = found == NONE and {} or found
       for _, one in ipairs(type(value) == "table" and value or { value }) do
-        if found and found ~= one then
-          return nil, "ambiguous"
-        end
-        found = one
+        found[#found + 1] = one
       end
     end
   end
   return found
+end
+
+---@param all Headers
+---@param name string in any case
+---@return string? value
+---@return "ambiguous"? why when it is repeated with different values
+function headers.get(all, name)
+  local values = headers.values(all, name)
+  for index = 2, #values do
+    if values[index] ~= values[1] then
+      return nil, "ambiguous"
+    end
+  end
+  return values[1]
 end
 
 ---@param all Headers

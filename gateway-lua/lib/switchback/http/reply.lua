@@ -26,7 +26,12 @@ end
 function reply.send(answer)
   local status, header, body = answer.status, ngx.header, answer.body or ""
   ngx.status = status
-  if not answer.rest and status ~= 204 and status ~= 304 and (body ~= "" or ngx.req.get_method() ~= "HEAD") then
+  if
+    not answer.rest
+    and status ~= 204
+    and status ~= 304
+    and (body ~= "" or ngx.req.get_method() ~= "HEAD")
+  then
     header["Content-Length"] = #body
   end
   for name, value in pairs(answer.headers) do

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -29,7 +30,7 @@ public final class GatewayFiles {
   public static String render(Config config, Path folder) {
     Path dir = folder.toAbsolutePath().normalize();
     makeFolder(dir);
-    makeFolder(stateDir(config));
+    makeStateFolder(stateDir(config));
     Map<String, String> files = new TreeMap<>(lua());
     String roots = TrustedRoots.pem(config);
     if (!roots.isEmpty()) {
@@ -46,7 +47,22 @@ public final class GatewayFiles {
   }
 
   private static Path stateDir(Config config) {
-    return config.dataDir().resolve("gateway-state");
+    return config.dataDir().resolve("gateway-state/workers");
+  }
+
+  /**
+   * Open to whichever user the workers run as, inside a folder that is closed to all others. See
+   * held_folder.lua for how they get in.
+   */
+  private static void makeStateFolder(Path folder) {
+    Path parent = Objects.requireNonNull(folder.getParent());
+    makeFolder(folder);
+    try {
+      Files.setPosixFilePermissions(parent, PosixFilePermissions.fromString("rwx------"));
+      Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwxrwx"));
+    } catch (IOException e) {
+      throw new Refusal(folder + " " + FileProblems.describe(e), e);
+    }
   }
 
   private static Map<String, String> lua() {

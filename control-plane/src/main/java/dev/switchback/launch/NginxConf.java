@@ -34,7 +34,8 @@ final class NginxConf {
       List.of("http.conf", "server.conf", "switchback.conf", "nginx.conf");
 
   private static final Pattern SLOT = Pattern.compile("\\{\\{([\\w.]+)}}");
-  private static final Pattern NAME_SERVER = Pattern.compile("(?m)^nameserver\\s+([\\da-fA-F.:]+)\\s*$");
+  private static final Pattern NAME_SERVER =
+      Pattern.compile("(?m)^nameserver\\s+([\\da-fA-F.:]+)\\s*$");
   private static final Path RESOLV_CONF = Path.of("/etc/resolv.conf");
   private static final Path DEBIAN_MODULES = Path.of("/usr/lib/nginx/modules");
   private static final Duration DRAIN_MARGIN = Duration.ofSeconds(60);
@@ -125,7 +126,9 @@ final class NginxConf {
             .collect(Collectors.joining(" ", "resolver ", " ipv6=off;\nresolver_timeout 2s;"));
   }
 
-  /** Where large bodies wait. Root's workers run as nobody, who cannot enter a folder like /root. */
+  /**
+   * Where large bodies wait. Root's workers run as nobody, who cannot enter a folder like /root.
+   */
   private Path bodyDir() {
     boolean workersCanEnter =
         new UnixSystem().getUid() != 0
