@@ -13,12 +13,15 @@ import dev.switchback.paging.Pager;
 import dev.switchback.paging.Robots;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
+import io.prometheus.client.Collector;
+import io.prometheus.client.GaugeMetricFamily;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -33,12 +36,15 @@ public final class PagingPart implements DaemonPart {
 
   private final Clock clock;
   private final RoutingPart routing;
+  private final JournalPart journal;
   private volatile @Nullable Settings settings;
   private List<Loop> loops = List.of();
 
-  public PagingPart(DaemonContext context, RoutingPart routing) {
+  public PagingPart(DaemonContext context, RoutingPart routing, JournalPart journal) {
     this.clock = context.clock();
     this.routing = routing;
+    this.journal = journal;
+    context.metrics().register(new OutageMetric());
     settings = settings(context.config().paging());
   }
 
@@ -77,11 +83,18 @@ public final class PagingPart implements DaemonPart {
 
   private Set<Page> firing() {
     Set<Page> pages = EnumSet.noneOf(Page.class);
-    // Cut off from Redis, a daemon knows only how things were.
-    if (routing.whyUnready().isEmpty() && routing.status().filter(Page::isOutage).isPresent()) {
+    if (outage().orElse(false)) {
       pages.add(Page.ALL_CHANNELS_DOWN);
     }
+    if (journal.backlog().filter(open -> open.openConflicts() > 0).isPresent()) {
+      pages.add(Page.PAYMENT_CONFLICT);
+    }
     return pages;
+  }
+
+  /** Empty while cut off from Redis, when a daemon knows only how things were. */
+  private Optional<Boolean> outage() {
+    return routing.status().filter(status -> routing.whyUnready().isEmpty()).map(Page::isOutage);
   }
 
   private void relay(Context request) throws IOException {
@@ -105,5 +118,17 @@ public final class PagingPart implements DaemonPart {
   public synchronized void close() {
     loops.forEach(Loop::close);
     loops = List.of();
+  }
+
+  /** The Prometheus rule reads this, so that it cannot disagree with the direct page. */
+  private final class OutageMetric extends Collector {
+    @Override
+    public List<MetricFamilySamples> collect() {
+      String help = "1 while no channel is in rotation, unless maintenance explains it.";
+      return outage().stream()
+          .<MetricFamilySamples>map(
+              down -> new GaugeMetricFamily("switchback_all_channels_down", help, down ? 1 : 0))
+          .toList();
+    }
   }
 }

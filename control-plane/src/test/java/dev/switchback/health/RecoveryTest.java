@@ -193,9 +193,9 @@ class RecoveryTest {
     cluster.world = call -> PASS;
   }
 
-  /** Returns how many of the stage's probes it took. */
+  /** Returns how many of the stage's probes it took, with any that was under way as it began. */
   private long runStage(int index, ProbeType type) {
-    cluster.calls.clear();
+    cluster.calls.removeIf(call -> call.at().isBefore(cluster.now()));
     cluster.runUntil(
         () -> {
           Stage stage = cluster.detail("wechat").recovery().get(index);
