@@ -9,8 +9,9 @@
   <description>A payment-channel failover gateway.</description>
 
   <modules>
-    <module>control-plane</module>
     <module>sandbox</module>
+    <module>control-plane</module>
+    <module>packaging</module>
     <module>system-tests</module>
   </modules>
 

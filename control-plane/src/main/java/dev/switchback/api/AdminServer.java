@@ -4,6 +4,7 @@ import dev.switchback.Refusal;
 import dev.switchback.config.Address;
 import dev.switchback.config.AdminConfig;
 import dev.switchback.json.Json;
+import dev.switchback.payment.JournalDelay;
 import io.javalin.Javalin;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
@@ -15,6 +16,7 @@ import io.prometheus.client.exporter.common.TextFormat;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -31,6 +33,7 @@ public final class AdminServer implements AutoCloseable {
   private record Problem(String title, int status, String detail) {}
 
   private final Address listen;
+  private final List<Routes.Endpoint> endpoints = new ArrayList<>();
   private final Javalin javalin;
   private volatile Routes.Credentials credentials;
 
@@ -48,7 +51,7 @@ public final class AdminServer implements AutoCloseable {
               setup.startup.showOldJavalinVersionWarning = false;
               setup.startup.startupWatcherEnabled = false;
               setup.http.prefer405over404 = true;
-              Routes routes = new Routes(setup.routes, () -> credentials);
+              Routes routes = new Routes(setup.routes, () -> credentials, endpoints::add);
               // Without a token, nobody learns even which of these routes exist.
               setup.routes.before("/v1/*", routes::authenticate);
               routes.open(HandlerType.GET, "/healthz", request -> request.result("ok\n"));
@@ -62,6 +65,10 @@ public final class AdminServer implements AutoCloseable {
 
   public void start() {
     javalin.start(listen.host(), listen.port());
+  }
+
+  public List<Routes.Endpoint> endpoints() {
+    return List.copyOf(endpoints);
   }
 
   public void reconfigure(AdminConfig config) {
@@ -89,6 +96,7 @@ public final class AdminServer implements AutoCloseable {
         HttpResponseException.class,
         (e, request) -> problem(request, e.getStatus(), e.getMessage()));
     router.exception(JedisException.class, (e, request) -> outage(request, "Redis", e));
+    router.exception(JournalDelay.class, (e, request) -> later(request, e.getMessage()));
     router.exception(JdbiException.class, (e, request) -> outage(request, "the database", e));
     router.exception(
         Exception.class,
@@ -100,8 +108,12 @@ public final class AdminServer implements AutoCloseable {
 
   private static void outage(Context request, String what, Exception cause) {
     LOG.warn("{} {}: {}", request.method(), request.endpoint().path, cause.toString());
+    later(request, what + " is unavailable; try again");
+  }
+
+  private static void later(Context request, @Nullable String detail) {
     request.header("Retry-After", "1");
-    problem(request, 503, what + " is unavailable; try again");
+    problem(request, 503, detail);
   }
 
   private static void problem(Context request, int status, @Nullable String detail) {

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -31,27 +32,36 @@ public final class Routes {
     }
   }
 
+  /** Who may call it is {@code anyone}, {@code gateway}, or a token's scope. */
+  public record Endpoint(String method, String path, String caller) {}
+
   private final RoutesConfig router;
+  private final Consumer<Endpoint> added;
   private final Supplier<Credentials> credentials;
 
-  Routes(RoutesConfig router, Supplier<Credentials> credentials) {
+  Routes(RoutesConfig router, Supplier<Credentials> credentials, Consumer<Endpoint> added) {
     this.router = router;
+    this.added = added;
     this.credentials = credentials;
   }
 
   public void open(HandlerType method, String path, Handler handler) {
+    add(method, path, "anyone", handler);
+  }
+
+  private void add(HandlerType method, String path, String caller, Handler handler) {
     router.addHttpHandler(method, path, handler);
+    added.accept(new Endpoint(method.name(), path, caller));
   }
 
   public void secured(HandlerType method, String path, Scope scope, Handler handler) {
-    open(
-        method,
-        path,
+    String needed = scope.name().toLowerCase(Locale.ROOT);
+    add(method, path, needed,
         request -> {
           AdminConfig.Token token = authenticate(request);
           if (!token.scope().includes(scope)) {
             throw new ApiProblem(
-                403, "this needs a token with the scope " + scope.name().toLowerCase(Locale.ROOT));
+                403, "this needs a token with the scope " + needed);
           }
           request.attribute(ACTOR, token.name());
           handler.handle(request);
@@ -60,9 +70,7 @@ public final class Routes {
 
   /** A route for gateways, which hold only the main token's hash and show that. */
   public void internal(HandlerType method, String path, Handler handler) {
-    open(
-        method,
-        path,
+    add(method, path, "gateway",
         request -> {
           if (!Digests.same(bearer(request), credentials.get().gatewayKey())) {
             throw new ApiProblem(401, "gateway and daemon must share admin.token");

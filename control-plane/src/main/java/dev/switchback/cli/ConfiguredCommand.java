@@ -1,6 +1,7 @@
 package dev.switchback.cli;
 
 import dev.switchback.config.Config;
+import dev.switchback.config.ConfigSource;
 import dev.switchback.launch.Host;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -26,13 +27,22 @@ abstract class ConfiguredCommand implements Callable<Integer> {
 
   private @Nullable Config config;
 
+  private @Nullable ConfigSource source;
+
+  ConfigSource source() {
+    if (source == null) {
+      source = ConfigSource.read(configFile);
+    }
+    return source;
+  }
+
   Path configFile() {
     return configFile;
   }
 
   Config config() {
     if (config == null) {
-      config = Config.load(configFile);
+      config = Config.of(source());
     }
     return config;
   }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.switchback.Refusal;
 import dev.switchback.config.ConfigException;
 import dev.switchback.config.Values;
+import dev.switchback.payment.JournalDelay;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.List;
@@ -31,7 +32,7 @@ import redis.clients.jedis.exceptions.JedisException;
 public final class Main {
   private static final List<Class<?>> COMMANDS =
       present(
-          "Up Daemon Gateway Init Check Reload Status Degrade Restore Weight Probe Events Explain Observed Payment Outbox Reconcile Ledger Drill");
+          "Up Daemon Gateway Init Check Reload Status Degrade Restore Weight Probe Events Explain Observed Payment Outbox Reconcile Ledger Drill Completion");
 
   private static List<Class<?>> present(String names) {
     List<Class<?>> commands = new java.util.ArrayList<>();
@@ -78,6 +79,12 @@ public final class Main {
     return arguments.length == 0 ? ExitCode.USAGE : exitCode;
   }
 
+  static CommandLine withAllCommands() {
+    CommandLine cli = new CommandLine(new Main());
+    COMMANDS.forEach(cli::addSubcommand);
+    return cli;
+  }
+
   /** Building every command's model would slow each call, so only the named one is built. */
   private static List<Class<?>> commandsFor(String... arguments) {
     for (Class<?> command : COMMANDS) {
@@ -105,7 +112,7 @@ public final class Main {
   }
 
   private static int explainFailure(Exception failure, PrintWriter err) throws Exception {
-    if (failure instanceof ConfigException || failure instanceof Refusal) {
+    if (failure instanceof ConfigException || failure instanceof Refusal || failure instanceof JournalDelay) {
       complain(err, failure.getMessage());
     } else if (failure instanceof JedisException) {
       complain(err, "Redis is unavailable: " + failure.getMessage());

@@ -31,6 +31,10 @@ public record Config(
     return ConfigFile.read(file, environment, root -> read(file, root));
   }
 
+  public static Config of(ConfigSource source) {
+    return ConfigFile.read(source, System.getenv(), root -> read(source.file(), root));
+  }
+
   private static Config read(Path file, Section root) {
     Path dataDir = root.optionalPath("data_dir").orElse(root.resolve("data"));
     Map<String, ChannelConfig> channels = channels(root);

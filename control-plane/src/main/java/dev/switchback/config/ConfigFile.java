@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.dataformat.yaml.YAMLAnchorReplayingFactory;
 import dev.switchback.files.FileProblems;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,8 +18,6 @@ import org.yaml.snakeyaml.error.MarkedYAMLException;
 
 /** Turns a YAML file into settings, refusing any key that the reader did not ask for. */
 public final class ConfigFile {
-  private static final long MAX_BYTES = 1 << 20;
-
   private final Path file;
   private final JsonParser yaml;
 
@@ -29,21 +28,20 @@ public final class ConfigFile {
 
   public static <T> T read(
       Path file, Map<String, String> environment, Function<Section, T> reader) {
-    Section root = new Section(file, new Placeholders(file, environment), "", parse(file));
+    return read(ConfigSource.read(file), environment, reader);
+  }
+
+  static <T> T read(ConfigSource source, Map<String, String> environment, Function<Section, T> reader) {
+    Path file = source.file();
+    Section root = new Section(file, new Placeholders(file, environment), "", parse(file, source.text()));
     T settings = reader.apply(root);
     root.refuseUnknownKeys();
     return settings;
   }
 
-  private static Node.Mapping parse(Path file) {
-    try {
-      if (Files.size(file) > MAX_BYTES) {
-        throw new ConfigException(file, "is larger than the limit of 1 MiB");
-      }
-      try (JsonParser yaml =
-          new YAMLAnchorReplayingFactory().createParser(Files.readString(file))) {
-        return new ConfigFile(file, yaml).document();
-      }
+  private static Node.Mapping parse(Path file, String text) {
+    try (JsonParser yaml = new YAMLAnchorReplayingFactory().createParser(text)) {
+      return new ConfigFile(file, yaml).document();
     } catch (JsonProcessingException e) {
       if (e.getCause() instanceof MarkedYAMLException marked) {
         int line = marked.getProblemMark().getLine() + 1;
@@ -51,7 +49,7 @@ public final class ConfigFile {
       }
       throw new ConfigException(file, "not valid YAML: " + e.getOriginalMessage());
     } catch (IOException e) {
-      throw new ConfigException(file, FileProblems.describe(e));
+      throw new UncheckedIOException(e);
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.switchback.launch;
 
 import dev.switchback.api.AdminServer;
+import dev.switchback.api.Routes;
 import dev.switchback.config.Config;
 import dev.switchback.redis.Redis;
 import io.prometheus.client.CollectorRegistry;
@@ -75,6 +76,10 @@ public final class Daemon implements AutoCloseable {
     daemon.server.start();
     daemon.parts.forEach(DaemonPart::start);
     return daemon;
+  }
+
+  public List<Routes.Endpoint> endpoints() {
+    return server.endpoints();
   }
 
   public void reconfigure(Config config) {

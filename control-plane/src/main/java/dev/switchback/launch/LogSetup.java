@@ -29,6 +29,9 @@ public final class LogSetup extends ContextAwareBase implements Configurator {
     Logger root = logs.getLogger(Logger.ROOT_LOGGER_NAME);
     root.setLevel(Level.WARN);
     root.addAppender(console);
+    // Each warns on every retry of an outage that Switchback reports once.
+    logs.getLogger("com.zaxxer.hikari").setLevel(Level.ERROR);
+    logs.getLogger("org.flywaydb").setLevel(Level.ERROR);
     logs.getLogger("dev.switchback")
         .setLevel(Level.toLevel(System.getenv("SWITCHBACK_LOG"), Level.INFO));
     return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;

@@ -4,6 +4,7 @@ import static dev.switchback.system.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.config.Config;
+import dev.switchback.launch.GatewayFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,7 +23,7 @@ final class GatewayServer {
   void start(Config config, int port) {
     this.port = port;
     Path dir = folder(config);
-    String id = render(config, dir);
+    String id = GatewayFiles.render(config, dir);
     runs.add(
         Program.start(
             dir,
@@ -39,19 +40,10 @@ final class GatewayServer {
     awaitServing(id);
   }
 
-  private static String render(Config config, Path dir) {
-    return (String)
-        Unchecked.get(
-            () ->
-                Class.forName("dev.switchback.launch.GatewayFiles")
-                    .getMethod("render", Config.class, Path.class)
-                    .invoke(null, config, dir));
-  }
-
   void reload(Config config) {
     if (isRunning()) {
       List<ProcessHandle> oldWorkers = program().handle().children().toList();
-      String id = render(config, folder(config));
+      String id = GatewayFiles.render(config, folder(config));
       program().signal("HUP");
       eventually(() -> assertThat(oldWorkers).noneMatch(GatewayServer::takesRequests));
       awaitServing(id);

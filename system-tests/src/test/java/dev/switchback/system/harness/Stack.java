@@ -4,6 +4,7 @@ import static dev.switchback.system.harness.Eventually.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.switchback.api.Routes;
 import dev.switchback.cli.Main;
 import dev.switchback.config.Config;
 import dev.switchback.launch.Daemon;
@@ -140,6 +141,10 @@ public final class Stack implements AutoCloseable {
 
   public String admin(String path) {
     return "http://127.0.0.1:" + file.port("admin") + path;
+  }
+
+  public List<Routes.Endpoint> endpoints() {
+    return daemon.endpoints();
   }
 
   public String token() {

@@ -1,0 +1,50 @@
+package dev.switchback.cli;
+
+import dev.switchback.config.Finding;
+import dev.switchback.json.Json;
+import dev.switchback.launch.Checks;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "check",
+    description = {
+      "Validate the configuration, and warn of set-ups that will cause trouble.",
+      "Exits 2 for a mistake in the file, and 1 when a check fails."
+    },
+    footer = {"", "Examples:", "  switchback check -c new.yml", "  switchback check --live"})
+final class CheckCommand extends ConfiguredCommand {
+  @Option(names = "--live", description = "Also try Redis, the database, backends and probes.")
+  private boolean live;
+
+  @Option(names = "--json", description = "Print the findings as JSON.")
+  private boolean json;
+
+  @Override
+  public Integer call() {
+    List<Finding> findings = Checks.run(config(), live);
+    if (json) {
+      out().println(Json.pretty(Map.of("findings", findings)));
+    } else {
+      Table table = new Table("RESULT", "CHECK", "DETAIL");
+      findings.forEach(finding -> table.row(cell(finding), finding.subject(), finding.text()));
+      table.print(out(), ansi());
+    }
+    boolean failed = findings.stream().anyMatch(found -> found.level() == Finding.Level.FAILURE);
+    return failed ? ExitCode.SOFTWARE : ExitCode.OK;
+  }
+
+  private static Table.Cell cell(Finding finding) {
+    String style =
+        switch (finding.level()) {
+          case OK -> "green";
+          case WARNING -> "yellow";
+          case FAILURE -> "bold,red";
+        };
+    return new Table.Cell(finding.level().name().toLowerCase(Locale.ROOT), style);
+  }
+}

@@ -1,0 +1,40 @@
+package dev.switchback.cli;
+
+import dev.switchback.launch.Foreground;
+import dev.switchback.launch.GatewayFiles;
+import dev.switchback.launch.Supervisor;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "gateway",
+    description = "Run the gateway alone, or write its files for an nginx of your own.",
+    footer = {
+      "",
+      "Examples:",
+      "  switchback gateway -c /etc/switchback/switchback.yml",
+      "  switchback gateway --render /etc/nginx/switchback"
+    })
+final class GatewayCommand extends ConfiguredCommand {
+  @Option(
+      names = "--render",
+      paramLabel = "DIR",
+      description = "Only write the files that an existing nginx or OpenResty can include.")
+  private @Nullable Path renderInto;
+
+  @Override
+  public Integer call() {
+    if (renderInto == null) {
+      Foreground.run(foreground -> Supervisor.startGateway(foreground, source()));
+    } else {
+      Path folder = renderInto.toAbsolutePath().normalize();
+      GatewayFiles.render(config(), folder);
+      out().println("Wrote " + folder + ". Add this line to nginx's http block:");
+      out().println("  include " + folder.resolve("switchback.conf") + ";");
+    }
+    return ExitCode.OK;
+  }
+}

@@ -1,0 +1,149 @@
+package dev.switchback.launch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import dev.switchback.Refusal;
+import dev.switchback.config.ConfigException;
+import dev.switchback.config.ConfigSource;
+import dev.switchback.crypto.Digests;
+import dev.switchback.files.FileProblems;
+import dev.switchback.files.PrivateFiles;
+import dev.switchback.json.Json;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A running part's claim on its data folder, and the way that {@code reload} reaches it: a loopback
+ * port and a secret, in a file that only its owner reads. A Unix socket's path would be too short
+ * for many folders.
+ */
+public final class Control implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Control.class);
+  private static final int MAX_MESSAGE_BYTES = 8 << 20;
+  private static final Duration TIME_TO_ASK = Duration.ofSeconds(5);
+  private static final Duration TIME_TO_RELOAD = Duration.ofSeconds(90);
+
+  private record Door(int port, String secret) {}
+
+  private record Request(String secret, ConfigSource source) {}
+
+  private record Reply(@Nullable String mistake, @Nullable String refusal) {}
+
+  private final Path doorFile;
+  private final FileChannel lock;
+  private final ServerSocket server;
+  private final String secret = Digests.randomHex(24);
+
+  private Control(Path doorFile, FileChannel lock) throws IOException {
+    this.doorFile = doorFile;
+    this.lock = lock;
+    server = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
+    PrivateFiles.write(doorFile, Json.write(new Door(server.getLocalPort(), secret)));
+  }
+
+  static Control claim(Path dataDir, String part) {
+    try {
+      Path lockFile = Files.createDirectories(dataDir.resolve("run")).resolve(part + ".lock");
+      FileChannel lock = FileChannel.open(lockFile, CREATE, WRITE);
+      if (lock.tryLock() == null) {
+        lock.close();
+        throw new Refusal("a " + part + " already runs with data_dir " + dataDir);
+      }
+      return new Control(doorFile(dataDir, part), lock);
+    } catch (IOException e) {
+      throw new Refusal("data_dir " + dataDir + " " + FileProblems.describe(e), e);
+    }
+  }
+
+  private static Path doorFile(Path dataDir, String part) {
+    return dataDir.resolve("run").resolve(part + ".control");
+  }
+
+  /** Has the part apply the configuration. False when it does not run. */
+  public static boolean reload(Path dataDir, String part, ConfigSource source) {
+    if (Files.notExists(doorFile(dataDir, part))) {
+      return false;
+    }
+    Door door = Json.read(PrivateFiles.read(doorFile(dataDir, part)), Door.class);
+    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), door.port())) {
+      send(socket, new Request(door.secret(), source.absolute()));
+      Reply reply = receive(socket, TIME_TO_RELOAD, Reply.class);
+      if (reply.mistake() != null) {
+        throw new ConfigException(reply.mistake());
+      }
+      if (reply.refusal() != null) {
+        throw new Refusal("the " + part + " keeps its configuration: " + reply.refusal());
+      }
+      return true;
+    } catch (ConnectException wasKilled) {
+      return false;
+    } catch (IOException | UncheckedIOException e) {
+      throw new Refusal("the " + part + " did not answer: " + e.getMessage(), e);
+    }
+  }
+
+  void onReload(Consumer<ConfigSource> apply) {
+    Thread thread = new Thread(() -> serve(apply), "reload");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  private void serve(Consumer<ConfigSource> apply) {
+    while (!server.isClosed()) {
+      try (Socket socket = server.accept()) {
+        Request request = receive(socket, TIME_TO_ASK, Request.class);
+        if (Digests.same(request.secret(), secret)) {
+          send(socket, attempt(apply, request.source()));
+        }
+      } catch (IOException | RuntimeException e) {
+        LOG.debug("a reload request was dropped", e);
+      }
+    }
+  }
+
+  private static Reply attempt(Consumer<ConfigSource> apply, ConfigSource source) {
+    try {
+      apply.accept(source);
+      return new Reply(null, null);
+    } catch (ConfigException e) {
+      return new Reply(e.getMessage(), null);
+    } catch (RuntimeException e) {
+      LOG.warn("{} was not applied: {}", source, e.toString());
+      return new Reply(null, String.valueOf(e.getMessage()));
+    }
+  }
+
+  private static void send(Socket socket, Object message) throws IOException {
+    socket.getOutputStream().write(Json.write(message).getBytes(UTF_8));
+    socket.shutdownOutput();
+  }
+
+  private static <T> T receive(Socket socket, Duration limit, Class<T> type) throws IOException {
+    socket.setSoTimeout((int) limit.toMillis());
+    return Json.MAPPER.readValue(socket.getInputStream().readNBytes(MAX_MESSAGE_BYTES), type);
+  }
+
+  @Override
+  public void close() {
+    try (lock;
+        server) {
+      Files.deleteIfExists(doorFile);
+    } catch (IOException e) {
+      LOG.warn("{} {}", doorFile, FileProblems.describe(e));
+    }
+  }
+}

@@ -1,0 +1,38 @@
+package dev.switchback.launch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.switchback.Refusal;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Finds and runs the programs that Switchback is built on. */
+final class Programs {
+  record Ended(int exitCode, String output) {}
+
+  private Programs() {}
+
+  /** The first of these names on the PATH, or in /usr/sbin, which only root's PATH has. */
+  static Optional<Path> find(String... names) {
+    String folders = Objects.requireNonNullElse(System.getenv("PATH"), "/usr/bin") + ":/usr/sbin";
+    return Stream.of(names)
+        .flatMap(name -> Stream.of(folders.split(":")).map(folder -> Path.of(folder).resolve(name)))
+        .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
+        .findFirst();
+  }
+
+  static Ended run(List<String> command) {
+    try {
+      Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+      String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+      return new Ended(process.onExit().join().exitValue(), output.strip());
+    } catch (IOException e) {
+      throw new Refusal("cannot run " + command.get(0) + ": " + e.getMessage(), e);
+    }
+  }
+}

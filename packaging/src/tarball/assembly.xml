@@ -1,0 +1,35 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>tarball</id>
+  <formats>
+    <format>tar.gz</format>
+  </formats>
+  <files>
+    <file>
+      <source>src/switchback</source>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
+      <source>../control-plane/target/switchback.jar</source>
+      <outputDirectory>share/switchback</outputDirectory>
+    </file>
+    <file>
+      <source>src/completion.bash</source>
+      <outputDirectory>share/bash-completion/completions</outputDirectory>
+      <destName>switchback</destName>
+    </file>
+  </files>
+  <fileSets>
+    <fileSet>
+      <directory>..</directory>
+      <outputDirectory>share/doc/switchback</outputDirectory>
+      <includes>
+        <include>README*.md</include>
+        <include>docs/**</include>
+        <include>prometheus/**</include>
+        <include>alertmanager/**</include>
+      </includes>
+    </fileSet>
+  </fileSets>
+</assembly>

@@ -1,0 +1,123 @@
+package dev.switchback.system.launch;
+
+import static dev.switchback.system.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.switchback.system.harness.Answer;
+import dev.switchback.system.harness.Http;
+import dev.switchback.system.harness.Ports;
+import dev.switchback.system.harness.Program;
+import dev.switchback.system.harness.Reply;
+import dev.switchback.system.harness.Stack;
+import dev.switchback.system.harness.Unchecked;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** {@code switchback up} as a user runs it: one command, with its private Redis. */
+class UpTest {
+  private final Stack stack = Stack.create("redis: ~\ngateway: {timeout: 60s}");
+  private Program up;
+
+  private void start() {
+    up =
+        Program.start(
+            stack.dir(),
+            Map.of("SWITCHBACK_DAEMON_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"),
+            Program.switchback("up"));
+    up.awaitOutput("the gateway is ready");
+  }
+
+  @AfterEach
+  void stop() {
+    up.close();
+    stack.close();
+  }
+
+  private Answer pay(String key) {
+    return Http.post(stack.gateway("/payments"), "{}", "Idempotency-Key", key);
+  }
+
+  private ProcessHandle child(String commandPart) {
+    return up.handle()
+        .children()
+        .filter(child -> commandLine(child).contains(commandPart))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** Empty once the process has ended, even if nobody has reaped it yet. */
+  private static String commandLine(ProcessHandle process) {
+    try {
+      return Files.readString(Path.of("/proc/" + process.pid() + "/cmdline"));
+    } catch (IOException ended) {
+      return "";
+    }
+  }
+
+  private static void assertGone(List<ProcessHandle> processes) {
+    assertThat(processes).map(UpTest::commandLine).containsOnly("");
+  }
+
+  @Test
+  void itReloadsRestartsWhatDiesAndDrainsOnSigterm() throws IOException {
+    start();
+    eventually(() -> assertThat(pay("first").status()).isEqualTo(200));
+
+    stack.configure("channels: {wechat: ~, alipay: ~, bank: ~, unionpay: {weight: 1}}");
+    assertThat(stack.cli("reload").out()).contains("The gateway now", "The daemon now");
+    assertThat(pay("second").header("X-Payment-Channel")).isEqualTo("unionpay");
+
+    String readyz = stack.admin("/readyz");
+    stack.configure("admin: {listen: '127.0.0.1:%d'}".formatted(Ports.free()));
+    assertThat(stack.cli("reload").err()).contains("admin.listen: changes only with a restart");
+    Files.writeString(stack.configFile(), "wieght: 1\n", StandardOpenOption.APPEND);
+    assertThat(stack.cli("reload").exit()).isEqualTo(2);
+
+    // Each comes back on the configuration in force, though the file is now bad.
+    for (String part : List.of("nginx", "redis-server", "--supervised")) {
+      List<ProcessHandle> workers = child(part).children().toList();
+      ProcessHandle killed = child(part);
+      killed.destroyForcibly();
+      eventually(() -> assertThat(child(part)).isNotEqualTo(killed));
+      eventually(() -> assertThat(workers).allMatch(worker -> commandLine(worker).isEmpty()));
+    }
+    eventually(() -> assertThat(Http.get(readyz).status()).isEqualTo(200));
+    eventually(() -> assertThat(pay("third").header("X-Payment-Channel")).isEqualTo("unionpay"));
+    assertThat(pay("first").header("Idempotent-Replayed")).isEqualTo("true");
+
+    CountDownLatch mayAnswer = new CountDownLatch(1);
+    stack.backend().clear();
+    stack.backend().answer(request -> Reply.json(201, "{}").once(mayAnswer));
+    CompletableFuture<Answer> inFlight =
+        Http.postAsync(stack.gateway("/payments"), "{}", "Idempotency-Key", "last");
+    eventually(() -> assertThat(stack.backend().received()).hasSize(1));
+    List<ProcessHandle> all = up.handle().descendants().toList();
+    up.signal("TERM");
+    eventually(() -> assertThat(Ports.isFree(stack.gatewayPort())).isTrue());
+    mayAnswer.countDown();
+
+    assertThat(inFlight.join().status()).isEqualTo(201);
+    assertThat(up.awaitExit()).isZero();
+    assertGone(all);
+  }
+
+  @Test
+  void killingItLeavesNoChildBehind() {
+    start();
+    List<ProcessHandle> all = up.handle().descendants().toList();
+    assertThat(all).hasSizeGreaterThanOrEqualTo(5);
+
+    up.kill();
+
+    eventually(() -> assertGone(all));
+    assertThat(stack.cli("reload").err()).contains("no gateway or daemon runs");
+  }
+}
