@@ -138,8 +138,9 @@ end
 --- One timer per round: nginx frees a timer's memory only when it ends.
 function Sync:start()
   local busy = false
-  local function next_round(exiting)
-    if exiting or busy then
+  local function next_round()
+    -- A timer with no delay is never premature, so the chain would outlast a graceful stop.
+    if ngx.worker.exiting() or busy then
       return
     end
     busy = true

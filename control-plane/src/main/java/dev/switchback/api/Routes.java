@@ -56,12 +56,14 @@ public final class Routes {
 
   public void secured(HandlerType method, String path, Scope scope, Handler handler) {
     String needed = scope.name().toLowerCase(Locale.ROOT);
-    add(method, path, needed,
+    add(
+        method,
+        path,
+        needed,
         request -> {
           AdminConfig.Token token = authenticate(request);
           if (!token.scope().includes(scope)) {
-            throw new ApiProblem(
-                403, "this needs a token with the scope " + needed);
+            throw new ApiProblem(403, "this needs a token with the scope " + needed);
           }
           request.attribute(ACTOR, token.name());
           handler.handle(request);
@@ -70,7 +72,10 @@ public final class Routes {
 
   /** A route for gateways, which hold only the main token's hash and show that. */
   public void internal(HandlerType method, String path, Handler handler) {
-    add(method, path, "gateway",
+    add(
+        method,
+        path,
+        "gateway",
         request -> {
           if (!Digests.same(bearer(request), credentials.get().gatewayKey())) {
             throw new ApiProblem(401, "gateway and daemon must share admin.token");

@@ -112,7 +112,9 @@ public final class Main {
   }
 
   private static int explainFailure(Exception failure, PrintWriter err) throws Exception {
-    if (failure instanceof ConfigException || failure instanceof Refusal || failure instanceof JournalDelay) {
+    if (failure instanceof ConfigException
+        || failure instanceof Refusal
+        || failure instanceof JournalDelay) {
       complain(err, failure.getMessage());
     } else if (failure instanceof JedisException) {
       complain(err, "Redis is unavailable: " + failure.getMessage());

@@ -4,10 +4,8 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.dataformat.yaml.YAMLAnchorReplayingFactory;
-import dev.switchback.files.FileProblems;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -31,9 +29,11 @@ public final class ConfigFile {
     return read(ConfigSource.read(file), environment, reader);
   }
 
-  static <T> T read(ConfigSource source, Map<String, String> environment, Function<Section, T> reader) {
+  static <T> T read(
+      ConfigSource source, Map<String, String> environment, Function<Section, T> reader) {
     Path file = source.file();
-    Section root = new Section(file, new Placeholders(file, environment), "", parse(file, source.text()));
+    Section root =
+        new Section(file, new Placeholders(file, environment), "", parse(file, source.text()));
     T settings = reader.apply(root);
     root.refuseUnknownKeys();
     return settings;

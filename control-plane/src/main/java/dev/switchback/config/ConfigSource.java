@@ -5,7 +5,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** A configuration file's text at one moment, so that a later edit cannot change what was checked. */
+/**
+ * A configuration file's text at one moment, so that a later edit cannot change what was checked.
+ */
 public record ConfigSource(Path file, String text) {
   private static final long MAX_BYTES = 1 << 20;
 

@@ -12,7 +12,6 @@ import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import redis.clients.jedis.exceptions.JedisException;
 
 /** Everything that {@code switchback check} looks at, once the file has been read. */
@@ -50,7 +49,8 @@ public final class Checks {
       return Finding.ok("redis", "answers");
     } catch (JedisException | Refusal e) {
       return config.redis().isPrivate()
-          ? Finding.warning("redis", "none is configured, and `switchback up` is not running its own")
+          ? Finding.warning(
+              "redis", "none is configured, and `switchback up` is not running its own")
           : Finding.failure("redis", String.valueOf(e.getMessage()));
     }
   }

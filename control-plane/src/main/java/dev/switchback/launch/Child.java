@@ -106,7 +106,10 @@ final class Child implements AutoCloseable {
           return "was stopped";
         }
         started =
-            new ProcessBuilder(command).inheritIO().redirectInput(ProcessBuilder.Redirect.PIPE).start();
+            new ProcessBuilder(command)
+                .inheritIO()
+                .redirectInput(ProcessBuilder.Redirect.PIPE)
+                .start();
         process = started;
       }
     } catch (IOException e) {

@@ -8,7 +8,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /** The gateway's nginx: rendered, tested, started and reloaded. */
 final class Nginx implements AutoCloseable {
@@ -25,7 +24,8 @@ final class Nginx implements AutoCloseable {
         Child.start(
             "nginx",
             "QUIT",
-            () -> new Child.Launch(command, "", this.config.gateway().timeout().plus(DRAIN_MARGIN)));
+            () ->
+                new Child.Launch(command, "", this.config.gateway().timeout().plus(DRAIN_MARGIN)));
   }
 
   static Nginx start(Config config) {
@@ -50,7 +50,9 @@ final class Nginx implements AutoCloseable {
       String configId = renderAndTest(next);
       List<ProcessHandle> oldWorkers = master.children();
       master.signal("HUP");
-      if (!Waiting.until(TIME_TO_SERVE, () -> oldWorkers.stream().noneMatch(Nginx::takesRequests) && serves(next, configId))) {
+      if (!Waiting.until(
+          TIME_TO_SERVE,
+          () -> oldWorkers.stream().noneMatch(Nginx::takesRequests) && serves(next, configId))) {
         throw new Refusal("nginx did not take up the new files; its log says why");
       }
       config = next;

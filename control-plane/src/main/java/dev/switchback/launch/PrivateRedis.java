@@ -6,10 +6,6 @@ import dev.switchback.config.Config;
 import dev.switchback.config.RedisConfig;
 import dev.switchback.crypto.Digests;
 import dev.switchback.files.PrivateFiles;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -65,8 +61,12 @@ final class PrivateRedis {
       }
     }
     // Below the kernel's ephemeral range, where no client can take the port during a restart.
-    int port = new Random().ints(1000, 30_000, 32_768).filter(PrivateRedis::isFree).findFirst()
-        .orElseThrow(() -> new Refusal("no loopback port is free for the private Redis"));
+    int port =
+        new Random()
+            .ints(1000, 30_000, 32_768)
+            .filter(PrivateRedis::isFree)
+            .findFirst()
+            .orElseThrow(() -> new Refusal("no loopback port is free for the private Redis"));
     return URI.create("redis://:%s@127.0.0.1:%d/0".formatted(Digests.randomHex(24), port));
   }
 

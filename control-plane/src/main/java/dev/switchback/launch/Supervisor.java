@@ -83,7 +83,9 @@ public final class Supervisor {
     // It gets the configuration in force, not the file, which may since hold a bad edit.
     Child daemon =
         Child.start(
-            "the daemon", "TERM", () -> new Child.Launch(command, Json.write(source), TIME_TO_STOP));
+            "the daemon",
+            "TERM",
+            () -> new Child.Launch(command, Json.write(source), TIME_TO_STOP));
     foreground.onStop(daemon::close);
     try (Redis client = Redis.connect(config.redis())) {
       if (!answers(client)) {

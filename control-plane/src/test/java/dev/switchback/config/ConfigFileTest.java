@@ -50,19 +50,31 @@ class ConfigFileTest {
 
   static Stream<Arguments> mistakes() {
     return Stream.of(
-        arguments(CLEAN + "    wieght: 5\n", ":5: channels.wechat.wieght: unknown key; did you mean weight?"),
-        arguments(CLEAN + "    weight: 5\n", ":5: channels.wechat.weight: duplicate key, first given on line 4"),
+        arguments(
+            CLEAN + "    wieght: 5\n",
+            ":5: channels.wechat.wieght: unknown key; did you mean weight?"),
+        arguments(
+            CLEAN + "    weight: 5\n",
+            ":5: channels.wechat.weight: duplicate key, first given on line 4"),
         arguments(CLEAN + "  wechat: {}\n", ":5: channels.wechat: duplicate key"),
         arguments(CLEAN.replace("50", "-1"), ":4: channels.wechat.weight: expected a whole number"),
-        arguments(CLEAN.replace("50", "0"), "channels: at least one channel needs a weight above 0"),
+        arguments(
+            CLEAN.replace("50", "0"), "channels: at least one channel needs a weight above 0"),
         arguments(CLEAN.replace("wechat", "'a; b'"), "a channel's name is"),
         arguments(CLEAN.replace("weight: ", "weight:"), "with a space after each colon"),
         arguments(CLEAN.replace("    weight", "\tweight"), ":4: not valid YAML"),
-        arguments(CLEAN + "admin:\n  token: ${ABSENT}\n", ":6: admin.token: the environment variable ABSENT is not set"),
+        arguments(
+            CLEAN + "admin:\n  token: ${ABSENT}\n",
+            ":6: admin.token: the environment variable ABSENT is not set"),
         arguments(CLEAN + "admin:\n  token: ${file:absent}\n", "absent does not exist"),
-        arguments(CLEAN + "admin: {listen: '127.0.0.1:99999'}\n", "admin.listen: expected host:port"),
-        arguments(CLEAN + "redis: {url: 'http://cache'}\n", "redis.url: expected a URL that starts with redis://"),
-        arguments(CLEAN + "database: {url: 'jdbc:mysql://db/x'}\n", "database.url: expected jdbc:postgresql"),
+        arguments(
+            CLEAN + "admin: {listen: '127.0.0.1:99999'}\n", "admin.listen: expected host:port"),
+        arguments(
+            CLEAN + "redis: {url: 'http://cache'}\n",
+            "redis.url: expected a URL that starts with redis://"),
+        arguments(
+            CLEAN + "database: {url: 'jdbc:mysql://db/x'}\n",
+            "database.url: expected jdbc:postgresql"),
         arguments(CLEAN + "---\n" + CLEAN, "has a second YAML document"),
         arguments(GATEWAY, "channels: is required"),
         arguments("# nothing yet\n", "holds no settings"),

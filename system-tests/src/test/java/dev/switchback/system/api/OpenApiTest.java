@@ -16,7 +16,8 @@ import org.junit.jupiter.api.Test;
 class OpenApiTest {
   private final JsonNode document =
       Unchecked.get(
-          () -> new YAMLMapper().readTree(Program.repository().resolve("docs/openapi.yml").toFile()));
+          () ->
+              new YAMLMapper().readTree(Program.repository().resolve("docs/openapi.yml").toFile()));
 
   @Test
   void itListsExactlyTheVersionOneRoutesWithTheirScopes() {

@@ -80,7 +80,11 @@ class CommandLineTest {
   void everyCommandsHelpHasAnExample() {
     String commands = Stack.command("--help").out().split("Commands:", 2)[1];
     List<String> names =
-        commands.lines().filter(line -> line.matches("  \\w.*")).map(line -> line.strip().split(" ", 2)[0]).toList();
+        commands
+            .lines()
+            .filter(line -> line.matches("  \\w.*"))
+            .map(line -> line.strip().split(" ", 2)[0])
+            .toList();
 
     assertThat(names).contains("up", "status", "degrade");
     assertThat(names)

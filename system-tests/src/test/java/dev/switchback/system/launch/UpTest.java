@@ -9,7 +9,6 @@ import dev.switchback.system.harness.Ports;
 import dev.switchback.system.harness.Program;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;
-import dev.switchback.system.harness.Unchecked;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
