@@ -55,18 +55,18 @@
               <skipPOMs>false</skipPOMs>
               <attach>false</attach>
               <deb>${project.build.directory}/switchback_${project.version}_all.deb</deb>
-              <controlDir>src/deb</controlDir>
+              <controlDir>${project.basedir}/src/deb</controlDir>
               <!-- Nearly all of it is the jar, which is compressed already. -->
               <compression>none</compression>
               <dataSet>
                 <data>
                   <type>file</type>
-                  <src>../control-plane/target/switchback.jar</src>
+                  <src>${project.basedir}/../control-plane/target/switchback.jar</src>
                   <dst>/usr/share/switchback/switchback.jar</dst>
                 </data>
                 <data>
                   <type>file</type>
-                  <src>src/switchback</src>
+                  <src>${project.basedir}/src/switchback</src>
                   <dst>/usr/bin/switchback</dst>
                   <mapper>
                     <type>perm</type>
@@ -75,12 +75,12 @@
                 </data>
                 <data>
                   <type>file</type>
-                  <src>src/completion.bash</src>
+                  <src>${project.basedir}/src/completion.bash</src>
                   <dst>/usr/share/bash-completion/completions/switchback</dst>
                 </data>
                 <data>
                   <type>directory</type>
-                  <src>src/systemd</src>
+                  <src>${project.basedir}/src/systemd</src>
                   <mapper>
                     <type>perm</type>
                     <prefix>/lib/systemd/system</prefix>
@@ -88,7 +88,7 @@
                 </data>
                 <data>
                   <type>directory</type>
-                  <src>..</src>
+                  <src>${project.basedir}/..</src>
                   <includes>README*.md, docs/**, prometheus/**, alertmanager/**</includes>
                   <mapper>
                     <type>perm</type>
