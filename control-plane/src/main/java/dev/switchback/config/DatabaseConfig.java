@@ -24,6 +24,10 @@ public record DatabaseConfig(String url, @Nullable String user, @Nullable Secret
     return url.startsWith(SQLITE);
   }
 
+  public Path sqliteFile() {
+    return Path.of(url.substring(SQLITE.length()));
+  }
+
   /** The URL without its parameters, where a password may stand. */
   @Override
   public String toString() {

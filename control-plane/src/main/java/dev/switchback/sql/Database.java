@@ -6,7 +6,6 @@ import com.zaxxer.hikari.SQLExceptionOverride;
 import dev.switchback.config.DatabaseConfig;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
@@ -141,7 +140,7 @@ public final class Database implements AutoCloseable {
 
   private HikariDataSource sqlitePool(int size, String transactionMode) {
     try {
-      Files.createDirectories(Path.of(config.url().substring("jdbc:sqlite:".length())).getParent());
+      Files.createDirectories(config.sqliteFile().getParent());
     } catch (IOException e) {
       throw new IllegalStateException("cannot make its folder: " + e);
     }

@@ -1,0 +1,9 @@
+package dev.switchback.cli;
+
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "payment",
+    description = "Look into payments, and settle open ones by hand.",
+    subcommands = {PaymentShowCommand.class, PaymentListCommand.class, PaymentResolveCommand.class})
+final class PaymentCommand {}

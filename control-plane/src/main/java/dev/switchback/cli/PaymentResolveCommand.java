@@ -1,0 +1,96 @@
+package dev.switchback.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.switchback.Refusal;
+import dev.switchback.json.Json;
+import dev.switchback.payment.PaymentState;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "resolve",
+    description = "Settle an open payment, or close its conflict. Who and why go on its timeline.",
+    footer = {
+      "",
+      "FAILED, CANCELLED and RELEASED let the order be paid again: first make sure",
+      "with the provider that it was not paid, and no longer can be.",
+      "",
+      "Example:",
+      "  switchback payment resolve order-1042 --status succeeded --reason 'on the statement'"
+    })
+final class PaymentResolveCommand extends NamedPaymentCommand {
+  enum Resolution {
+    SUCCEEDED,
+    FAILED,
+    CANCELLED,
+    RELEASED,
+    PENDING
+  }
+
+  @Option(
+      names = "--status",
+      required = true,
+      paramLabel = "STATUS",
+      description = "One of ${COMPLETION-CANDIDATES}.")
+  private Resolution status;
+
+  @Option(names = "--reason", required = true, paramLabel = "TEXT", description = "How you know.")
+  private String reason;
+
+  @Option(names = "--json", description = "Print JSON.")
+  private boolean json;
+
+  @Override
+  public Integer call() {
+    if (reason.isBlank()) {
+      throw usageError("--reason is empty");
+    }
+    AdminClient daemon = new AdminClient(config());
+    JsonNode before = theOpenOne(attempts(daemon));
+    JsonNode after =
+        daemon.post(
+            "/v1/payments/" + before.path("attempt").asText() + "/resolve",
+            Map.of("status", status, "reason", reason, "by", actor()));
+    out().println(json ? Json.pretty(after) : describe(after) + ", was " + statusOf(before));
+    return ExitCode.OK;
+  }
+
+  private static JsonNode theOpenOne(JsonNode page) {
+    // The attempt that the operator means may be one that the journal does not have yet.
+    if (!page.path("current").asBoolean()) {
+      throw new Refusal(PaymentText.BEHIND + "; try again");
+    }
+    List<JsonNode> all = page.path("payments").valueStream().toList();
+    List<JsonNode> open = all.stream().filter(PaymentResolveCommand::isOpen).toList();
+    if (open.isEmpty()) {
+      throw new Refusal("nothing is open: " + describe(all));
+    }
+    if (open.size() > 1) {
+      throw new Refusal("several attempts are open, so name one by its id: " + describe(open));
+    }
+    return open.get(0);
+  }
+
+  private static boolean isOpen(JsonNode attempt) {
+    return PaymentText.hasOpenConflict(attempt)
+        || !PaymentState.valueOf(attempt.path("status").asText()).isSettled();
+  }
+
+  private static String describe(List<JsonNode> attempts) {
+    return attempts.stream().map(PaymentResolveCommand::describe).collect(Collectors.joining("; "));
+  }
+
+  private static String describe(JsonNode attempt) {
+    return "attempt %s on %s is %s"
+        .formatted(
+            attempt.path("attempt").asText(), attempt.path("channel").asText(), statusOf(attempt));
+  }
+
+  private static String statusOf(JsonNode attempt) {
+    return PaymentText.status(attempt).text();
+  }
+}

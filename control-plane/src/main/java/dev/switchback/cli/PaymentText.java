@@ -1,0 +1,44 @@
+package dev.switchback.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.switchback.payment.PaymentState;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** How commands write the payments that the daemon returns. */
+final class PaymentText {
+  static final String BEHIND = "the journal is behind Redis, so the latest changes may be missing";
+
+  private PaymentText() {}
+
+  static Table.Cell status(JsonNode paymentOrStep) {
+    PaymentState state = PaymentState.valueOf(paymentOrStep.path("status").asText());
+    if (hasOpenConflict(paymentOrStep)) {
+      return new Table.Cell(state + " (conflict)", "bold,red");
+    }
+    String style =
+        switch (state) {
+          case SUCCEEDED -> "green";
+          case UNKNOWN -> "bold,yellow";
+          case IN_FLIGHT, PENDING -> "cyan";
+          case FAILED, CANCELLED, RELEASED -> "";
+        };
+    return new Table.Cell(state.name(), style);
+  }
+
+  static boolean hasOpenConflict(JsonNode payment) {
+    return payment.path("conflict").path("open").asBoolean();
+  }
+
+  static @Nullable String amount(JsonNode payment) {
+    return payment.has("amount")
+        ? (payment.path("amount").asText() + " " + payment.path("currency").asText()).strip()
+        : null;
+  }
+
+  static @Nullable String time(JsonNode instant) {
+    return instant.isTextual()
+        ? RoutingText.time(Instant.parse(instant.asText()).toEpochMilli())
+        : null;
+  }
+}
