@@ -1,0 +1,106 @@
+# Switchback in front of the sandbox, with paging. See docs/docker.md.
+name: switchback
+
+x-service: &service
+  restart: unless-stopped
+  security_opt: [no-new-privileges:true]
+
+x-health: &health
+  interval: 5s
+  timeout: 3s
+  retries: 5
+  start_period: 30s
+
+x-switchback: &switchback
+  <<: *service
+  init: true
+  stop_grace_period: 30s
+  environment:
+    SWITCHBACK_CONFIG: /etc/switchback/switchback.yml
+    SWITCHBACK_ADMIN_TOKEN: ${SWITCHBACK_ADMIN_TOKEN:?set it in .env, see docs/docker.md}
+    REDIS_PASSWORD: &redis-password ${REDIS_PASSWORD:?set it in .env, see docs/docker.md}
+
+services:
+  # It waits for nothing: routing goes on without Redis or the daemon.
+  gateway:
+    <<: *switchback
+    build: {context: ., dockerfile: docker/Dockerfile, target: gateway}
+    hostname: gateway
+    ports: ["127.0.0.1:8080:8080"]
+    networks: [default, redis]
+    volumes:
+      - ./docker/config:/etc/switchback:ro
+      - gateway:/var/lib/switchback
+    healthcheck:
+      <<: *health
+      test: [CMD, curl, -fs, "http://127.0.0.1:8080/_switchback/ready"]
+
+  daemon:
+    <<: *switchback
+    build: {context: ., dockerfile: docker/Dockerfile, target: daemon}
+    hostname: daemon
+    ports: ["127.0.0.1:9100:9100"]
+    networks: [default, redis]
+    volumes:
+      - ./docker/config:/etc/switchback:ro
+      - daemon:/var/lib/switchback
+    depends_on:
+      redis: {condition: service_healthy}
+    healthcheck:
+      <<: *health
+      test: [CMD, curl, -fs, "http://127.0.0.1:9100/readyz"]
+
+  redis:
+    <<: *service
+    image: redis:7.2.7-bookworm
+    command:
+      [redis-server, --requirepass, *redis-password, --appendonly, "yes", --appendfsync, always,
+       --maxmemory-policy, noeviction, --save, ""]
+    environment:
+      REDISCLI_AUTH: *redis-password
+    networks: [redis]
+    volumes: ["redis:/data"]
+    healthcheck:
+      <<: *health
+      test: [CMD-SHELL, "redis-cli ping | grep -q PONG"]
+
+  prometheus:
+    <<: *service
+    image: prom/prometheus:v2.53.4
+    ports: ["127.0.0.1:9090:9090"]
+    volumes:
+      - ./prometheus:/etc/prometheus:ro
+      - prometheus:/prometheus
+    healthcheck:
+      <<: *health
+      test: [CMD, wget, -q, --spider, "http://127.0.0.1:9090/-/ready"]
+
+  alertmanager:
+    <<: *service
+    image: prom/alertmanager:v0.28.1
+    ports: ["127.0.0.1:9093:9093"]
+    volumes:
+      - ./alertmanager:/etc/alertmanager:ro
+      - alertmanager:/alertmanager
+    healthcheck:
+      <<: *health
+      test: [CMD, wget, -q, --spider, "http://127.0.0.1:9093/-/ready"]
+
+  sandbox:
+    <<: *service
+    build: {context: ., dockerfile: docker/Dockerfile, target: sandbox}
+    command: [--bind, 0.0.0.0, --host, sandbox]
+    ports: ["127.0.0.1:9001:9001"]
+    healthcheck:
+      <<: *health
+      test: [CMD, curl, -fs, "http://127.0.0.1:9001/"]
+
+networks:
+  redis: {internal: true}
+
+volumes:
+  gateway:
+  daemon:
+  redis:
+  prometheus:
+  alertmanager:
