@@ -49,7 +49,7 @@ final class StatusCommand extends ConfiguredCommand {
   /** Outlasts an outage of Redis, and ends when whoever reads the output goes away. */
   private void watch(Redis redis, RedisRouting routing) throws InterruptedException {
     String between = json ? "" : ansi().enabled() ? CLEAR_SCREEN : System.lineSeparator();
-    while (!out().checkError() && !System.out.checkError()) {
+    while (!out().checkError()) {
       try {
         Status status = routing.status();
         out().print(between);

@@ -1,0 +1,112 @@
+local serving = require("switchback.routing.serving")
+
+local NOW_MS = 1000000
+
+describe("who serves", function()
+  local channels, state, table_at_ms
+
+  before_each(function()
+    channels = {
+      { name = "wechat", weight = 60, priority = 1 },
+      { name = "alipay", weight = 40, priority = 1 },
+      { name = "bank", weight = 1, priority = 2 },
+    }
+    state, table_at_ms = serving.blank(), NOW_MS
+  end)
+
+  local function resolved()
+    local function in_window(window, now_ms)
+      return now_ms < window.until_ms
+    end
+    return serving.resolve(channels, state, { now_ms = NOW_MS, table_at_ms = table_at_ms, in_window = in_window })
+  end
+
+  local function percents()
+    local shares = {}
+    for index, standing in ipairs(resolved()) do
+      shares[index] = math.floor(standing.share * 100 + 0.5)
+    end
+    return shares
+  end
+
+  local function verdict(name, channel_state, fields)
+    fields = fields or {}
+    fields.state, fields.factor = channel_state, fields.factor or 1
+    state.verdicts[name] = fields
+  end
+
+  it("is the best priority, by configured weight, when nothing is known", function()
+    assert.same({ 60, 40, 0 }, percents())
+    assert.equal("UNKNOWN", resolved()[1].state)
+  end)
+
+  it("scales a weight, overridden or not, by the verdict's factor", function()
+    state.weights.wechat = { weight = 20 }
+    verdict("wechat", "ACTIVE", { factor = 0.5 })
+    assert.same({ 20, 80, 0 }, percents())
+  end)
+
+  it("is never nobody because of failure rates alone", function()
+    verdict("wechat", "ACTIVE", { factor = 0 })
+    verdict("alipay", "ACTIVE", { factor = 0 })
+    assert.same({ 60, 40, 0 }, percents())
+  end)
+
+  it("is the standby when the better priority is out", function()
+    verdict("wechat", "DEGRADED")
+    verdict("alipay", "RECOVERING")
+    assert.same({ 0, 0, 100 }, percents())
+  end)
+
+  it("leaves the standby what a ramping channel may not take yet", function()
+    verdict("wechat", "RAMPING", { factor = 0.1 })
+    verdict("alipay", "DEGRADED")
+    assert.same({ 10, 0, 90 }, percents())
+
+    verdict("bank", "DEGRADED")
+    assert.same({ 100, 0, 0 }, percents())
+  end)
+
+  it("keeps a stale table's degraded channels out, and stops calling the others active", function()
+    verdict("wechat", "DEGRADED")
+    verdict("alipay", "ACTIVE")
+    table_at_ms = NOW_MS - 15001
+    assert.same({ 0, 100, 0 }, percents())
+    assert.same({ "DEGRADED", "UNKNOWN" }, { resolved()[1].state, resolved()[2].state })
+  end)
+
+  it("names an operator before maintenance, and maintenance before health", function()
+    verdict("wechat", "DEGRADED")
+    channels[1].maintenance = { until_ms = NOW_MS + 1 }
+    assert.equal("MAINTENANCE", resolved()[1].state)
+    state.force_offs.wechat = { reason = "drill" }
+    assert.equal("FORCED_OFF", resolved()[1].state)
+  end)
+
+  it("ignores overrides and ejections that are lifted or have run out", function()
+    state.force_offs = { wechat = { until_ms = NOW_MS }, alipay = { lifted = true } }
+    state.weights.wechat = { weight = 0, until_ms = NOW_MS }
+    state.ejections.alipay = { id = "a", until_ms = NOW_MS }
+    assert.same({ 60, 40, 0 }, percents())
+  end)
+
+  it("lets an ejection follow a restore that no daemon has answered", function()
+    verdict("wechat", "DEGRADED")
+    state.restores.wechat = { id = "r", by = "ops" }
+    assert.same({ 60, 40, 0 }, percents())
+    state.ejections.wechat = { id = "a", until_ms = NOW_MS + 1 }
+    assert.same({ 0, 100, 0 }, percents())
+  end)
+
+  it("falls back on channels that only live traffic took out, and on no others", function()
+    state.ejections = { wechat = { id = "a" }, alipay = { id = "b" }, bank = { id = "c" } }
+    verdict("wechat", "DEGRADED")
+    state.force_offs.alipay = { reason = "drill" }
+    assert.same({ 0, 0, 100 }, percents())
+    assert.is_true(resolved()[3].last_resort)
+    assert.is_true(serving.all_down(resolved()))
+
+    verdict("wechat", "RECOVERING", { live_only = true, ejection_id = "a" })
+    assert.same({ 100, 0, 0 }, percents())
+  end)
+end)
