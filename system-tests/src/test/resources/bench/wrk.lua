@@ -14,11 +14,15 @@ function init(args)
     return ("%s-%09d"):format(run, count)
   end
   local template = fixed:gsub("Content%-Length: %d+", "Content-Length: " .. #body:gsub("{n}", unique()))
-  local is_unique = fixed:find("{n}", 1, true)
+  local varies = fixed:find("{[nr]}")
+
+  local function fill(kind)
+    return kind == "n" and unique() or ("%03d"):format(math.random(0, 999))
+  end
 
   function request()
     count = count + 1
-    return is_unique and (template:gsub("{n}", unique())) or fixed
+    return varies and (template:gsub("{([nr])}", fill)) or fixed
   end
 end
 
