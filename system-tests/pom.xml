@@ -39,6 +39,13 @@
       <artifactId>okhttp</artifactId>
       <version>4.10.0</version>
       <scope>test</scope>
+      <!-- Its older Kotlin library would displace the one that Javalin needs. -->
+      <exclusions>
+        <exclusion>
+          <groupId>org.jetbrains.kotlin</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.seleniumhq.selenium</groupId>

@@ -18,7 +18,11 @@ describe("who serves", function()
     local function in_window(window, now_ms)
       return now_ms < window.until_ms
     end
-    return serving.resolve(channels, state, { now_ms = NOW_MS, table_at_ms = table_at_ms, in_window = in_window })
+    return serving.resolve(
+      channels,
+      state,
+      { now_ms = NOW_MS, table_at_ms = table_at_ms, in_window = in_window }
+    )
   end
 
   local function percents()

@@ -31,20 +31,23 @@ import redis.clients.jedis.exceptions.JedisException;
     usageHelpWidth = 100)
 public final class Main {
   private static final List<Class<?>> COMMANDS =
-      present(
-          "Up Daemon Gateway Init Check Reload Status Degrade Restore Weight Probe Events Explain Observed Payment Outbox Reconcile Ledger Drill Completion");
-
-  private static List<Class<?>> present(String names) {
-    List<Class<?>> commands = new java.util.ArrayList<>();
-    for (String name : names.split(" ", -1)) {
-      Class<?> command =
-          Class.forName(Main.class.getModule(), "dev.switchback.cli." + name + "Command");
-      if (command != null) {
-        commands.add(command);
-      }
-    }
-    return commands;
-  }
+      List.of(
+          UpCommand.class,
+          DaemonCommand.class,
+          GatewayCommand.class,
+          InitCommand.class,
+          CheckCommand.class,
+          ReloadCommand.class,
+          StatusCommand.class,
+          DegradeCommand.class,
+          RestoreCommand.class,
+          WeightCommand.class,
+          ProbeCommand.class,
+          EventsCommand.class,
+          PaymentCommand.class,
+          OutboxCommand.class,
+          LedgerCommand.class,
+          CompletionCommand.class);
 
   static final class Version implements CommandLine.IVersionProvider {
     @Override

@@ -25,11 +25,13 @@ public final class Checks {
     findings.add(nginx());
     findings.addAll(HealthChecks.offline(config));
     findings.addAll(ProviderChecks.offline(config));
+    findings.addAll(PaymentChecks.offline(config));
     if (live) {
       findings.add(redis(config));
       findings.addAll(backends(config));
       findings.addAll(HealthChecks.live(config));
       findings.addAll(ProviderChecks.live(config));
+      findings.addAll(PaymentChecks.live(config));
     }
     return findings;
   }

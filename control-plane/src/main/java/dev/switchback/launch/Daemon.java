@@ -33,42 +33,21 @@ public final class Daemon implements AutoCloseable {
             routes -> parts.forEach(part -> part.addRoutes(routes)));
   }
 
+  /** In starting order; the parts stop in reverse. */
   private static List<DaemonPart> wire(DaemonContext context) {
-    List<DaemonPart> parts = new ArrayList<>();
-    for (String name :
-        "Routing Journal Providers Paging Health Resolver Callbacks Outbox Reconcile Ledger Console"
-            .split(" ", -1)) {
-      Class<?> type =
-          Class.forName(Daemon.class.getModule(), "dev.switchback.launch." + name + "Part");
-      if (type != null) {
-        build(type, context, parts);
-      }
-    }
-    return parts;
-  }
-
-  private static Object build(Class<?> type, DaemonContext context, List<DaemonPart> parts) {
-    if (type == DaemonContext.class) {
-      return context;
-    }
-    for (DaemonPart part : parts) {
-      if (type.isInstance(part)) {
-        return part;
-      }
-    }
-    var constructor = type.getDeclaredConstructors()[0];
-    try {
-      DaemonPart part =
-          (DaemonPart)
-              constructor.newInstance(
-                  java.util.Arrays.stream(constructor.getParameterTypes())
-                      .map(needed -> build(needed, context, parts))
-                      .toArray());
-      parts.add(part);
-      return part;
-    } catch (ReflectiveOperationException e) {
-      throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
-    }
+    RoutingPart routing = new RoutingPart(context);
+    JournalPart journal = new JournalPart(context, routing);
+    ProvidersPart providers = new ProvidersPart(context);
+    return List.of(
+        routing,
+        journal,
+        providers,
+        new PagingPart(context, routing, journal),
+        new HealthPart(context, routing, providers),
+        new ResolverPart(context, routing, journal, providers),
+        new CallbacksPart(context, providers, journal),
+        new OutboxPart(context, routing, journal),
+        new LedgerPart(context, routing, journal));
   }
 
   public static Daemon start(Config config) {

@@ -20,15 +20,18 @@ class RedisConfigTest {
     RedisConfig redis = read("{url: 'rediss://shop:a+b%40c@[::1]/2'}");
 
     assertThat(redis.address()).isEqualTo(new Address("::1", 6379));
-    assertThat(redis.login()).isEqualTo(new RedisConfig.Login(2, true, null, "shop", new Secret("a+b@c")));
+    assertThat(redis.login())
+        .isEqualTo(new RedisConfig.Login(2, true, null, "shop", new Secret("a+b@c")));
     assertThat(redis.toString()).doesNotContain("a+b");
   }
 
   @Test
   void sentinelsShareTlsButNotTheLoginOfRedis() throws IOException {
-    RedisConfig redis = read("{tls: true, db: 1, password: secret, sentinel: {master: m, nodes: ['a:1', 'b:2']}}");
+    RedisConfig redis =
+        read("{tls: true, db: 1, password: secret, sentinel: {master: m, nodes: ['a:1', 'b:2']}}");
 
-    assertThat(redis.login()).isEqualTo(new RedisConfig.Login(1, true, null, null, new Secret("secret")));
+    assertThat(redis.login())
+        .isEqualTo(new RedisConfig.Login(1, true, null, null, new Secret("secret")));
     assertThat(redis.sentinel())
         .extracting(RedisConfig.Sentinel::login)
         .isEqualTo(new RedisConfig.Login(0, true, null, null, null));

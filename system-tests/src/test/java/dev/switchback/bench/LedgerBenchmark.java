@@ -53,7 +53,8 @@ public final class LedgerBenchmark implements Benchmark {
       double ratio = spread.median() / tpcb.median();
       report.figure("pgbench TPC-B", "%,.0f/s".formatted(tpcb.median()));
       report.figure("Transfers to 1,000 accounts", "%,.0f/s".formatted(spread.median()));
-      report.figure("Against TPC-B", "%.2f ×".formatted(ratio), Target.atLeast(0.5, "×").judge(ratio));
+      report.figure(
+          "Against TPC-B", "%.2f ×".formatted(ratio), Target.atLeast(0.5, "×").judge(ratio));
       report.figure("Transfers to one account", "%,.0f/s".formatted(hot.median()));
       report.figure(
           "Transfers to one account with 16 shards",
@@ -73,7 +74,8 @@ public final class LedgerBenchmark implements Benchmark {
               open(stack, payer, "");
               open(stack, "payee-%03d".formatted(number), "");
               String funds = leg("bank", payer, 1_000_000);
-              assertThat(stack.api("POST", "/v1/transfers", funds, "Idempotency-Key", payer).status())
+              assertThat(
+                      stack.api("POST", "/v1/transfers", funds, "Idempotency-Key", payer).status())
                   .isEqualTo(201);
             });
   }

@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 
-/** Closed-loop load from wrk. Anywhere in it, {@code {n}} is unique to each request, and each {@code {r}} is three random digits. */
+/**
+ * Closed-loop load from wrk. Anywhere in it, {@code {n}} is unique to each request, and each {@code
+ * {r}} is three random digits.
+ */
 public final class Wrk {
   /**
    * @param errors answers of 400 and above, and broken connections

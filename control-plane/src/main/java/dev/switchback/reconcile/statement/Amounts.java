@@ -12,8 +12,7 @@ import java.util.regex.Pattern;
 /** Reads money exactly, into minor units. */
 final class Amounts {
   private static final int MAX_DIGITS = 15;
-  private static final Pattern SIGNED =
-      Pattern.compile("([-+(]?)([\\d.,][\\d.,' ]{0,40}?)([-)]?)");
+  private static final Pattern SIGNED = Pattern.compile("([-+(]?)([\\d.,][\\d.,' ]{0,40}?)([-)]?)");
   private static final Pattern GROUPED =
       Pattern.compile("\\d*|[1-9]\\d{0,2}([.,' ])(?:\\d{2,3}\\1)*\\d{3}");
   private static final Pattern GROUP_OR_FRACTION = Pattern.compile("[1-9]\\d{0,2}[.,]\\d{3}");
@@ -84,7 +83,8 @@ final class Amounts {
             .replace('−', '-')
             .replace('’', '\'');
     Matcher signed = SIGNED.matcher(currencySigns.matcher(normal).replaceFirst(""));
-    if (!signed.matches() || !(signed.group(1) + "|" + signed.group(3)).matches("[-+]?\\||\\|-|\\(\\|\\)")) {
+    if (!signed.matches()
+        || !(signed.group(1) + "|" + signed.group(3)).matches("[-+]?\\||\\|-|\\(\\|\\)")) {
       throw problem(column, text, "is not an amount");
     }
     String number = signed.group(2);

@@ -82,13 +82,15 @@ final class Cells {
   static String clean(String cell) {
     int start = 0;
     int end = cell.length();
-    while (start < end && (isPadding(cell.charAt(start)) || "`'".indexOf(cell.charAt(start)) >= 0)) {
+    while (start < end
+        && (isPadding(cell.charAt(start)) || "`'".indexOf(cell.charAt(start)) >= 0)) {
       start++;
     }
     while (end > start && isPadding(cell.charAt(end - 1))) {
       end--;
     }
-    boolean formula = end - start > 2 && cell.startsWith("=\"", start) && cell.charAt(end - 1) == '"';
+    boolean formula =
+        end - start > 2 && cell.startsWith("=\"", start) && cell.charAt(end - 1) == '"';
     return formula ? cell.substring(start + 2, end - 1) : cell.substring(start, end);
   }
 

@@ -18,7 +18,8 @@ final class Identifiers {
       throw new Unreadable(column.name() + " is empty");
     }
     if (order.length() > MAX_LENGTH || !isPrintable(order)) {
-      throw new Unreadable(column.name() + " " + Unreadable.quoted(order) + " is not an order number");
+      throw new Unreadable(
+          column.name() + " " + Unreadable.quoted(order) + " is not an order number");
     }
     if (wasTakenForNumber(order)) {
       throw new Unreadable(

@@ -61,7 +61,8 @@ record Times(ZoneId zone, @Nullable DateOrder dateOrder) {
     String normal = Normalizer.normalize(text, Normalizer.Form.NFKC).toUpperCase(Locale.ROOT);
     Matcher compact = COMPACT.matcher(normal);
     if (compact.matches()) {
-      String time = compact.group(4) == null ? "" : compact.group(6) == null ? " $4:$5" : " $4:$5:$6";
+      String time =
+          compact.group(4) == null ? "" : compact.group(6) == null ? " $4:$5" : " $4:$5:$6";
       normal = compact.replaceFirst("$1-$2-$3" + time);
     }
     Matcher parts = SPELT.matcher(normal);
@@ -77,7 +78,8 @@ record Times(ZoneId zone, @Nullable DateOrder dateOrder) {
     String a = parts.group("a");
     String b = parts.group("b");
     String c = parts.group("c");
-    return switch (orderOf(a, b, c, parts.group("mark"), column + " " + Unreadable.quoted(parts.group()))) {
+    return switch (orderOf(
+        a, b, c, parts.group("mark"), column + " " + Unreadable.quoted(parts.group()))) {
       case YMD -> date(a, b, c);
       case DMY -> date(c, b, a);
       case MDY -> date(c, a, b);
@@ -135,7 +137,9 @@ record Times(ZoneId zone, @Nullable DateOrder dateOrder) {
     }
     String second = parts.group("second");
     return LocalTime.of(
-        hour, Integer.parseInt(parts.group("minute")), second == null ? 0 : Integer.parseInt(second));
+        hour,
+        Integer.parseInt(parts.group("minute")),
+        second == null ? 0 : Integer.parseInt(second));
   }
 
   private static boolean isName(String part) {

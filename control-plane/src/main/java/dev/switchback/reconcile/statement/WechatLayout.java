@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 final class WechatLayout implements Layout {
   static final String ORDER = "商户订单号";
   private static final String COUNT = "总交易单数";
-  private static final Map<String, Boolean> IS_REFUND = Map.of("SUCCESS", false, "REFUND", true, "REVOKED", true);
+  private static final Map<String, Boolean> IS_REFUND =
+      Map.of("SUCCESS", false, "REFUND", true, "REVOKED", true);
 
   /** A column, the names that its total goes by, and what it adds up to so far. */
   private static final class Sum {
@@ -124,7 +125,10 @@ final class WechatLayout implements Layout {
     }
     String count = summaryHeader.required(COUNT).in(summary);
     // The count can be written as a decimal, 45.0.
-    if (!count.replaceFirst("[.,]0{1,2}$", "").replaceAll("[.,' ]", "").equals(Long.toString(totals.rows()))) {
+    if (!count
+        .replaceFirst("[.,]0{1,2}$", "")
+        .replaceAll("[.,' ]", "")
+        .equals(Long.toString(totals.rows()))) {
       throw Layout.disagreement(COUNT, Unreadable.quoted(count), totals.rows());
     }
     for (Sum sum : sums) {

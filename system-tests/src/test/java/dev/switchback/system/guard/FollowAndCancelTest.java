@@ -60,7 +60,8 @@ class FollowAndCancelTest {
 
   @Test
   void aConfirmedCancellationFreesTheOrderForAnotherWallet() {
-    assertThat(cancel("abandoned", Reply.json(200, "{\"status\":\"CANCELLED\"}"))).isEqualTo("CANCELLED");
+    assertThat(cancel("abandoned", Reply.json(200, "{\"status\":\"CANCELLED\"}")))
+        .isEqualTo("CANCELLED");
     assertThat(SHOP.pay("other-wallet", "abandoned").status()).isEqualTo(200);
   }
 
@@ -69,11 +70,13 @@ class FollowAndCancelTest {
     assertThat(cancel("refused", Reply.status(500))).isNotEqualTo("CANCELLED");
     assertThat(SHOP.status("refused")).isEqualTo("PENDING");
     assertThat(SHOP.pay("refused-again", "refused").status()).isEqualTo(409);
-    assertThat(cancel("just-paid", Reply.json(200, "{\"status\":\"SUCCEEDED\"}"))).isEqualTo("SUCCEEDED");
+    assertThat(cancel("just-paid", Reply.json(200, "{\"status\":\"SUCCEEDED\"}")))
+        .isEqualTo("SUCCEEDED");
   }
 
   private static String cancel(String key, Reply backendSays) {
-    BACKEND.answer(request -> request.target().equals("/payments") ? Reply.status(200) : backendSays);
+    BACKEND.answer(
+        request -> request.target().equals("/payments") ? Reply.status(200) : backendSays);
     SHOP.pay(key);
     Answer answer = SHOP.post("/_switchback/payments/" + key + "/cancel", "");
     assertThat(answer.status()).as(answer.text()).isEqualTo(200);

@@ -28,12 +28,14 @@ class GuardDeadlineTest {
   void whenAChannelChargesAndThenHangsOrTricklesNoRetryChargesAgain() {
     BACKEND.answer(request -> request.text().contains("hang-0") ? trickle() : Reply.hang());
     List<String> keys = IntStream.range(0, 20).mapToObj(i -> "hang-" + i).toList();
-    List<CompletableFuture<Answer>> firsts = keys.stream().map(key -> SHOP.startPaying(key, key)).toList();
+    List<CompletableFuture<Answer>> firsts =
+        keys.stream().map(key -> SHOP.startPaying(key, key)).toList();
 
     for (CompletableFuture<Answer> first : firsts) {
       assertThat(first.join().status()).isEqualTo(504);
       assertThat(first.join().header("X-Payment-Status")).isEqualTo("UNKNOWN");
-      assertThat(first.join().text()).containsIgnoringCase("result not confirmed, do not pay again");
+      assertThat(first.join().text())
+          .containsIgnoringCase("result not confirmed, do not pay again");
     }
     BACKEND.answer(request -> Reply.status(200));
     keys.forEach(key -> assertHeldAsUnknown(key, 1));
@@ -52,7 +54,8 @@ class GuardDeadlineTest {
         });
     List<Long> workers = SHOP.stack().workerPids();
     SHOP.pay("answered");
-    List<CompletableFuture<Answer>> cutOff = List.of(SHOP.startPaying("sent", "sent"), SHOP.startPaying("moved", "moved"));
+    List<CompletableFuture<Answer>> cutOff =
+        List.of(SHOP.startPaying("sent", "sent"), SHOP.startPaying("moved", "moved"));
     SHOP.awaitDeliveries("sent", 1);
     SHOP.awaitDeliveries("moved", 2);
 
@@ -63,7 +66,8 @@ class GuardDeadlineTest {
     SHOP.awaitJournalled("moved", "UNKNOWN");
     assertHeldAsUnknown("sent", 1);
     assertHeldAsUnknown("moved", 2);
-    assertThat(SHOP.document("moved").json().path("channel").asText()).isEqualTo(SHOP.deliveries("moved").get(1).channel());
+    assertThat(SHOP.document("moved").json().path("channel").asText())
+        .isEqualTo(SHOP.deliveries("moved").get(1).channel());
     assertThat(SHOP.pay("answered").header("Idempotent-Replayed")).isEqualTo("true");
   }
 

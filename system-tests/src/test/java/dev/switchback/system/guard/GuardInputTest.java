@@ -83,11 +83,13 @@ class GuardInputTest {
   void anOrderIsTheSameInJsonFormOrQueryAndAsStringOrNumber() {
     String order = "12345678901234567890";
 
-    assertThat(send("", MERCHANT + key("number"), "{\"order\":" + order + "}").status()).isEqualTo(200);
+    assertThat(send("", MERCHANT + key("number"), "{\"order\":" + order + "}").status())
+        .isEqualTo(200);
     assertThat(send("", MERCHANT + key("string"), body(order)).status()).isEqualTo(409);
     assertThat(send("", MERCHANT + key("form") + FORM, "order=" + order).status()).isEqualTo(409);
     assertThat(send("?order=" + order, MERCHANT + key("query"), "").status()).isEqualTo(409);
-    assertThat(send("", MERCHANT + key("next"), "{\"order\":12345678901234567891}").status()).isEqualTo(200);
+    assertThat(send("", MERCHANT + key("next"), "{\"order\":12345678901234567891}").status())
+        .isEqualTo(200);
   }
 
   @ParameterizedTest
@@ -95,7 +97,8 @@ class GuardInputTest {
   void aKeyStaysTextInRedisUrlsAndSql(String text) {
     send("", MERCHANT + key(text), body(text));
 
-    assertThat(send("", MERCHANT + key(text), body(text)).header("Idempotent-Replayed")).isEqualTo("true");
+    assertThat(send("", MERCHANT + key(text), body(text)).header("Idempotent-Replayed"))
+        .isEqualTo("true");
     Answer document = SHOP.document(text, "X-Merchant", "a");
     assertThat(document.json().path("key").asText()).isEqualTo(text);
     assertThat(document.json().path("order").asText()).isEqualTo(text);
@@ -123,9 +126,14 @@ class GuardInputTest {
   void aFormSignedAgainIsARepeatUnlessAnotherFieldChanged() {
     send("?nonce=1", MERCHANT + FORM, "token=signed&order=signed&amount=1.50&sign=aa");
 
-    assertThat(send("?nonce=2", MERCHANT + FORM, "sign=bb&token=signed&order=signed&amount=1.50").header("Idempotent-Replayed"))
+    assertThat(
+            send("?nonce=2", MERCHANT + FORM, "sign=bb&token=signed&order=signed&amount=1.50")
+                .header("Idempotent-Replayed"))
         .isEqualTo("true");
-    assertThat(send("?nonce=3", MERCHANT + FORM, "token=signed&order=signed&amount=9.50&sign=cc").status()).isEqualTo(422);
+    assertThat(
+            send("?nonce=3", MERCHANT + FORM, "token=signed&order=signed&amount=9.50&sign=cc")
+                .status())
+        .isEqualTo(422);
     assertThat(BACKEND.received()).hasSize(1);
   }
 
@@ -133,12 +141,15 @@ class GuardInputTest {
   void theStatusDocumentHasTheAmountInMinorUnitsWithEveryDigit() {
     send("?amount=1234567890123456.78&currency=CNY", MERCHANT + key("amount"), body("amount"));
 
-    assertThat(SHOP.document("amount", "X-Merchant", "a").text()).contains("\"amount\":123456789012345678", "\"currency\":\"CNY\"");
+    assertThat(SHOP.document("amount", "X-Merchant", "a").text())
+        .contains("\"amount\":123456789012345678", "\"currency\":\"CNY\"");
   }
 
   @Test
   void aCallbackPastTheLimitOrForNoChannelIsRefusedAtTheGateway() {
-    assertThat(SHOP.post("/_switchback/callbacks/wechat", "x".repeat(64 * 1024 + 1)).json().toString()).contains("callback_too_large");
+    assertThat(
+            SHOP.post("/_switchback/callbacks/wechat", "x".repeat(64 * 1024 + 1)).json().toString())
+        .contains("callback_too_large");
     assertThat(SHOP.post("/_switchback/callbacks/nobody", "{}").status()).isEqualTo(404);
     assertThat(BACKEND.received()).isEmpty();
   }
@@ -150,7 +161,11 @@ class GuardInputTest {
   private static Answer send(String query, String headers, String body) {
     String head =
         "POST /payments%s HTTP/1.1\nHost: shop\n%s%sContent-Length: %d\n\n"
-            .formatted(query, headers, headers.contains(FORM) ? "" : "Content-Type: application/json\n", body.getBytes(UTF_8).length);
+            .formatted(
+                query,
+                headers,
+                headers.contains(FORM) ? "" : "Content-Type: application/json\n",
+                body.getBytes(UTF_8).length);
     return Http.raw(SHOP.stack().gatewayPort(), head.replace("\n", "\r\n") + body);
   }
 }

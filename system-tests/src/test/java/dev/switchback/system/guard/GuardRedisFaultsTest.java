@@ -42,7 +42,8 @@ class GuardRedisFaultsTest {
     try {
       assertRefused("during");
       assertThat(SHOP.post("/orders", "{}").status()).isEqualTo(201);
-      assertThat(SHOP.post("/refunds", body("before")).header("X-Payment-Channel")).isEqualTo(channel);
+      assertThat(SHOP.post("/refunds", body("before")).header("X-Payment-Channel"))
+          .isEqualTo(channel);
       assertThat(SHOP.post("/refunds", body("maybe not journalled yet")).status()).isEqualTo(503);
       assertThat(SHOP.document("before").status()).isEqualTo(503);
     } finally {
@@ -99,7 +100,9 @@ class GuardRedisFaultsTest {
     SHOP.awaitJournalled("lost", "PENDING");
     STACK.stopDaemon();
     REDIS.restart();
-    assertThat(REDIS.client().keys("hc:pay:*")).contains("hc:pay:verified").doesNotContain("hc:pay:key:0::lost");
+    assertThat(REDIS.client().keys("hc:pay:*"))
+        .contains("hc:pay:verified")
+        .doesNotContain("hc:pay:key:0::lost");
 
     assertThat(SHOP.pay("lost").status()).isEqualTo(503);
     STACK.startDaemon();

@@ -92,7 +92,10 @@ class GuardedPaymentsTest {
       int status, String declared, String state, int repeat, int deliveries, int otherKey) {
     String key = "answer-" + status + "-" + declared;
     BACKEND.answer(
-        request -> declared == null ? Reply.status(status) : Reply.status(status).header("X-Payment-Status", declared));
+        request ->
+            declared == null
+                ? Reply.status(status)
+                : Reply.status(status).header("X-Payment-Status", declared));
 
     assertThat(SHOP.pay(key).status()).isEqualTo(status);
     assertThat(SHOP.status(key)).isEqualTo(state);
@@ -125,7 +128,11 @@ class GuardedPaymentsTest {
     new Random(1).nextBytes(body);
     BACKEND.answer(
         request ->
-            Reply.status(201).header("set-cookie", "session=1").header("Link", "<a>").header("Link", "<b>").body(body));
+            Reply.status(201)
+                .header("set-cookie", "session=1")
+                .header("Link", "<a>")
+                .header("Link", "<b>")
+                .body(body));
 
     Answer first = SHOP.pay("replayed");
     Answer replay = SHOP.post("/payments", body("replayed"), KEY, "\"replayed\"");
@@ -175,7 +182,14 @@ class GuardedPaymentsTest {
 
     assertThat(
             List.of(
-                Http.send("PUT", url, body("reused").getBytes(UTF_8), KEY, "reused", "Content-Type", "application/json"),
+                Http.send(
+                    "PUT",
+                    url,
+                    body("reused").getBytes(UTF_8),
+                    KEY,
+                    "reused",
+                    "Content-Type",
+                    "application/json"),
                 SHOP.post("/payments/2", body("reused"), KEY, "reused"),
                 SHOP.post("/payments?coupon=1", body("reused"), KEY, "reused"),
                 SHOP.pay("reused", "another order")))
@@ -222,7 +236,14 @@ class GuardedPaymentsTest {
     BACKEND.answer(request -> Reply.drop());
 
     Answer answer =
-        Http.send(method, SHOP.stack().gateway("/payments"), body(key).getBytes(UTF_8), KEY, key, "Content-Type", "application/json");
+        Http.send(
+            method,
+            SHOP.stack().gateway("/payments"),
+            body(key).getBytes(UTF_8),
+            KEY,
+            key,
+            "Content-Type",
+            "application/json");
 
     assertThat(answer.status()).isEqualTo(502);
     assertThat(answer.header("X-Payment-Status")).isEqualTo("UNKNOWN");
@@ -235,8 +256,11 @@ class GuardedPaymentsTest {
     CountDownLatch gate = new CountDownLatch(1);
     BACKEND.answer(request -> Reply.json(201, "{\"qr\":1}").once(gate));
     try (Socket client = new Socket(InetAddress.getLoopbackAddress(), SHOP.stack().gatewayPort())) {
-      String head = "POST /payments HTTP/1.1\r\nHost: shop\r\nContent-Type: application/json\r\n%s: gone\r\nContent-Length: %d\r\n\r\n";
-      client.getOutputStream().write((head.formatted(KEY, body("gone").length()) + body("gone")).getBytes(UTF_8));
+      String head =
+          "POST /payments HTTP/1.1\r\nHost: shop\r\nContent-Type: application/json\r\n%s: gone\r\nContent-Length: %d\r\n\r\n";
+      client
+          .getOutputStream()
+          .write((head.formatted(KEY, body("gone").length()) + body("gone")).getBytes(UTF_8));
       SHOP.awaitDeliveries("gone", 1);
       client.setSoLinger(true, 0);
     }
@@ -286,7 +310,11 @@ class GuardedPaymentsTest {
           SHOP.post("/checkout", "{}");
           assertThat(SHOP.stack().metric("switchback_guard_unguarded_total")).isPositive();
         });
-    eventually(() -> assertThat(SHOP.stack().metric("switchback_guard_requests_total{result=\"order_locked\"}")).isPositive());
+    eventually(
+        () ->
+            assertThat(
+                    SHOP.stack().metric("switchback_guard_requests_total{result=\"order_locked\"}"))
+                .isPositive());
   }
 
   @Test

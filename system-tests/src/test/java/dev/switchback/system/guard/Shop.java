@@ -95,7 +95,10 @@ record Shop(Stack stack) implements AutoCloseable {
   void awaitJournalled(String identity, String key, String status) {
     try (Database database = new Database(stack.config().database())) {
       JournalReader journal = new JournalReader(database);
-      eventually(() -> assertThat(journal.holder(Target.key(identity, key)).orElseThrow().state()).hasToString(status));
+      eventually(
+          () ->
+              assertThat(journal.holder(Target.key(identity, key)).orElseThrow().state())
+                  .hasToString(status));
     }
   }
 

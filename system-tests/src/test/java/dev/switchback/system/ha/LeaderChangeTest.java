@@ -43,8 +43,12 @@ class LeaderChangeTest {
 
       // It wakes believing that it leads and that wechat is down.
       process.signal("CONT");
-      eventually(() -> assertThat(status(second).path("daemons").findValuesAsText("live")).containsExactly("true", "true"));
-      consistently(Duration.ofSeconds(1), () -> assertThat(first.metric("switchback_leader")).isZero());
+      eventually(
+          () ->
+              assertThat(status(second).path("daemons").findValuesAsText("live"))
+                  .containsExactly("true", "true"));
+      consistently(
+          Duration.ofSeconds(1), () -> assertThat(first.metric("switchback_leader")).isZero());
       assertThat(statesOfWechat(second)).isEqualTo(history);
 
       second.stopDaemon();
@@ -65,7 +69,9 @@ class LeaderChangeTest {
 
   private static void awaitLeader(Stack leader, Stack asked) {
     eventually(
-        () -> assertThat(status(asked).path("leader").asText()).endsWith(":" + leader.config().admin().listen().port()));
+        () ->
+            assertThat(status(asked).path("leader").asText())
+                .endsWith(":" + leader.config().admin().listen().port()));
   }
 
   private static void awaitWechat(Stack node, String expected) {

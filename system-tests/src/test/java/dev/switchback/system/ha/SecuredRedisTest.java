@@ -49,9 +49,11 @@ class SecuredRedisTest {
   void gatewayDaemonAndCliStayWithinTheirUserDatabaseAndPrefix() {
     try (Stack stack = Stack.create(section("switchback:p%40ss@localhost", "redis")).start();
         Jedis admin = new Jedis("127.0.0.1", redis.port())) {
-      assertThat(run(stack, "degrade", "bank", "--reason", "drill").out()).contains("applied on 1/");
+      assertThat(run(stack, "degrade", "bank", "--reason", "drill").out())
+          .contains("applied on 1/");
       assertThat(channels(stack)).containsExactly("alipay", "wechat");
-      assertThat(Http.post(stack.gateway("/payments"), "{}", "Idempotency-Key", "k1").status()).isEqualTo(200);
+      assertThat(Http.post(stack.gateway("/payments"), "{}", "Idempotency-Key", "k1").status())
+          .isEqualTo(200);
       eventually(() -> assertThat(run(stack, "payment", "list").out()).contains("k1"));
 
       assertThat(admin.aclLog()).filteredOn(denial -> !denial.getReason().equals("auth")).isEmpty();
@@ -89,7 +91,10 @@ class SecuredRedisTest {
       sentinel.awaitOutput("+monitor");
       stack.startGateway();
 
-      eventually(() -> assertThat(run(stack, "degrade", "bank", "--reason", "drill").out()).contains("applied on 1/1"));
+      eventually(
+          () ->
+              assertThat(run(stack, "degrade", "bank", "--reason", "drill").out())
+                  .contains("applied on 1/1"));
     }
   }
 
@@ -100,7 +105,8 @@ class SecuredRedisTest {
   })
   void aWrongPasswordOrCertificateIsNamedAndRoutingGoesOn(
       String login, String trusted, String cliSays, String gatewaySays) {
-    try (Stack stack = Stack.create(section(login, trusted)).allowLog("certificate").startGateway()) {
+    try (Stack stack =
+        Stack.create(section(login, trusted)).allowLog("certificate").startGateway()) {
       Program.Result status = stack.cli("status");
 
       assertThat(status.exit()).isEqualTo(1);
@@ -144,7 +150,8 @@ class SecuredRedisTest {
     String command =
         "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2"
             + " -subj /CN=%1$s -addext subjectAltName=%2$s -keyout %1$s.key -out %1$s.pem";
-    Program.Result result = Program.run(FILES.path(), List.of(command.formatted(name, hosts).split(" ")));
+    Program.Result result =
+        Program.run(FILES.path(), List.of(command.formatted(name, hosts).split(" ")));
     assertThat(result.exit()).as(result.err()).isZero();
   }
 }

@@ -35,7 +35,8 @@ class SentinelFailoverTest {
       redis.awaitPromotion();
 
       for (Stack node : nodes) {
-        eventually(() -> assertThat(pay(node, "after" + node.gatewayPort()).status()).isEqualTo(200));
+        eventually(
+            () -> assertThat(pay(node, "after" + node.gatewayPort()).status()).isEqualTo(200));
       }
       assertThat(pay(second, "before").header("Idempotent-Replayed")).isEqualTo("true");
       assertThat(first.backend().received())
@@ -52,7 +53,8 @@ class SentinelFailoverTest {
 
   private static void assertAllFourReportAndOneLeads(JsonNode status) {
     assertThat(status.findValuesAsText("live")).containsExactly("true", "true", "true", "true");
-    assertThat(status.path("daemons").findValuesAsText("name")).contains(status.path("leader").asText());
+    assertThat(status.path("daemons").findValuesAsText("name"))
+        .contains(status.path("leader").asText());
   }
 
   private static Answer pay(Stack node, String key) {

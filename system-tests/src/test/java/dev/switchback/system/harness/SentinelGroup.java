@@ -42,9 +42,13 @@ public final class SentinelGroup implements AutoCloseable {
   /** Sentinels never promote a replica of priority 0. */
   private RedisServer replica(int priority) {
     return RedisServer.start(
-        "--replicaof", "127.0.0.1", "" + toPrimary.port(),
-        "--replica-priority", "" + priority,
-        "--repl-diskless-sync-delay", "0");
+        "--replicaof",
+        "127.0.0.1",
+        "" + toPrimary.port(),
+        "--replica-priority",
+        "" + priority,
+        "--repl-diskless-sync-delay",
+        "0");
   }
 
   /** Peers and replicas are listed, which saves the seconds that finding them would take. */
@@ -64,7 +68,8 @@ public final class SentinelGroup implements AutoCloseable {
     }
     Path file = scratch.path().resolve(port + ".conf");
     Unchecked.run(() -> Files.write(file, lines));
-    sentinels.add(Program.start(scratch.path(), List.of("redis-server", file.toString(), "--sentinel")));
+    sentinels.add(
+        Program.start(scratch.path(), List.of("redis-server", file.toString(), "--sentinel")));
   }
 
   /** The {@code redis} section, to merge into a stack's file. */

@@ -70,7 +70,8 @@ class OverridesTest {
     workers.forEach(pid -> Program.signal(pid, "STOP"));
     try {
       assertThat(run(first, "degrade", "wechat", "--reason", "drill").out())
-          .contains("applied on 1/2 gateways", ":" + second.gatewayPort() + " is stopped or cut off");
+          .contains(
+              "applied on 1/2 gateways", ":" + second.gatewayPort() + " is stopped or cut off");
       assertThat(run(first, "status").out()).containsPattern("silent +1 version");
     } finally {
       workers.forEach(pid -> Program.signal(pid, "CONT"));
@@ -84,7 +85,8 @@ class OverridesTest {
     run(first, "weight", "alipay", "0");
 
     for (Program.Result refused :
-        List.of(first.cli("degrade", "bank", "--reason", "drill"), first.cli("weight", "bank", "0"))) {
+        List.of(
+            first.cli("degrade", "bank", "--reason", "drill"), first.cli("weight", "bank", "0"))) {
       assertThat(refused.exit()).isEqualTo(1);
       assertThat(refused.err()).contains("bank is the last serving channel", "--force");
     }
@@ -127,7 +129,8 @@ class OverridesTest {
     first.backend().answer(request -> Reply.status(200));
 
     eventually(() -> assertThat(channels(second)).containsExactly("alipay", "wechat"));
-    JsonNode event = run(second, "events", "--channel", "bank", "-n", "1", "--json").json().at("/events/0");
+    JsonNode event =
+        run(second, "events", "--channel", "bank", "-n", "1", "--json").json().at("/events/0");
     assertThat(event.path("action").asText()).isEqualTo("eject");
     assertThat(event.path("by").asText()).endsWith(":" + first.gatewayPort());
   }

@@ -54,9 +54,11 @@ class RoutingApiTest {
     assertThat(off.path("until_ms").asLong() - off.path("at_ms").asLong()).isEqualTo(1_800_000);
     assertThat(stack.api("GET", "/v1/events?channel=wechat", null).json().findValuesAsText("by"))
         .containsExactly("on-call");
-    eventually(() -> assertThat(stack.metric("payment_channel_alive{channel=\"wechat\"}")).isZero());
+    eventually(
+        () -> assertThat(stack.metric("payment_channel_alive{channel=\"wechat\"}")).isZero());
     assertThat(stack.metric("switchback_channels_serving")).isEqualTo(2);
-    assertThat(stack.metric("payment_channel_switch_total{from_ch=\"wechat\",to_ch=\"alipay\"}")).isOne();
+    assertThat(stack.metric("payment_channel_switch_total{from_ch=\"wechat\",to_ch=\"alipay\"}"))
+        .isOne();
 
     assertThat(stack.api("POST", "/v1/channels/wechat/restore", "{}").status()).isEqualTo(200);
     assertThat(channels(stack)).contains("wechat");
@@ -65,10 +67,15 @@ class RoutingApiTest {
   @Test
   void aPreviewShowsWhereTrafficWouldGoAndChangesNothing() {
     JsonNode effect =
-        stack.api("POST", "/v1/channels/alipay/weight", "{\"weight\": 130, \"preview\": true}").json().path("effect");
+        stack
+            .api("POST", "/v1/channels/alipay/weight", "{\"weight\": 130, \"preview\": true}")
+            .json()
+            .path("effect");
 
-    assertThat(effect.path("channels").findValuesAsText("share")).containsExactly("0.25", "0.65", "0.1");
-    assertThat(stack.api("GET", "/v1/status", null).json().at("/channels/1/share").asDouble()).isEqualTo(0.3);
+    assertThat(effect.path("channels").findValuesAsText("share"))
+        .containsExactly("0.25", "0.65", "0.1");
+    assertThat(stack.api("GET", "/v1/status", null).json().at("/channels/1/share").asDouble())
+        .isEqualTo(0.3);
   }
 
   @Test
@@ -76,13 +83,20 @@ class RoutingApiTest {
     channels(stack);
     long sent = stack.backend().received().size();
 
-    eventually(() -> assertThat(stack.metric("switchback_requests_total{outcome=\"success\"}")).isEqualTo((double) sent));
+    eventually(
+        () ->
+            assertThat(stack.metric("switchback_requests_total{outcome=\"success\"}"))
+                .isEqualTo((double) sent));
     JsonNode status = stack.api("GET", "/v1/status", null).json();
-    assertThat(status.findValues("latency_count").stream().mapToLong(JsonNode::asLong).sum()).isEqualTo(sent);
-    assertThat(status.findValues("success").stream().mapToLong(JsonNode::asLong).sum()).isEqualTo(sent);
+    assertThat(status.findValues("latency_count").stream().mapToLong(JsonNode::asLong).sum())
+        .isEqualTo(sent);
+    assertThat(status.findValues("success").stream().mapToLong(JsonNode::asLong).sum())
+        .isEqualTo(sent);
     assertThat(stack.metric("switchback_gateways")).isOne();
     assertThat(Http.get(stack.admin("/metrics")).text())
-        .containsPattern("switchback_request_duration_seconds_bucket\\{.*gateway=\"[^\"]+:" + stack.gatewayPort());
+        .containsPattern(
+            "switchback_request_duration_seconds_bucket\\{.*gateway=\"[^\"]+:"
+                + stack.gatewayPort());
   }
 
   @Test
@@ -92,15 +106,20 @@ class RoutingApiTest {
           JsonNode status = stack.api("GET", "/v1/status", null).json();
           assertThat(status.at("/channels/0/health/probes/0/type").asText()).isEqualTo("tcp");
           assertThat(status.path("leader")).isEqualTo(status.at("/daemons/0/name"));
-          assertThat(stack.cli("status").out()).containsPattern("wechat +ACTIVE .* TCP \\d+ms").contains("daemon, leader");
+          assertThat(stack.cli("status").out())
+              .containsPattern("wechat +ACTIVE .* TCP \\d+ms")
+              .contains("daemon, leader");
         });
   }
 
   @Test
   void watchingPrintsOneLineOfJsonForEachReading() {
-    try (Program watch = Program.start(stack.dir(), Program.switchback("status", "--watch", "--json"))) {
+    try (Program watch =
+        Program.start(stack.dir(), Program.switchback("status", "--watch", "--json"))) {
       watch.awaitWhileAlive(
-          () -> assertThat(watch.output().lines().filter(line -> line.matches("\\{\"channels\":.*}"))).hasSizeGreaterThan(1));
+          () ->
+              assertThat(watch.output().lines().filter(line -> line.matches("\\{\"channels\":.*}")))
+                  .hasSizeGreaterThan(1));
     }
   }
 
@@ -116,7 +135,8 @@ class RoutingApiTest {
           POST | /v1/channels/bank/weight    | {}                                | 400 | either weight or reset
           GET  | /v1/events?limit=1001       |                                   | 400 | from 1 to 1000
           """)
-  void aMistakeIsRefusedWithItsCause(String method, String path, String body, int status, String cause) {
+  void aMistakeIsRefusedWithItsCause(
+      String method, String path, String body, int status, String cause) {
     Answer answer = stack.api(method, path, body);
 
     assertThat(answer.status()).isEqualTo(status);

@@ -65,7 +65,8 @@ class RoutingStoreTest {
 
   @Test
   void aSwitchIsRecordedOnceWhenAChannelLeavesAndOnceWhenItReturns() {
-    for (ChannelState state : List.of(ACTIVE, DEGRADED, ChannelState.RECOVERING, ChannelState.RAMPING, ACTIVE)) {
+    for (ChannelState state :
+        List.of(ACTIVE, DEGRADED, ChannelState.RECOVERING, ChannelState.RAMPING, ACTIVE)) {
       leader.publish("wechat", verdict(state));
     }
 
@@ -89,7 +90,8 @@ class RoutingStoreTest {
       assertThat(other.round().term()).isGreaterThan(oldTerm);
     }
 
-    assertThat(leader.store.publish(oldTerm, Map.of("wechat", verdict(DEGRADED)), Map.of())).isFalse();
+    assertThat(leader.store.publish(oldTerm, Map.of("wechat", verdict(DEGRADED)), Map.of()))
+        .isFalse();
     assertThat(leader.store.read().verdicts()).isEmpty();
   }
 
@@ -105,7 +107,8 @@ class RoutingStoreTest {
 
   @Test
   void nobodyLeadsAnEmptiedRedisBeforePuttingTheirCopyBack() {
-    leader.publish("wechat", new Verdict(DEGRADED, 0, "down", 1, false, null, null, "{\"relapses\":2}"));
+    leader.publish(
+        "wechat", new Verdict(DEGRADED, 0, "down", 1, false, null, null, "{\"relapses\":2}"));
     long oldTerm = leader.round().term();
     long oldEpoch = leader.store.status().table().epoch();
     redis.flushAll();
@@ -116,7 +119,8 @@ class RoutingStoreTest {
 
     try (Leader restarted = new Leader(stack, "one")) {
       assertThat(restarted.round().term()).isGreaterThan(oldTerm);
-      assertThat(restarted.store.read().verdicts().get("wechat").memory()).isEqualTo("{\"relapses\":2}");
+      assertThat(restarted.store.read().verdicts().get("wechat").memory())
+          .isEqualTo("{\"relapses\":2}");
     }
   }
 
@@ -159,7 +163,8 @@ class RoutingStoreTest {
 
     leader.publish("wechat", verdict(ACTIVE));
     assertThat(state(stack, "wechat")).isEqualTo("DEGRADED");
-    assertThat(leader.store.read().unansweredEjection("wechat").orElseThrow().id()).isEqualTo("first");
+    assertThat(leader.store.read().unansweredEjection("wechat").orElseThrow().id())
+        .isEqualTo("first");
 
     leader.publish("wechat", new Verdict(ACTIVE, 1, "recovered", 2, false, "first", null, null));
     leader.publish("wechat", verdict(ACTIVE));
@@ -191,9 +196,22 @@ class RoutingStoreTest {
   private boolean eject(String channel, String id) {
     long now = System.currentTimeMillis();
     String channels =
-        Json.write(stack.config().channels().values().stream().map(each -> each.forGateway()).toList());
+        Json.write(
+            stack.config().channels().values().stream().map(each -> each.forGateway()).toList());
     Map<String, Object> ejection =
-        Map.of("id", id, "gateway", "gw", "reason", "6 failures", "relapses", 0, "at_ms", now, "until_ms", now + 60_000);
+        Map.of(
+            "id",
+            id,
+            "gateway",
+            "gw",
+            "reason",
+            "6 failures",
+            "relapses",
+            0,
+            "at_ms",
+            now,
+            "until_ms",
+            now + 60_000);
     return leader.redis.run(EJECT, channels, channel, Json.write(ejection)).equals(1L);
   }
 }
