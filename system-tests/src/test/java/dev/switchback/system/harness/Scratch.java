@@ -1,5 +1,7 @@
 package dev.switchback.system.harness;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -13,8 +15,10 @@ public record Scratch(Path path) implements AutoCloseable {
 
   @Override
   public void close() {
-    try (Stream<Path> files = Unchecked.get(() -> Files.walk(path))) {
+    try (Stream<Path> files = Files.walk(path)) {
       files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 }
