@@ -1,0 +1,122 @@
+package dev.switchback.system.provider;
+
+import static dev.switchback.provider.CallbackRefusal.Kind.FOREIGN;
+import static dev.switchback.provider.CallbackRefusal.Kind.FORGED;
+import static dev.switchback.provider.CallbackRefusal.Kind.MALFORMED;
+import static dev.switchback.provider.CallbackRefusal.Kind.STALE;
+import static dev.switchback.system.provider.Accounts.Kind.ALIPAY_CERTIFICATES;
+import static dev.switchback.system.provider.Accounts.Kind.ALIPAY_PUBLIC_KEY;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.switchback.provider.Callback;
+import dev.switchback.provider.OrderState;
+import dev.switchback.provider.Provider;
+import dev.switchback.sandbox.alipay.Alipay;
+import dev.switchback.sandbox.channel.Days;
+import java.nio.charset.Charset;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class AlipayAdapterTest extends AdapterTest {
+  private final Alipay alipay = accounts.sandbox().alipay();
+  private final Provider provider = accounts.connect(ALIPAY_PUBLIC_KEY);
+
+  @Test
+  void anUnscannedCodeStaysOpenThroughACloseUntilItHasExpired() throws Exception {
+    String order = created(alipay).number();
+    Instant sent = Instant.now();
+
+    assertThat(provider.query(order, sent, TIMEOUT).state()).isEqualTo(OrderState.UNSCANNED);
+    assertThat(provider.close(order, sent, TIMEOUT).state()).isEqualTo(OrderState.UNSCANNED);
+    assertThat(provider.close(order, sent.minus(Duration.ofMinutes(121)), TIMEOUT).state())
+        .isEqualTo(OrderState.CANCELLED);
+  }
+
+  @Test
+  void anySubjectVerifiesInEitherCharset() throws Exception {
+    for (Charset charset : List.of(UTF_8, Charset.forName("GBK"))) {
+      for (String subject : List.of("绿茶（大杯）", "100% A+B", "a&b=c %41", " 癰\\\"\n ")) {
+        var sent = alipay.notification(paid(alipay), charset, Map.of("subject", subject));
+        assertThat(provider.verify(callback(sent)).orElseThrow().state())
+            .isEqualTo(OrderState.SUCCEEDED);
+      }
+    }
+  }
+
+  @Test
+  void yuanBecomeFenExactly() throws Exception {
+    for (var amount : Map.of("0.01", 1L, "19.9", 1990L, "0.29", 29L, "100", 10000L).entrySet()) {
+      assertThat(provider.verify(signed("total_amount", amount.getKey())).orElseThrow().amount())
+          .isEqualTo(amount.getValue());
+    }
+    for (String amount : List.of("", "-1.00", "1e2", "1.005", "9".repeat(20))) {
+      assertRefused(MALFORMED, () -> provider.verify(signed("total_amount", amount)));
+    }
+  }
+
+  @Test
+  void twoCertificatesMayAlternateAndTheNewOneIsFoundFromACallbackAlone() throws Exception {
+    Provider idle = accounts.connect(ALIPAY_CERTIFICATES);
+    List<String> serials = List.of(alipay.keys().currentSerial(), alipay.keys().rotate());
+
+    for (int turn = 1; turn <= 4; turn++) {
+      alipay.keys().signWith(serials.get(turn % 2));
+      assertThat(idle.verify(signed("subject", "tea"))).isPresent();
+      idle.probe(TIMEOUT);
+    }
+    assertThat(alipay.calls()).as("four probes, a look-up and a download").isEqualTo(6);
+  }
+
+  @Test
+  void aCallbackThatWasEditedOrHasNoUsableSignatureIsForged() {
+    assertRefused(FORGED, () -> provider.verify(edited("total_amount=12.30", "total_amount=0.01")));
+    assertRefused(FORGED, () -> provider.verify(edited("sign_type=RSA2", "sign_type=RSA")));
+    for (String sign : List.of("", "&sign=", "&sign=not+Base64%21", "&sign=A", "&sign=AAAA")) {
+      assertRefused(FORGED, () -> provider.verify(edited("&sign=[^&]*", sign)));
+    }
+  }
+
+  @Test
+  void aFormThatCanBeReadInTwoWaysOrInNoneIsMalformed() {
+    assertRefused(MALFORMED, () -> provider.verify(edited("$", "&total_amount=0.01")));
+    assertRefused(MALFORMED, () -> provider.verify(edited("&total_amount=", "%26total_amount%3D")));
+    assertRefused(MALFORMED, () -> provider.verify(edited("subject=", "subject=%G")));
+    assertRefused(MALFORMED, () -> provider.verify(edited(".+", "")));
+    assertRefused(MALFORMED, () -> provider.verify(signed("trade_status", "TRADE_NEW_KIND")));
+  }
+
+  @Test
+  void aGenuineCallbackForAnotherApplicationOrSellerIsRefused() {
+    assertRefused(FOREIGN, () -> provider.verify(signed("app_id", "2021000000000002")));
+    assertRefused(FOREIGN, () -> provider.verify(signed("seller_id", "2088000000000002")));
+  }
+
+  @Test
+  void aCallbackIsStaleOnlyOnceAlipayWouldHaveStoppedRepeatingIt() throws Exception {
+    assertThat(provider.verify(sentHoursAgo(24))).isPresent();
+    assertRefused(STALE, () -> provider.verify(sentHoursAgo(26)));
+    assertRefused(STALE, () -> provider.verify(sentHoursAgo(-1)));
+  }
+
+  @Test
+  void aGenuineCallbackThatIsNotAboutATradeSaysNothing() throws Exception {
+    assertThat(provider.verify(signed("trade_status", ""))).isEmpty();
+  }
+
+  private Callback sentHoursAgo(int hours) {
+    return signed("notify_time", Days.TIME.format(Instant.now().minus(Duration.ofHours(hours))));
+  }
+
+  private Callback signed(String field, String value) {
+    return callback(alipay.notification(paid(alipay), UTF_8, Map.of(field, value)));
+  }
+
+  private Callback edited(String regex, String replacement) {
+    String form = new String(alipay.notification(paid(alipay)).body(), UTF_8);
+    return new Callback(Map.of(), form.replaceFirst(regex, replacement).getBytes(UTF_8));
+  }
+}
