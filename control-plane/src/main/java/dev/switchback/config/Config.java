@@ -35,7 +35,7 @@ public record Config(
     return ConfigFile.read(source, System.getenv(), root -> read(source.file(), root));
   }
 
-  private static Config read(Path file, Section root) {
+  static Config read(Path file, Section root) {
     Path dataDir = root.optionalPath("data_dir").orElse(root.resolve("data"));
     Map<String, ChannelConfig> channels = channels(root);
     return new Config(

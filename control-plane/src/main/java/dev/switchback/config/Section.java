@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * One mapping of the configuration file. It remembers which keys were asked for, so the code that
@@ -133,6 +134,13 @@ public final class Section {
       }
     }
     children.values().forEach(Section::refuseUnknownKeys);
+  }
+
+  /** Every key that was asked for, here or below. The reference is tested against these. */
+  Stream<String> knownKeys() {
+    return Stream.concat(
+        asked.stream().map(key -> join(path, key)),
+        children.values().stream().flatMap(Section::knownKeys));
   }
 
   static String join(String path, String key) {

@@ -1,0 +1,484 @@
+openapi: 3.1.0
+info:
+  title: Switchback daemon
+  version: "1"
+  description: >-
+    x-scope names the least token scope that an operation needs. Amounts are whole numbers of minor
+    units. Answers may gain fields. Errors are application/problem+json.
+servers:
+  - url: http://127.0.0.1:9100
+security:
+  - token: []
+paths:
+  /healthz:
+    get:
+      summary: The process is alive
+      security: []
+      responses: {"200": {description: Alive}}
+  /readyz:
+    get:
+      summary: The daemon can do its work
+      security: []
+      responses:
+        "200": {description: Ready}
+        default: {$ref: "#/components/responses/Problem"}
+  /metrics:
+    get:
+      summary: Prometheus metrics of this daemon and of the gateways
+      security: []
+      responses: {"200": {description: The text exposition format}}
+  /v1/status:
+    get:
+      summary: Channels, gateways and daemons
+      x-scope: read
+      responses:
+        "200":
+          description: What `switchback status --json` prints
+          content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/events:
+    get:
+      summary: The channels' history, newest first
+      x-scope: read
+      parameters:
+        - {name: channel, in: query, schema: {type: string}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+      responses:
+        "200":
+          description: Changes of state, switches and overrides
+          content:
+            application/json:
+              schema:
+                properties:
+                  events: {type: array, items: {$ref: "#/components/schemas/RoutingEvent"}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/channels/{name}/degrade:
+    parameters: [$ref: "#/components/parameters/Channel"]
+    post:
+      summary: Take a channel out of rotation
+      x-scope: operate
+      requestBody:
+        content:
+          application/json:
+            schema:
+              properties:
+                reason: {type: string, description: "Required, except in a preview"}
+                duration: {type: string, examples: [30m]}
+                force: {type: boolean, description: Even the last serving channel}
+                preview: {type: boolean, description: Only show the effect}
+      responses:
+        "200": {$ref: "#/components/responses/Override"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/channels/{name}/restore:
+    parameters: [$ref: "#/components/parameters/Channel"]
+    post:
+      summary: Lift a degrade
+      x-scope: operate
+      requestBody:
+        content:
+          application/json:
+            schema:
+              properties:
+                reason: {type: string}
+                now: {type: boolean, description: Also skip recovery and the ramp}
+                preview: {type: boolean}
+      responses:
+        "200": {$ref: "#/components/responses/Override"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/channels/{name}/weight:
+    parameters: [$ref: "#/components/parameters/Channel"]
+    post:
+      summary: Override a weight, or reset it
+      x-scope: operate
+      requestBody:
+        content:
+          application/json:
+            schema:
+              oneOf: [required: [weight], required: [reset]]
+              properties:
+                weight: {type: integer, minimum: 0, maximum: 1000000}
+                reset: {type: boolean}
+                reason: {type: string}
+                duration: {type: string}
+                force: {type: boolean}
+                preview: {type: boolean}
+      responses:
+        "200": {$ref: "#/components/responses/Override"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/payments:
+    get:
+      summary: Attempts to pay, newest first
+      x-scope: read
+      parameters:
+        - {name: q, in: query, description: "A key, order or attempt", schema: {type: string}}
+        - {name: identity, in: query, schema: {type: string}}
+        - {name: state, in: query, description: States joined by commas, schema: {type: string}}
+        - {name: channel, in: query, schema: {type: string}}
+        - {name: conflict, in: query, description: Only open conflicts, schema: {type: boolean}}
+        - {name: newer_than, in: query, schema: {type: string, examples: [1h]}}
+        - {name: older_than, in: query, schema: {type: string, examples: [10m]}}
+        - {name: after, in: query, description: The last page's next, schema: {type: string}}
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: One page
+          content:
+            application/json:
+              schema:
+                properties:
+                  payments: {type: array, items: {$ref: "#/components/schemas/PaymentHistory"}}
+                  current: {type: boolean, description: False when Redis may hold later changes}
+                  next: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/payments/{attempt}:
+    parameters: [$ref: "#/components/parameters/Attempt"]
+    get:
+      summary: One attempt with its timeline
+      x-scope: read
+      responses:
+        "200":
+          description: The attempt
+          content: {application/json: {schema: {$ref: "#/components/schemas/PaymentHistory"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/payments/{attempt}/resolve:
+    parameters: [$ref: "#/components/parameters/Attempt"]
+    post:
+      summary: Settle an open payment by hand, or close its conflict
+      x-scope: money
+      requestBody:
+        content:
+          application/json:
+            schema:
+              required: [status, reason]
+              properties:
+                status: {enum: [PENDING, SUCCEEDED, FAILED, CANCELLED, RELEASED]}
+                reason: {type: string, maxLength: 1000}
+                by: {type: string, description: Recorded beside the token's name}
+      responses:
+        "200": {$ref: "#/components/responses/Settlement"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/payments/report:
+    post:
+      summary: Report a result that you have verified with the provider
+      x-scope: money
+      requestBody:
+        content:
+          application/json:
+            schema:
+              required: [channel, status]
+              anyOf: [required: [key], required: [order]]
+              properties:
+                key: {type: string}
+                order: {type: string}
+                identity: {type: string}
+                channel: {type: string}
+                status: {enum: [PENDING, SUCCEEDED, FAILED, CANCELLED]}
+                amount: {type: integer, minimum: 0}
+                currency: {type: string}
+                reference: {type: string, description: The provider's name for the payment}
+      responses:
+        "200": {$ref: "#/components/responses/Settlement"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/outbox:
+    get:
+      summary: Events that are waiting or dead, oldest first
+      x-scope: read
+      parameters:
+        - {name: receiver, in: query, schema: {type: string}}
+        - {name: dead, in: query, schema: {type: boolean}}
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: Each receiver's depth, and the events
+          content: {application/json: {schema: {$ref: "#/components/schemas/Outbox"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/outbox/retry:
+    post:
+      summary: Send events now; all of them, unless a receiver or an id is given
+      x-scope: operate
+      requestBody: {$ref: "#/components/requestBodies/Events"}
+      responses:
+        "200": {$ref: "#/components/responses/Count"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/outbox/discard:
+    post:
+      summary: Give up on a receiver's events, or on one; the receiver is required
+      x-scope: money
+      requestBody: {$ref: "#/components/requestBodies/Events"}
+      responses:
+        "200": {$ref: "#/components/responses/Count"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/paging/{robot}:
+    parameters:
+      - {name: robot, in: path, required: true, schema: {type: string}}
+    post:
+      summary: Pass an Alertmanager webhook on to a DingTalk or Feishu robot
+      x-scope: operate
+      requestBody:
+        content: {application/json: {schema: {description: Alertmanager's webhook body}}}
+      responses:
+        "204": {description: The robot took it}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/accounts:
+    post:
+      summary: Open a ledger account
+      x-scope: money
+      requestBody:
+        content:
+          application/json:
+            schema:
+              required: [id, currency]
+              additionalProperties: false
+              properties:
+                id: {type: string, maxLength: 128}
+                currency: {type: string, examples: [CNY, POINTS]}
+                allow_negative: {type: boolean, default: false}
+                shards: {type: integer, minimum: 1, maximum: 64, default: 1}
+      responses:
+        "200": {$ref: "#/components/responses/Account"}
+        "201": {$ref: "#/components/responses/Account"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/accounts/{id}:
+    parameters: [$ref: "#/components/parameters/Id"]
+    get:
+      summary: An account's balance
+      x-scope: read
+      responses:
+        "200": {$ref: "#/components/responses/Account"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/transfers:
+    post:
+      summary: Move money between two accounts
+      x-scope: money
+      parameters: [$ref: "#/components/parameters/IdempotencyKey"]
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/Leg"}}}
+      responses:
+        "201":
+          description: Posted
+          content:
+            application/json:
+              schema:
+                allOf: [$ref: "#/components/schemas/Leg"]
+                properties:
+                  id: {type: string}
+                  created_at: {type: string, format: date-time}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/holds:
+    post:
+      summary: Reserve amounts until a payment settles
+      x-scope: money
+      parameters: [$ref: "#/components/parameters/IdempotencyKey"]
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewHold"}}}
+      responses:
+        "201": {$ref: "#/components/responses/Hold"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/holds/{id}:
+    parameters: [$ref: "#/components/parameters/Id"]
+    get:
+      summary: A hold and its state
+      x-scope: read
+      responses:
+        "200": {$ref: "#/components/responses/Hold"}
+        default: {$ref: "#/components/responses/Problem"}
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+  parameters:
+    Channel: {name: name, in: path, required: true, schema: {type: string}}
+    Attempt: {name: attempt, in: path, required: true, schema: {type: string}}
+    Id: {name: id, in: path, required: true, schema: {type: string}}
+    Limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 50}}
+    IdempotencyKey:
+      {name: Idempotency-Key, in: header, required: true, schema: {type: string, maxLength: 255}}
+  requestBodies:
+    Events:
+      content:
+        application/json:
+          schema: {properties: {receiver: {type: string}, id: {type: string}}}
+  responses:
+    Problem:
+      description: An error, with its cause in detail
+      content:
+        application/problem+json:
+          schema:
+            properties: {title: {type: string}, status: {type: integer}, detail: {type: string}}
+    Override:
+      description: The effect and, unless it was a preview, which gateways have applied it
+      content:
+        application/json:
+          schema:
+            properties:
+              effect:
+                properties:
+                  takes_last: {type: boolean}
+                  channels:
+                    type: array
+                    items:
+                      properties:
+                        name: {type: string}
+                        state_before: {$ref: "#/components/schemas/ChannelState"}
+                        share_before: {type: number}
+                        state: {$ref: "#/components/schemas/ChannelState"}
+                        share: {type: number}
+                        reason: {type: string}
+              gateways:
+                properties:
+                  applied: {type: array, items: {type: string}}
+                  silent: {type: array, items: {type: string}}
+                  late: {type: array, items: {type: string}}
+                  took_ms: {type: integer}
+    Settlement:
+      description: What the observation did, once journalled, and the payment as it now is
+      content:
+        application/json:
+          schema:
+            allOf: [$ref: "#/components/schemas/Payment"]
+            properties:
+              result: {enum: [applied, unchanged, ignored, conflict]}
+              reason: {type: string}
+    Count:
+      description: How many events were affected
+      content: {application/json: {schema: {properties: {count: {type: integer}}}}}
+    Account:
+      description: The account
+      content:
+        application/json:
+          schema:
+            properties:
+              id: {type: string}
+              currency: {type: string}
+              allow_negative: {type: boolean}
+              shards: {type: integer}
+              balance: {type: integer}
+              held: {type: integer}
+              available: {type: integer}
+    Hold:
+      description: The hold
+      content:
+        application/json:
+          schema:
+            allOf: [$ref: "#/components/schemas/NewHold"]
+            properties:
+              id: {type: string}
+              state: {enum: [HELD, POSTED, VOIDED, EXPIRED]}
+              created_at: {type: string, format: date-time}
+  schemas:
+    ChannelState:
+      enum: [ACTIVE, DEGRADED, RECOVERING, RAMPING, FORCED_OFF, MAINTENANCE, UNKNOWN]
+    PaymentState:
+      enum: [IN_FLIGHT, UNKNOWN, PENDING, SUCCEEDED, FAILED, CANCELLED, RELEASED]
+    Status:
+      properties:
+        channels: {type: array, items: {$ref: "#/components/schemas/Channel"}}
+        table: {properties: {epoch: {type: integer}, version: {type: integer}, age_ms: {type: integer}}}
+        leader: {type: string}
+        gateways: {type: array, items: {$ref: "#/components/schemas/Node"}}
+        daemons: {type: array, items: {$ref: "#/components/schemas/Node"}}
+        now_ms: {type: integer}
+    Channel:
+      properties:
+        name: {type: string}
+        state: {$ref: "#/components/schemas/ChannelState"}
+        share: {type: number, minimum: 0, maximum: 1}
+        reason: {type: string}
+        since_ms: {type: integer}
+        priority: {type: integer}
+        weight: {type: number, description: "After overrides, failure rate and ramp"}
+        configured_weight: {type: integer}
+        force_off: {$ref: "#/components/schemas/Overridden"}
+        weight_override: {$ref: "#/components/schemas/Overridden"}
+        health: {type: object, description: "Each probe's last result, and recovery's progress"}
+        traffic: {type: object, description: Counts by outcome and latency over all gateways}
+    Overridden:
+      properties:
+        by: {type: string}
+        reason: {type: string}
+        at_ms: {type: integer}
+        until_ms: {type: integer}
+        weight: {type: integer}
+    Node:
+      properties:
+        name: {type: string}
+        live: {type: boolean}
+        silent_ms: {type: integer}
+        versions_behind: {type: integer}
+    RoutingEvent:
+      properties:
+        at_ms: {type: integer}
+        channel: {type: string}
+        was: {$ref: "#/components/schemas/ChannelState"}
+        state: {$ref: "#/components/schemas/ChannelState"}
+        from: {type: string, description: With to; present when traffic moved}
+        to: {type: string}
+        action: {type: string}
+        by: {type: string}
+        reason: {type: string}
+    Payment:
+      properties:
+        attempt: {type: string}
+        key: {type: string}
+        order: {type: string}
+        identity: {type: string}
+        status: {$ref: "#/components/schemas/PaymentState"}
+        channel: {type: string}
+        amount: {type: integer}
+        currency: {type: string}
+        created_at: {type: string, format: date-time}
+        updated_at: {type: string, format: date-time}
+        conflict: {properties: {kind: {type: string}, open: {type: boolean}}}
+    PaymentHistory:
+      allOf: [$ref: "#/components/schemas/Payment"]
+      properties:
+        queries: {type: integer}
+        last_query: {type: string}
+        next_query_at: {type: string, format: date-time}
+        timeline:
+          type: array
+          items:
+            properties:
+              at: {type: string, format: date-time}
+              event: {enum: [claim, pin, transition, conflict, conflict_closed]}
+              source: {type: string}
+              from: {$ref: "#/components/schemas/PaymentState"}
+              status: {$ref: "#/components/schemas/PaymentState"}
+              channel: {type: string}
+              detail: {type: string}
+              actor: {type: string}
+              reference: {type: string}
+    Outbox:
+      properties:
+        receivers:
+          type: array
+          items:
+            properties:
+              receiver: {type: string}
+              waiting: {type: integer}
+              dead: {type: integer}
+              oldest: {type: string, format: date-time}
+        events:
+          type: array
+          items:
+            properties:
+              id: {type: string}
+              type: {type: string}
+              subject: {type: string}
+              receiver: {type: string}
+              created_at: {type: string, format: date-time}
+              dead: {type: boolean}
+              failures: {type: integer}
+              next_try_at: {type: string, format: date-time}
+              last_error: {type: string}
+    Leg:
+      required: [from, to, amount]
+      properties:
+        from: {type: string}
+        to: {type: string}
+        amount: {type: integer, minimum: 1}
+    NewHold:
+      required: [payment_key, legs]
+      properties:
+        payment_key: {type: string}
+        identity: {type: string}
+        legs: {type: array, minItems: 1, maxItems: 16, items: {$ref: "#/components/schemas/Leg"}}
