@@ -68,6 +68,8 @@ function Explainer:explain(request)
   local route, refusal = self.routes:match(request)
   request.route = route
   local document = { route = route.name, action = route.action, mode = route.mode, guarded = false }
+  local skipped = self.routes:skipped(request)
+  document.skipped = skipped[1] and skipped
   if not refusal and (route.action == "route" or route.action == "pay") then
     local lane = self.live:lane(route.path, request.method)
     document.guarded, refusal = self.guard:preview(request)
@@ -79,14 +81,35 @@ function Explainer:explain(request)
   return document
 end
 
+---What nginx makes of a real request's target: decoded, with dot segments and doubled slashes resolved.
+---@param target string
+---@return string? path nil if nginx would refuse it
+local function path_of(target)
+  local escaped, segments = target:match("^[^?#]*"), {}
+  local decoded = ngx.unescape_uri((escaped:gsub("%+", "%%2B")))
+  if escaped:gsub("%%%x%x", ""):find("%%") or decoded:find("%z") then
+    return nil
+  end
+  for segment in decoded:gmatch("[^/]+") do
+    if segment == ".." and not table.remove(segments) then
+      return nil
+    elseif segment ~= "." and segment ~= ".." then
+      segments[#segments + 1] = segment
+    end
+  end
+  local ends_in_slash = segments[1] and decoded:find("/%.?%.?$")
+  return "/" .. table.concat(segments, "/") .. (ends_in_slash and "/" or "")
+end
+
 ---@param text string
 ---@return Request?
+---@return string? fault
 local function described_request(text)
   local asked = cjson.decode(text)
   if type(asked) ~= "table" or type(asked.headers) ~= "table" then
     return nil
   end
-  for _, member in ipairs({ "method", "path", "target", "body" }) do
+  for _, member in ipairs({ "method", "target", "body" }) do
     if type(asked[member]) ~= "string" then
       return nil
     end
@@ -98,7 +121,13 @@ local function described_request(text)
     end
     headers.add(all, header.name, header.value)
   end
-  return Request.new(asked.method, asked.path, asked.target, all, asked.body)
+  local path = path_of(asked.target)
+  if not path then
+    return nil, "nginx would refuse this path: it has a bad % escape, or climbs above /"
+  elseif path:find("^/_switchback/") then
+    return nil, "the gateway answers /_switchback/ itself; no route applies"
+  end
+  return Request.new(asked.method, path, asked.target, all, asked.body)
 end
 
 ---@param request Request whose body describes another
@@ -109,9 +138,9 @@ function Explainer:serve(request)
   if ngx.sha1_bin(request:header("authorization") or "") ~= ngx.sha1_bin(key) then
     return problem.answer(401, "unauthorized", "this gateway runs with another admin token")
   end
-  local described = described_request(request.content)
+  local described, fault = described_request(request.content)
   if not described then
-    return problem.answer(400, "malformed_body", "expected method, path, target, headers and body as JSON")
+    return problem.answer(400, "malformed_body", fault or "expected method, target, headers and body as JSON")
   end
   return {
     status = 200,

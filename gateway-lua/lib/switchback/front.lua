@@ -73,9 +73,6 @@ function Front:forward()
   local request = Request.read()
   local route, refusal = self.routes:match(request)
   request.route = route
-  if #request.content > self.max_body_bytes then
-    refusal = problem.too_large(self.max_body_bytes)
-  end
   if route.mode == "observe" then
     self:answer(self.observer:forward(request, refusal), route.name, 1, "observed")
   elseif refusal then

@@ -19,6 +19,7 @@ local problem = require("switchback.problem")
 
 ---@class Routes
 ---@field all Route[] in order; the last takes whatever is left
+---@field private max_body_bytes integer
 ---@field private lengths integer[] of the prefixes, longest first
 ---@field private by_prefix table<string, Route[]> the routes that a path with this longest prefix can match
 local Routes = {}
@@ -78,7 +79,10 @@ function Routes.new(settings)
   table.sort(lengths, function(a, b)
     return a > b
   end)
-  return setmetatable({ all = all, lengths = lengths, by_prefix = by_prefix }, Routes)
+  return setmetatable(
+    { all = all, lengths = lengths, by_prefix = by_prefix, max_body_bytes = settings.gateway.max_body_bytes },
+    Routes
+  )
 end
 
 ---@param range { field: string, min: string?, max: string? }
@@ -95,26 +99,27 @@ local function amount_holds(range, request)
   return key ~= nil and key >= (range.min or key) and key <= (range.max or key)
 end
 
+---Tests all but the path.
 ---@param route Route
 ---@param request Request
----@return boolean matches
----@return string? unreadable
+---@return string? part of the match that the request does not meet
+---@return string? unreadable the name of a header or field, if that is the cause
 ---@return string? why
-local function matches(route, request)
+local function difference(route, request)
   if route.methods and not route.methods[request.method] then
-    return false
+    return "method"
   end
-  local holds, unreadable, why = true, nil, nil
+  local part, holds, unreadable, why = nil, true, nil, nil
   if route.headers[1] then
-    holds, unreadable, why = conditions.hold(route.headers, request.header, request)
+    part, holds, unreadable, why = "headers", conditions.hold(route.headers, request.header, request)
   end
   if holds and route.fields[1] then
-    holds, unreadable, why = conditions.hold(route.fields, request.field, request)
+    part, holds, unreadable, why = "fields", conditions.hold(route.fields, request.field, request)
   end
   if holds and route.amount then
-    return amount_holds(route.amount, request)
+    part, holds, unreadable, why = "amount", amount_holds(route.amount, request)
   end
-  return holds, unreadable, why
+  return not holds and part or nil, unreadable, why
 end
 
 ---@private
@@ -133,19 +138,35 @@ end
 
 ---@param request Request
 ---@return Route route
----@return Answer? refusal when that route needs something that cannot be read, so that no later one may be tried
+---@return Answer? refusal for a body over the limit, or when the route needs something that cannot be read
 function Routes:match(request)
-  local candidates = self:candidates(request.path)
-  for index = 1, #candidates - 1 do
-    local route = candidates[index]
-    local holds, unreadable, why = matches(route, request)
-    if holds then
-      return route
-    elseif unreadable then
-      return route, problem.unreadable(unreadable, why --[[@as "malformed"]])
+  local candidates, index = self:candidates(request.path), 1
+  local refusal = #request.content > self.max_body_bytes and problem.too_large(self.max_body_bytes) or nil
+  while candidates[index + 1] do
+    local part, unreadable, why = difference(candidates[index], request)
+    if unreadable then
+      -- Whether this route matches is unknown, so no later one may be tried.
+      refusal = refusal or problem.unreadable(unreadable, why --[[@as "malformed"]])
     end
+    if unreadable or not part then
+      break
+    end
+    index = index + 1
   end
-  return candidates[#candidates]
+  return candidates[index], refusal
+end
+
+---@param request Request with its route
+---@return { route: string, differs: string }[] skipped the earlier routes that cover its path
+function Routes:skipped(request)
+  local skipped = {}
+  for index, route in ipairs(self:candidates(request.path)) do
+    if route == request.route then
+      break
+    end
+    skipped[index] = { route = route.name, differs = (difference(route, request)) }
+  end
+  return skipped
 end
 
 return Routes

@@ -44,6 +44,8 @@ public final class Main {
           WeightCommand.class,
           ProbeCommand.class,
           EventsCommand.class,
+          ExplainCommand.class,
+          ObservedCommand.class,
           PaymentCommand.class,
           OutboxCommand.class,
           LedgerCommand.class,

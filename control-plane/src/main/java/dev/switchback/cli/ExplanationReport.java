@@ -1,0 +1,62 @@
+package dev.switchback.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.PrintWriter;
+import java.util.Locale;
+import picocli.CommandLine.Help.Ansi;
+
+/** The gateway's explanation of one request, for people. */
+record ExplanationReport(JsonNode explanation, PrintWriter out, Ansi ansi) {
+  void print() {
+    for (JsonNode skipped : explanation.path("skipped")) {
+      line("Skipped", text(skipped, "route") + ": no match on " + text(skipped, "differs"));
+    }
+    line("Route", text(explanation, "route") + ", action " + text(explanation, "action"));
+    if (explanation.path("guarded").asBoolean()) {
+      line("Guard", "claimed first; a repeated key is answered from its payment instead");
+    }
+    if (text(explanation, "mode").equals("observe")) {
+      line(
+          "Mode",
+          "observe: it is forwarded unchanged; the result below is what enforcing would do");
+    }
+    line("Result", result());
+    if (explanation.has("channels")) {
+      out.println();
+      channels().print(out, ansi);
+    }
+  }
+
+  private String result() {
+    JsonNode refusal = explanation.path("refusal");
+    if (!refusal.isMissingNode()) {
+      return "refused with %s %s: %s"
+          .formatted(text(refusal, "status"), text(refusal, "code"), text(refusal, "detail"));
+    }
+    return switch (text(explanation, "action")) {
+      case "pass" -> "forwarded with no channel";
+      case "follow" -> "goes to the channel that holds its order; see `switchback payment show`";
+      default -> "the next such request goes to " + text(explanation, "channel");
+    };
+  }
+
+  private Table channels() {
+    Table table = new Table("CHANNEL", "STATE", "SHARE", "WHY");
+    for (JsonNode channel : explanation.path("channels")) {
+      table.row(
+          text(channel, "name"),
+          text(channel, "state"),
+          String.format(Locale.ROOT, "%.1f%%", channel.path("share").asDouble() * 100),
+          text(channel, "why"));
+    }
+    return table;
+  }
+
+  private void line(String label, String text) {
+    out.printf("%-9s%s%n", label, Table.plain(text));
+  }
+
+  private static String text(JsonNode node, String member) {
+    return node.path(member).asText();
+  }
+}
