@@ -54,8 +54,11 @@ public final class ConfigFile {
   }
 
   private Node.Mapping document() throws IOException {
-    if (yaml.nextToken() != JsonToken.START_OBJECT) {
+    if (yaml.nextToken() == null || yaml.getText().isEmpty()) {
       throw new ConfigException(file, "holds no settings; `switchback init` writes a starter file");
+    }
+    if (!yaml.isExpectedStartObjectToken()) {
+      throw new ConfigException(file, line(), "", Section.NOT_A_MAPPING);
     }
     Node.Mapping root = mapping("", line());
     if (yaml.nextToken() != null && !(value("", line()) instanceof Node.Blank)) {

@@ -21,6 +21,9 @@ import java.util.stream.Stream;
  * IllegalArgumentException}; the section adds the file, line and key.
  */
 public final class Section {
+  static final String NOT_A_MAPPING =
+      "expected `key: value` lines here, with an ordinary colon and space after each key";
+
   private final Path file;
   private final Placeholders placeholders;
   private final String path;
@@ -157,7 +160,7 @@ public final class Section {
       return child(key, new Node.Mapping(node.line(), Map.of()));
     }
     if (!(node instanceof Node.Mapping entries)) {
-      throw error(key, node, "expected `key: value` lines here, with a space after each colon");
+      throw error(key, node, NOT_A_MAPPING);
     }
     return children.computeIfAbsent(
         key, name -> new Section(file, placeholders, join(path, name), entries));

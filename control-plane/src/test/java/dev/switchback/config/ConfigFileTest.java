@@ -61,7 +61,9 @@ class ConfigFileTest {
         arguments(
             CLEAN.replace("50", "0"), "channels: at least one channel needs a weight above 0"),
         arguments(CLEAN.replace("wechat", "'a; b'"), "a channel's name is"),
-        arguments(CLEAN.replace("weight: ", "weight:"), "with a space after each colon"),
+        arguments(CLEAN.replace("weight: ", "weight:"), "an ordinary colon and space"),
+        arguments("channels:\u00A0{}\n", ":1: expected `key: value` lines"),
+        arguments("channels：\n", ":1: expected `key: value` lines"),
         arguments(CLEAN.replace("    weight", "\tweight"), ":4: not valid YAML"),
         arguments(
             CLEAN + "admin:\n  token: ${ABSENT}\n",
