@@ -40,6 +40,7 @@ public final class Daemon implements AutoCloseable {
     ProvidersPart providers = new ProvidersPart(context);
     return List.of(
         routing,
+        new ConsolePart(routing),
         journal,
         providers,
         new PagingPart(context, routing, journal),

@@ -21,6 +21,10 @@ public record Traffic(
   private static final String REQUESTS = "switchback_requests_total";
   private static final String DURATION = "switchback_request_duration_seconds";
 
+  public long successes() {
+    return requests.getOrDefault("success", 0L);
+  }
+
   public long failures() {
     return requests.getOrDefault("failure", 0L) + requests.getOrDefault("not_sent", 0L);
   }

@@ -1,0 +1,60 @@
+// Builds elements and updates the page in place. Strings only ever become text nodes.
+
+export const byId = (id) => document.getElementById(id);
+
+const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    element.setAttribute(name, value);
+  }
+  element.append(...present(children));
+  return element;
+}
+
+export function html(tag, attributes, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+export function svg(tag, attributes, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/** Makes these the parent's content. Nodes are reused, so focus, selection and scrolling last. */
+export function show(parent, ...children) {
+  match(parent, html("div", {}, children));
+}
+
+const identity = (node) => `${node.nodeName} ${node.dataset?.key}`;
+
+function match(parent, model) {
+  const wanted = [...model.childNodes];
+  const spare = [...parent.childNodes];
+  const reused = wanted.map((node) => {
+    const index = spare.findIndex((old) => identity(old) === identity(node));
+    return index < 0 ? undefined : spare.splice(index, 1)[0];
+  });
+  spare.forEach((old) => old.remove());
+  wanted.forEach((node, index) => {
+    const placed = reused[index] ? update(reused[index], node) : node;
+    if (parent.childNodes[index] !== placed) {
+      parent.insertBefore(placed, parent.childNodes[index] ?? null);
+    }
+  });
+}
+
+function update(node, model) {
+  if (node instanceof Text) {
+    if (node.data !== model.data) node.data = model.data;
+    return node;
+  }
+  for (const name of node.getAttributeNames()) {
+    // Whether a <details> is open is the reader's choice.
+    if (name !== "open" && !model.hasAttribute(name)) node.removeAttribute(name);
+  }
+  for (const { name, value } of model.attributes) {
+    if (node.getAttribute(name) !== value) node.setAttribute(name, value);
+  }
+  match(node, model);
+  return node;
+}

@@ -1,0 +1,243 @@
+package dev.switchback.system.console;
+
+import static dev.switchback.system.harness.Eventually.eventually;
+import static dev.switchback.system.routing.Routed.channel;
+import static dev.switchback.system.routing.Routed.channels;
+import static dev.switchback.system.routing.Routed.run;
+import static dev.switchback.system.routing.Routed.state;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.switchback.system.harness.Answer;
+import dev.switchback.system.harness.Http;
+import dev.switchback.system.harness.Reply;
+import dev.switchback.system.harness.Stack;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.openqa.selenium.Keys;
+
+/** The console in a real browser. Screenshots are left in {@code target/screenshots}. */
+class ConsoleTest {
+  private static final String MARKUP = "<img/src=x><b>银行</b>";
+  private static final String WECHAT = "[data-key=wechat]";
+
+  @AutoClose
+  private static final Stack STACK =
+      Stack.create(
+              """
+              admin:
+                tokens:
+                  viewer: {token: read-token, scope: read}
+                  oncall: {token: operate-token, scope: operate}
+              health: {probe_interval: 100ms, window: 1s, recovery: {tcp: 2, http: 1000}, relapse_wait: 100ms}
+              payments: {order_field: order, amount_field: amount}
+              channels:
+                wechat:
+                  weight: 50
+                  probes: {tcp: {address: "$BACKEND_ADDRESS"}, http: {url: "$BACKEND/health"}}
+                alipay: {weight: 30}
+                bank: {weight: 20, statement: {format: csv}}
+              """)
+          .allowLog("Redis")
+          .start();
+
+  @AutoClose private static final Browser BROWSER = new Browser();
+
+  @BeforeEach
+  void openSignedOut() {
+    BROWSER.useDesktop();
+    BROWSER.open(STACK.admin("/"));
+    if (BROWSER.find("#sign-out").isDisplayed()) {
+      BROWSER.click("#sign-out");
+    }
+  }
+
+  @AfterEach
+  void mendAndCheckTheBrowsersLog() {
+    STACK.backend().answer(request -> Reply.status(200));
+    List.of("wechat", "alipay", "bank").forEach(name -> run(STACK, "restore", name, "--now"));
+    assertThat(BROWSER.complaints()).isEmpty();
+  }
+
+  private static void signIn(String token) {
+    BROWSER.press(token, Keys.ENTER);
+    BROWSER.awaitText("#freshness", "Live");
+  }
+
+  @Test
+  void nothingShowsWithoutAGoodToken() {
+    BROWSER.press("guess", Keys.ENTER);
+
+    BROWSER.awaitText("#sign-in", "does not accept this token");
+    BROWSER.screenshot("sign-in");
+
+    signIn("read-token");
+    BROWSER.awaitText("#nodes", "gateway", "leader", "in step");
+    BROWSER.click("#sign-out");
+
+    assertThat(BROWSER.evaluate("document.body.textContent").toString())
+        .doesNotContain("wechat", "in step");
+    assertThat(BROWSER.evaluate("sessionStorage.length")).isEqualTo(0L);
+  }
+
+  @Test
+  void aChannelShowsWhyItIsOutAndHowFarItHasRecovered() {
+    signIn("read-token");
+    BROWSER.awaitText("#summary", "Every channel is in rotation");
+
+    STACK.backend().answer(request -> Reply.status(request.target().equals("/health") ? 500 : 200));
+
+    BROWSER.awaitText(WECHAT, "DEGRADED", "HTTP failing", "500");
+    BROWSER.awaitText("#summary", "1 of 3 channels out of rotation: wechat");
+    BROWSER.awaitText("#events", "DEGRADED", "wechat → alipay");
+
+    STACK.backend().answer(request -> Reply.status(200));
+
+    BROWSER.awaitText(WECHAT, "RECOVERING", "TCP 2/2, HTTP ", "/1000");
+  }
+
+  @Test
+  void trafficIsPlotted() {
+    signIn("read-token");
+
+    eventually(
+        () -> {
+          channels(STACK);
+          assertThat(BROWSER.find(WECHAT + " .success strong").getText()).isEqualTo("100%");
+        });
+
+    BROWSER.awaitText(WECHAT + " .share strong", "50%");
+    BROWSER.awaitText(WECHAT + " .latency strong", " ms");
+    for (String plot : List.of(".share", ".success", ".latency")) {
+      assertThat(BROWSER.find(WECHAT + " " + plot + " .line").getDomAttribute("d"))
+          .matches("(M\\d+ \\d+(L\\d+ \\d+)+)+");
+    }
+  }
+
+  @Test
+  void theKeyboardAloneDegradesAndRestoresAfterAPreview() {
+    signIn("operate-token");
+
+    BROWSER.tabTo("Degrade wechat");
+    BROWSER.press(Keys.ENTER);
+
+    BROWSER.awaitText("#preview", "FORCED OFF", "60%", "40%");
+    assertThat(state(STACK, "wechat")).isEqualTo("ACTIVE");
+
+    BROWSER.press(MARKUP, Keys.TAB, "for 30");
+    BROWSER.screenshot("degrade");
+    BROWSER.tabTo("Degrade wechat");
+    BROWSER.press(Keys.ENTER);
+
+    BROWSER.awaitText("#outcome", "Degraded wechat: applied on 1/1 gateways");
+    assertThat(channels(STACK)).containsExactly("alipay", "bank");
+    BROWSER.awaitText(WECHAT, MARKUP, "Forced off by oncall", "29m left");
+    BROWSER.awaitText("#events", MARKUP, "by oncall");
+
+    BROWSER.tabTo("Restore wechat");
+    BROWSER.press(Keys.ENTER);
+    BROWSER.awaitText("#preview", "wechat");
+    BROWSER.press("drill is over", Keys.ENTER);
+
+    BROWSER.awaitText("#outcome", "Restored wechat");
+    assertThat(channel(STACK, "wechat").has("force_off")).isFalse();
+  }
+
+  @Test
+  void theLastChannelGoesOnlyAfterAWarningIsTicked() {
+    run(STACK, "degrade", "alipay", "--reason", "drill");
+    run(STACK, "degrade", "bank", "--reason", "drill");
+    signIn("operate-token");
+
+    BROWSER.click("[aria-label='Degrade wechat']");
+    BROWSER.awaitText("#override", "No channel will be left");
+    BROWSER.press("drill", Keys.ENTER);
+
+    assertThat(BROWSER.focused()).contains("No channel will be left");
+    assertThat(state(STACK, "wechat")).isEqualTo("ACTIVE");
+
+    BROWSER.press(Keys.SPACE);
+    BROWSER.click("#confirm");
+
+    BROWSER.awaitText("#summary", "No channel is in rotation");
+  }
+
+  @Test
+  void aReadTokenIsToldWhatItLacks() {
+    signIn("read-token");
+
+    BROWSER.click("[aria-label='Degrade wechat']");
+
+    BROWSER.awaitText("#preview", "needs a token with the scope operate");
+    assertThat(BROWSER.find("#confirm").isEnabled()).isFalse();
+  }
+
+  @Test
+  void anUnknownPaymentShowsItsTimelineAndItsKeyAsText() {
+    STACK.backend().answer(request -> Reply.status(request.method().equals("POST") ? 500 : 200));
+    String key = "<b>key</b>";
+    Answer answer =
+        Http.post(
+            STACK.gateway("/payments"),
+            "{\"order\":\"A1001\",\"amount\":1250}",
+            "Idempotency-Key",
+            key);
+    assertThat(answer.header("X-Payment-Status")).isEqualTo("UNKNOWN");
+    signIn("read-token");
+
+    BROWSER.awaitText("#payments", key, answer.header("X-Payment-Channel"));
+    BROWSER.click("#payments summary");
+
+    BROWSER.awaitText("#payments details", "order A1001", "IN FLIGHT", "UNKNOWN");
+  }
+
+  @Test
+  void aPhoneNeverScrollsSideways() {
+    run(STACK, "degrade", "bank", "--reason", "x".repeat(300));
+    BROWSER.usePhone();
+    signIn("operate-token");
+    BROWSER.awaitText("#events", "xxx");
+    BROWSER.screenshot("phone");
+
+    assertThat(BROWSER.evaluate("document.documentElement.scrollWidth")).isEqualTo(375L);
+
+    BROWSER.click("[aria-label='Degrade wechat']");
+    BROWSER.awaitText("#preview", "100%");
+    BROWSER.screenshot("phone-degrade");
+
+    assertThat(BROWSER.evaluate("override.scrollWidth - override.clientWidth")).isEqualTo(0L);
+  }
+
+  @Test
+  void oldDataStaysOnShowAndIsCalledStale() {
+    signIn("read-token");
+
+    STACK.stopDaemon();
+    try {
+      BROWSER.awaitText("#stale", "Stale, from", "the daemon does not answer");
+      BROWSER.awaitText(WECHAT, "ACTIVE");
+      BROWSER.screenshot("stale");
+    } finally {
+      STACK.startDaemon();
+    }
+
+    BROWSER.awaitText("#freshness", "Live");
+    assertThat(BROWSER.find("#stale").getText()).isEmpty();
+  }
+
+  @Test
+  void thePolicyLetsNoStringBecomeMarkup() {
+    assertThat(Http.get(STACK.admin("/")).header("Content-Security-Policy"))
+        .contains("default-src 'none'", "frame-ancestors 'none'")
+        .doesNotContain("unsafe");
+
+    Object thrown =
+        BROWSER.evaluate(
+            "(() => { try { board.innerHTML = '<b>'; } catch (e) { return e.name; } })()");
+
+    assertThat(thrown).isEqualTo("TypeError");
+    assertThat(BROWSER.complaints()).anyMatch(message -> message.contains("TrustedHTML"));
+  }
+}
