@@ -54,7 +54,9 @@ public final class ConsoleRoutes {
 
   private void trends(Context request) {
     Inputs.allowOnly(request, "last");
-    Duration last = Objects.requireNonNullElse(Inputs.parameter(request, "last", Values::duration), Trends.KEPT);
+    Duration last =
+        Objects.requireNonNullElse(
+            Inputs.parameter(request, "last", Values::duration), Trends.KEPT);
     Routes.json(request, 200, Map.of("points", trends.last(last)));
   }
 }

@@ -38,7 +38,8 @@ public final class Trends {
       String name = channel.name();
       samples.put(
           name,
-          between(channel.share(), before.getOrDefault(name, NONE), traffic.getOrDefault(name, NONE)));
+          between(
+              channel.share(), before.getOrDefault(name, NONE), traffic.getOrDefault(name, NONE)));
     }
     previous = traffic;
     // Redis's clock steps back when a replica with a slower one takes over.

@@ -9,6 +9,7 @@ import static dev.switchback.system.routing.Routed.state;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.system.harness.Link;
+import dev.switchback.system.harness.Ports;
 import dev.switchback.system.harness.Program;
 import dev.switchback.system.harness.Stack;
 import java.io.IOException;
@@ -46,8 +47,8 @@ class LastGoodStateTest {
     stack.reload();
     assertThat(channels(stack)).containsExactly("bank");
 
-    stack.nginx().kill();
-    stack.stopGateway();
+    stack.nginx().close();
+    eventually(() -> assertThat(Ports.isFree(stack.gatewayPort())).isTrue());
     stack.startGateway();
     assertThat(channels(stack)).containsExactly("bank");
 
@@ -112,7 +113,8 @@ class LastGoodStateTest {
   void withNeitherRedisNorAWholeFileTheConfiguredWeightsServe() throws IOException {
     stack.stopGateway();
     stack.redis().kill();
-    Files.writeString(stack.dir().resolve("data/gateway-state/routing.json"), "{\"state\":{\"epo");
+    Files.writeString(
+        stack.dir().resolve("data/gateway-state/workers/routing.json"), "{\"state\":{\"epo");
 
     stack.startGateway();
 
