@@ -23,9 +23,10 @@ for _, entry in ipairs(batch.settled or {}) do
   end
 end
 
+local retention_ms = ("%d"):format(batch.retention_ms)
 local indexes = new_indexes(store, transitions)
 for _, record in ipairs(finished) do
-  indexes.retire(record, batch.retention_ms)
+  indexes.retire(record, retention_ms)
 end
 redis.call("XTRIM", store.JOURNAL, "MINID", batch.through)
 redis.call("XDEL", store.JOURNAL, batch.through)

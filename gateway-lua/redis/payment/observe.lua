@@ -1,5 +1,6 @@
--- Submits what somebody has learned about a payment. ARGV[3], if given, is the answer to replay.
--- The reply is JSON: {result, record?, entry?, reason?}.
+-- Submits what somebody has learned about payments. The arguments come in pairs: an observation,
+-- and the answer to replay, which may be empty or, at the end, left out.
+-- The reply has a line of JSON for each: {result, record?, entry?, reason?}.
 
 --#include redis/payment/lib/request.lua
 --#include redis/payment/lib/server.lua
@@ -13,7 +14,7 @@ local STATUSES = " UNKNOWN PENDING SUCCEEDED FAILED CANCELLED RELEASED NOT_FOUND
 -- Far longer than a claim can linger in a socket or a queue.
 local TOMBSTONE_TTL_MS = 3600 * 1000
 
-local observation = request.read({
+local SHAPE = {
   source = "string",
   status = "string",
   attempt = "string?",
@@ -28,43 +29,44 @@ local observation = request.read({
   reference = "string?",
   record = "string?",
   unseen = "boolean?",
-})
-if not SOURCES:find(" " .. observation.source .. " ", 1, true) then
-  request.refuse("source", "one of" .. SOURCES)
-elseif not STATUSES:find(" " .. observation.status .. " ", 1, true) then
-  request.refuse("status", "one of" .. STATUSES)
-elseif not (observation.attempt or observation.key or observation.order) then
-  request.refuse("attempt, key or order", "given")
-elseif observation.status == "NOT_FOUND" then
-  request.check(observation, { grace_ms = "number", age_ms = "number" })
-end
-if observation.unseen then
-  request.check(observation, { channel = "string" })
-end
-if type(observation.amount) == "number" then
-  observation.amount = ("%.0f"):format(observation.amount)
-end
+}
 
-if not server.verified then
-  return '{"result":"unverified"}'
+---@param json string
+---@return table observation
+local function read(json)
+  local observation = request.check(cjson.decode(json), SHAPE)
+  if not SOURCES:find(" " .. observation.source .. " ", 1, true) then
+    request.refuse("source", "one of" .. SOURCES)
+  elseif not STATUSES:find(" " .. observation.status .. " ", 1, true) then
+    request.refuse("status", "one of" .. STATUSES)
+  elseif not (observation.attempt or observation.key or observation.order) then
+    request.refuse("attempt, key or order", "given")
+  elseif observation.status == "NOT_FOUND" then
+    request.check(observation, { grace_ms = "number", age_ms = "number" })
+  end
+  if observation.unseen then
+    request.check(observation, { channel = "string" })
+  end
+  if type(observation.amount) == "number" then
+    observation.amount = ("%.0f"):format(observation.amount)
+  end
+  return observation
 end
-
-local from_owner = observation.source == "answer" or observation.source == "abort"
 
 ---@param result string
 ---@param json string the record
 ---@param entry? string
 ---@param reason? string
 local function reply(result, json, entry, reason)
-  return ('{"result":"%s"%s%s,"record":'):format(
-    result,
-    entry and ',"entry":"' .. entry .. '"' or "",
-    reason and ',"reason":' .. cjson.encode(reason) or ""
-  ) .. json .. "}"
+  local notes = entry and ',"entry":"' .. entry .. '"' or ""
+  if reason then
+    notes = notes .. ',"reason":' .. cjson.encode(reason)
+  end
+  return '{"result":"' .. result .. '"' .. notes .. ',"record":' .. json .. "}"
 end
 
 ---@return PaymentRecord[]
-local function named_attempts()
+local function named_attempts(observation)
   local kind = observation.key and "key" or "order"
   local name = observation[kind]
   return name and store.listed(store.index(kind, observation.identity, name)) or {}
@@ -72,9 +74,9 @@ end
 
 ---@return PaymentRecord? record
 ---@return string? answer
-local function find()
+local function find(observation)
   if not observation.attempt then
-    local record = transitions.foremost(named_attempts(), observation.channel)
+    local record = transitions.foremost(named_attempts(observation), observation.channel)
     if record then
       return store.load(record.attempt)
     end
@@ -91,7 +93,7 @@ end
 
 ---@param record PaymentRecord
 ---@param change PaymentChange
-local function commit(record, change)
+local function commit(observation, record, change)
   change.source, change.actor, change.reference = observation.source, observation.actor, observation.reference
   local json, entry = store.commit(record, change)
   if record.conflict then
@@ -101,8 +103,8 @@ local function commit(record, change)
 end
 
 ---Money moved on a channel that no attempt was pinned to.
-local function record_never_seen()
-  local elsewhere = transitions.foremost(named_attempts()) or {}
+local function record_never_seen(observation)
+  local elsewhere = transitions.foremost(named_attempts(observation)) or {}
   local record = {
     rev = 0,
     state = "SUCCEEDED",
@@ -124,48 +126,65 @@ local function record_never_seen()
     return reply("unchanged", cjson.encode(known))
   end
   local reason = "paid, but never sent to " .. record.channel
-  local json, entry = commit(record, { event = "conflict", detail = reason })
+  local json, entry = commit(observation, record, { event = "conflict", detail = reason })
   return reply("conflict", json, entry, reason)
 end
 
-local record, stored_answer = find()
-if not record then
-  if observation.unseen and observation.status == "SUCCEEDED" and not observation.attempt then
-    return record_never_seen()
-  elseif observation.source == "abort" and observation.attempt then
-    redis.call("SET", store.tombstone_key(observation.attempt), "", "PX", TOMBSTONE_TTL_MS)
+---@param observation table
+---@param answer? string
+---@return string reply
+local function observe(observation, answer)
+  local from_owner = observation.source == "answer" or observation.source == "abort"
+  local record, stored_answer = find(observation)
+  if not record then
+    if observation.unseen and observation.status == "SUCCEEDED" and not observation.attempt then
+      return record_never_seen(observation)
+    elseif observation.source == "abort" and observation.attempt then
+      redis.call("SET", store.tombstone_key(observation.attempt), "", "PX", TOMBSTONE_TTL_MS)
+    end
+    return '{"result":"missing"}'
   end
-  return '{"result":"missing"}'
+
+  -- What was learned on one channel says nothing of another. Only the owner knows better than the pin.
+  if observation.channel and observation.channel ~= record.channel and not from_owner then
+    return reply("ignored", cjson.encode(record), nil, "the payment is on " .. record.channel)
+  end
+
+  local decision = transitions.decide(record, observation, store.now_ms)
+  if
+    decision.result == "unchanged"
+    and answer
+    and not stored_answer
+    and record.state == observation.status
+  then
+    -- A callback overtook the answer and said the same.
+    redis.call("SET", store.attempt_key(record.attempt), cjson.encode(record) .. "\n" .. answer, "KEEPTTL")
+  end
+  if decision.result == "unchanged" or decision.result == "ignored" then
+    return reply(decision.result, cjson.encode(record), nil, decision.reason)
+  end
+
+  local change = { event = "transition", from = record.state, detail = decision.reason or observation.detail }
+  if decision.conflict then
+    change.event, record.conflict = "conflict", decision.conflict
+  elseif decision.closes_conflict then
+    change.event, record.conflict_closed_ms = "conflict_closed", store.now_ms
+  end
+  record.state = decision.state or record.state
+  record.channel = from_owner and observation.channel or record.channel
+  -- An answer is replayed only while the payment is still as it said.
+  change.answer = record.state == change.from and stored_answer or decision.state and answer
+  local json, entry = commit(observation, record, change)
+  return reply(decision.result, json, entry, decision.reason)
 end
 
--- What was learned on one channel says nothing of another. Only the owner knows better than the pin.
-if observation.channel and observation.channel ~= record.channel and not from_owner then
-  return reply("ignored", cjson.encode(record), nil, "the payment is on " .. record.channel)
+local observations, replies = {}, {}
+for i = 2, #ARGV, 2 do
+  observations[#observations + 1] = read(ARGV[i])
 end
-
-local decision = transitions.decide(record, observation, store.now_ms)
-if
-  decision.result == "unchanged"
-  and ARGV[3]
-  and not stored_answer
-  and record.state == observation.status
-then
-  -- A callback overtook the answer and said the same.
-  redis.call("SET", store.attempt_key(record.attempt), cjson.encode(record) .. "\n" .. ARGV[3], "KEEPTTL")
+for i, observation in ipairs(observations) do
+  local answer = ARGV[2 * i + 1]
+  replies[i] = server.verified and observe(observation, answer ~= "" and answer or nil)
+    or '{"result":"unverified"}'
 end
-if decision.result == "unchanged" or decision.result == "ignored" then
-  return reply(decision.result, cjson.encode(record), nil, decision.reason)
-end
-
-local change = { event = "transition", from = record.state, detail = decision.reason or observation.detail }
-if decision.conflict then
-  change.event, record.conflict = "conflict", decision.conflict
-elseif decision.closes_conflict then
-  change.event, record.conflict_closed_ms = "conflict_closed", store.now_ms
-end
-record.state = decision.state or record.state
-record.channel = from_owner and observation.channel or record.channel
--- An answer is replayed only while the payment is still as it said.
-change.answer = record.state == change.from and stored_answer or decision.state and ARGV[3]
-local json, entry = commit(record, change)
-return reply(decision.result, json, entry, decision.reason)
+return table.concat(replies, "\n")

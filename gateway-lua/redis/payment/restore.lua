@@ -28,7 +28,7 @@ for _, record in ipairs(records) do
     store.put(record, cjson.encode(record))
     indexes.add(record)
     if record.state == "IN_FLIGHT" then
-      redis.call("ZADD", store.LEASES, record.lease_ms, record.attempt)
+      store.lease(record)
     else
       redis.call("ZREM", store.LEASES, record.attempt)
     end

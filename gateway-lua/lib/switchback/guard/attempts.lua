@@ -1,5 +1,6 @@
 -- The gateway's calls to the payment scripts. The scripts decide; this sees that they are told.
 
+local Batches = require("switchback.guard.batches")
 local Deferred = require("switchback.guard.deferred")
 local cjson = require("cjson")
 
@@ -14,6 +15,8 @@ local UNVERIFIED = "the daemon has not yet checked this Redis against the journa
 
 ---@class Attempts
 ---@field private redis RedisClient
+---@field private claims Batches
+---@field private observations Batches
 ---@field private deferred DeferredWrites
 ---@field private worker_tag? string
 ---@field private serial integer
@@ -24,9 +27,29 @@ Attempts.__index = Attempts
 -- A pin that a failover could lose must not be acted on.
 local REPLICATED = {
   replicas = function(reply)
-    return reply[4] or 0
+    return tonumber(reply[#reply]) or 0
   end,
 }
+
+---@param redis RedisClient
+---@param calls string[][] each an observation and its stored answer
+---@return string[]? outcomes, string? err
+local function observe_all(redis, calls)
+  local args = {}
+  for i, call in ipairs(calls) do
+    args[2 * i - 1], args[2 * i] = call[1], call[2]
+  end
+  local reply, err = redis:run("payment/observe", args)
+  if not reply then
+    return nil, err
+  end
+  local outcomes, from = {}, 1
+  for i = 1, #calls do
+    local newline = reply:find("\n", from, true) or #reply + 1
+    outcomes[i], from = reply:sub(from, newline - 1), newline + 1
+  end
+  return outcomes
+end
 
 ---@param deps { redis: RedisClient, metrics: table }
 ---@return Attempts
@@ -40,7 +63,18 @@ function Attempts.new(deps)
   local deferred = Deferred.new(function(result)
     counter:add(1, result)
   end)
-  return setmetatable({ redis = deps.redis, deferred = deferred, serial = 0, quiet_until_s = 0 }, Attempts)
+  return setmetatable({
+    redis = deps.redis,
+    claims = Batches.new(function(calls)
+      return deps.redis:run("payment/claim", calls, REPLICATED)
+    end),
+    observations = Batches.new(function(calls)
+      return observe_all(deps.redis, calls)
+    end),
+    deferred = deferred,
+    serial = 0,
+    quiet_until_s = 0,
+  }, Attempts)
 end
 
 ---Ids start with the time, which keeps the journal's index compact.
@@ -66,12 +100,12 @@ end
 ---@param stored? string
 ---@return table? outcome nil when it must be submitted again
 function Attempts:observe(observation, stored)
-  local reply, err = self.redis:run("payment/observe", { observation, stored })
-  local outcome = reply and cjson.decode(reply)
+  local batch, place = self.observations:submit({ observation, stored or "" })
+  local outcome = batch.reply and cjson.decode(batch.reply[place])
   if outcome and outcome.result ~= "unverified" then
     return outcome
   end
-  self:warn(err or UNVERIFIED)
+  self:warn(batch.err or UNVERIFIED)
 end
 
 ---@param intent PaymentIntent
@@ -83,10 +117,11 @@ end
 function Attempts:claim(intent, channel, timeout_ms)
   local id = self:next_id()
   intent.attempt, intent.channel, intent.timeout_ms = id, channel, timeout_ms
-  local reply, err, sent = self.redis:run("payment/claim", { cjson.encode(intent) }, REPLICATED)
+  local batch, place = self.claims:submit(cjson.encode(intent))
+  local reply = batch.reply
   if not reply then
-    self:warn(err)
-    if sent and channel then
+    self:warn(batch.err)
+    if batch.sent and channel then
       local abort =
         cjson.encode({ source = "abort", status = "RELEASED", attempt = id, detail = "never sent" })
       self.deferred:add(function()
@@ -95,13 +130,17 @@ function Attempts:claim(intent, channel, timeout_ms)
     end
     return "unavailable"
   end
-  local verdict = reply[1]
+  local verdict, subject = reply[2 * place - 1], reply[2 * place]
   if verdict == "claimed" then
-    return verdict, { id = id, record = reply[2], epoch = reply[3] }
+    return verdict, { id = id, record = subject, epoch = reply[#reply - 1] }
   elseif verdict == "unverified" then
     self:warn(UNVERIFIED)
   end
-  return verdict, reply[2] and cjson.decode(reply[2]), reply[3]
+  local newline = subject:find("\n", 1, true)
+  if newline then
+    return verdict, cjson.decode(subject:sub(1, newline - 1)), subject:sub(newline + 1)
+  end
+  return verdict, subject ~= "" and cjson.decode(subject) or nil
 end
 
 ---@param attempt Attempt

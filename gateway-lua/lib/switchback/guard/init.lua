@@ -111,9 +111,14 @@ function Guard:forward(attempt, channel, dispatch)
   }, result.answered and REPLAYABLE[state] and stored_answer.encode(answer) or nil)
 
   -- A callback or the lease got there first. The client must not take this for "not charged".
-  if record and NOT_CHARGED[state] and not NOT_CHARGED[record.state] then
-    return (answers.current(record))
-  elseif not result.answered then
+  if record and NOT_CHARGED[state] then
+    if not NOT_CHARGED[record.state] then
+      return (answers.current(record))
+    elseif record.conflict and not record.conflict_closed_ms then
+      return answers.conflict(record)
+    end
+  end
+  if not result.answered then
     answer.headers["X-Payment-Status"] = state
   end
   return answer

@@ -44,7 +44,7 @@ return function(store, transitions)
 
   ---Gives a finished, journalled record its TTL. A list lives as long as any attempt in it.
   ---@param record PaymentRecord
-  ---@param ttl_ms integer
+  ---@param ttl_ms integer|string
   function indexes.retire(record, ttl_ms)
     redis.call("PEXPIRE", store.attempt_key(record.attempt), ttl_ms)
     for _, index in ipairs(store.indexes_of(record)) do

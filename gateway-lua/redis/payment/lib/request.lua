@@ -1,5 +1,18 @@
--- The script's argument: one JSON object. Redis keeps the writes of a script that fails, so every
--- script checks all of it before its first write.
+-- A script's arguments are JSON objects. Redis keeps the writes of a script that fails, so every
+-- script checks all of them before its first write.
+
+local TYPES = {
+  ["string"] = { string = true },
+  ["number"] = { number = true },
+  ["table"] = { table = true },
+  ["string?"] = { string = true, ["nil"] = true },
+  ["number?"] = { number = true, ["nil"] = true },
+  ["table?"] = { table = true, ["nil"] = true },
+  ["boolean?"] = { boolean = true, ["nil"] = true },
+  ["string or number?"] = { string = true, number = true, ["nil"] = true },
+}
+
+local type, null = type, cjson.null
 
 local request = {}
 
@@ -15,11 +28,10 @@ end
 function request.check(object, shape)
   for name, expected in pairs(shape) do
     local value = object[name]
-    if value == cjson.null then
+    if value == null then
       object[name], value = nil, nil
     end
-    local optional = expected:byte(-1) == 63
-    if value == nil and not optional or value ~= nil and expected:find(type(value), 1, true) == nil then
+    if not TYPES[expected][type(value)] then
       request.refuse(name, "a " .. expected:gsub("%?", ""))
     end
   end
@@ -47,11 +59,12 @@ function request.record(json)
     order = "string?",
     amount = "string?",
     currency = "string?",
+    failed_on = "table?",
     conflict = "string?",
     conflict_closed_ms = "number?",
   })
   if record.state == "IN_FLIGHT" or record.state == "UNKNOWN" then
-    request.check(record, { deadline_ms = "number", lease_ms = "number" })
+    request.check(record, { deadline_ms = "number" })
   end
   return record
 end

@@ -6,6 +6,9 @@
 --   journal                 the stream of changes that are not yet in SQL
 
 local ROOT = ARGV[1] .. "hc:pay:"
+-- Time for the owner to report an answer that came just before the deadline.
+local LEASE_MARGIN_MS = 2000
+local NOTES = { "detail", "actor", "reference" }
 local time = redis.call("TIME")
 
 local store = {
@@ -63,11 +66,19 @@ end
 ---@param index string
 ---@return PaymentRecord[]
 function store.listed(index)
-  local records = {}
-  for attempt in (redis.call("GET", index) or ""):gmatch("%S+") do
-    records[#records + 1] = store.load(attempt)
+  local records, attempts = {}, redis.call("GET", index)
+  if attempts then
+    for attempt in attempts:gmatch("%S+") do
+      records[#records + 1] = store.load(attempt)
+    end
   end
   return records
+end
+
+---@param record PaymentRecord
+function store.lease(record)
+  -- As text, because Redis formats a Lua number slowly.
+  redis.call("ZADD", store.LEASES, ("%d"):format(record.deadline_ms + LEASE_MARGIN_MS), record.attempt)
 end
 
 ---Writes a record without journalling it. This also takes away its TTL.
@@ -97,14 +108,14 @@ function store.commit(record, change)
   record.rev, record.updated_ms = record.rev + 1, store.now_ms
   local json = cjson.encode(record)
   local fields = { "event", change.event, "source", change.source, "from", change.from or "", "record", json }
-  for _, name in ipairs({ "detail", "actor", "reference" }) do
+  for _, name in ipairs(NOTES) do
     if change[name] then
       fields[#fields + 1] = name
       fields[#fields + 1] = change[name]
     end
   end
   if record.state == "IN_FLIGHT" then
-    redis.call("ZADD", store.LEASES, record.lease_ms, record.attempt)
+    store.lease(record)
   end
   local entry = redis.call("XADD", store.JOURNAL, "*", unpack(fields))
   store.put(record, json, change.answer)
@@ -118,7 +129,7 @@ end
 ---@param record PaymentRecord
 ---@return boolean ended
 function store.end_lease_if_due(record)
-  if record.state ~= "IN_FLIGHT" or record.lease_ms > store.now_ms then
+  if record.state ~= "IN_FLIGHT" or record.deadline_ms + LEASE_MARGIN_MS > store.now_ms then
     return false
   end
   record.state = "UNKNOWN"

@@ -17,13 +17,15 @@
 ---@field created_ms integer
 ---@field updated_ms integer
 ---@field deadline_ms? integer
----@field lease_ms? integer
+---@field failed_on? table<string, true> channels where an earlier attempt for its order failed
 ---@field conflict? "late_success"|"amount_mismatch"|"never_seen"
 ---@field conflict_closed_ms? integer
 
 ---@class PaymentObservation
 ---@field source string
 ---@field status PaymentState|"NOT_FOUND"
+---@field key? string
+---@field order? string
 ---@field channel? string
 ---@field amount? string
 ---@field currency? string
@@ -133,6 +135,29 @@ function transitions.foremost(records, channel)
   return best
 end
 
+---@param earlier PaymentRecord[] an order's attempts, none of which holds it
+---@return table<string, true>? channels
+function transitions.channels_failed_on(earlier)
+  local channels
+  for _, record in ipairs(earlier) do
+    channels = channels or record.failed_on
+    if record.state ~= "RELEASED" then
+      channels = channels or {}
+      channels[record.channel] = true
+    end
+  end
+  return channels
+end
+
+---A report that names only the order may be a late copy of the news that an earlier attempt failed.
+---@param record PaymentRecord
+---@param observation PaymentObservation
+---@return boolean
+local function may_be_old_news(record, observation)
+  local names_only_order = observation.source == "report" and observation.order and not observation.key
+  return names_only_order and record.failed_on and record.failed_on[record.channel] or false
+end
+
 local function ignored(reason)
   return { result = "ignored", reason = reason }
 end
@@ -154,6 +179,9 @@ local function by_table(record, observation, now_ms)
   -- A query sent within the grace may have overtaken the charge, however late its answer comes.
   if status == "NOT_FOUND" and now_ms - observation.age_ms < record.deadline_ms + observation.grace_ms then
     return ignored("NOT_FOUND proves nothing until the grace has passed")
+  end
+  if (target == "FAILED" or target == "CANCELLED") and may_be_old_news(record, observation) then
+    return ignored("an earlier payment of this order failed on that channel too; name the key")
   end
   return { result = "applied", state = target }
 end

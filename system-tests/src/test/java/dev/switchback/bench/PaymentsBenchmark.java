@@ -8,8 +8,11 @@ import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.Program;
 import dev.switchback.system.harness.Stack;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import redis.clients.jedis.UnifiedJedis;
 
 /** Guarded payments from the client to the SQL journal, with empty stores and with full ones. */
@@ -56,6 +59,7 @@ public final class PaymentsBenchmark implements Benchmark {
       stack.startGateway();
       pay(stack.gateway("/payments"), Duration.ofSeconds(effort.pick(2, 10)));
       measure(report, "Empty", stack, plain, effort);
+      reportProcessorTime(report, stack, daemon, effort);
       reportRedisMemory(report, stack);
 
       try (Database database = new Database(stack.config().database())) {
@@ -111,6 +115,23 @@ public final class PaymentsBenchmark implements Benchmark {
         name + ": the daemon's heap after a round, garbage included",
         "%.0f MiB".formatted(heapMib.max()),
         Target.atMost(DaemonProcess.HEAP_MIB, "MiB").judge(heapMib.max()));
+  }
+
+  private static void reportProcessorTime(
+      Report report, Stack stack, Program daemon, Effort effort) {
+    awaitJournal(stack);
+    long[] pids = {stack.nginx().pid(), stack.redis().pid(), daemon.pid()};
+    List<Duration> before = LongStream.of(pids).mapToObj(Cpu::of).toList();
+    long payments =
+        pay(stack.gateway("/payments"), Duration.ofSeconds(effort.pick(3, 5))).requests();
+    awaitJournal(stack);
+    Object[] micros =
+        IntStream.range(0, pids.length)
+            .mapToObj(i -> Cpu.of(pids[i]).minus(before.get(i)).toNanos() / 1000 / payments)
+            .toArray();
+    report.figure(
+        "Processor time for each payment",
+        "gateway %d µs, Redis %d µs, daemon %d µs".formatted(micros));
   }
 
   private static Wrk.Result pay(String url, Duration span) {
