@@ -33,6 +33,9 @@ inhibit_rules:
     target_matchers: [alertname = GatewayTableStale]
   - source_matchers: [alertname = DatabaseDown]
     target_matchers: [alertname = JournalLagging]
+  - source_matchers: [alertname = OutboxDeadLetters]
+    target_matchers: [alertname = OutboxLagging]
+    equal: [receiver]
 
 receivers:
   - name: webhook

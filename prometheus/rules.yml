@@ -264,3 +264,35 @@ groups:
         annotations:
           summary: The daemons of one Redis use different databases
           runbook_url: docs/runbook.md#journalsplit
+
+  - name: switchback-bookkeeping
+    rules:
+      - alert: OutboxDeadLetters
+        expr: max by (receiver) (switchback_outbox_dead_letters) > 0
+        labels: {severity: P1}
+        annotations:
+          summary: "{{ $value }} events for {{ $labels.receiver }} are no longer being tried"
+          runbook_url: docs/runbook.md#outboxdeadletters
+
+      # With the default retries, an event takes a day to become a dead letter.
+      - alert: OutboxLagging
+        expr: max by (receiver) (switchback_outbox_oldest_age_seconds) > 15 * 60
+        labels: {severity: P2}
+        annotations:
+          summary: "An event for {{ $labels.receiver }} has waited for over 15 minutes"
+          runbook_url: docs/runbook.md#outboxlagging
+
+      - alert: ReconciliationDifferences
+        expr: max by (channel) (switchback_reconciliation_open_differences) > 0
+        labels: {severity: P2}
+        annotations:
+          summary: "The statements of {{ $labels.channel }} differ from the journal in {{ $value }} places"
+          runbook_url: docs/runbook.md#reconciliationdifferences
+
+      - alert: ReconciliationMissed
+        expr: max by (channel) (switchback_reconciliation_overdue_days) > 0
+        for: 15m
+        labels: {severity: P2}
+        annotations:
+          summary: "{{ $value }} days of {{ $labels.channel }} have not been reconciled"
+          runbook_url: docs/runbook.md#reconciliationmissed

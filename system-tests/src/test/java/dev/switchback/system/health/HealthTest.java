@@ -186,13 +186,17 @@ class HealthTest {
   }
 
   @Test
-  void aRemovedChannelLeavesTheMetrics() {
+  void aRemovedChannelLeavesTheGaugesThatAlertsRead() {
     stack.startDaemon();
     awaitState("bank", "ACTIVE");
 
     stack.configure("channels: {bank: ~}").reload();
 
-    eventually(() -> assertThat(Http.get(stack.admin("/metrics")).text()).doesNotContain("bank"));
+    for (String gauge :
+        List.of("payment_channel_alive", "switchback_channel_state", "switchback_probe_verdict")) {
+      eventually(() -> assertThat(stack.metric(gauge + "{channel=\"bank\"}")).isNaN());
+      assertThat(stack.metric(gauge + "{channel=\"wechat\"}")).isNotNaN();
+    }
   }
 
   @Test

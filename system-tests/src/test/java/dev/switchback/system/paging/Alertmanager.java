@@ -1,0 +1,77 @@
+package dev.switchback.system.paging;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.switchback.json.Json;
+import dev.switchback.system.harness.Http;
+import dev.switchback.system.harness.Ports;
+import dev.switchback.system.harness.Program;
+import dev.switchback.system.harness.Scratch;
+import dev.switchback.system.harness.Stack;
+import dev.switchback.system.harness.Unchecked;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+
+/** A real Alertmanager on the shipped file. Every receiver's host is the stack's own. */
+final class Alertmanager implements AutoCloseable {
+  static final String PAGERDUTY_KEY = "test-routing-key";
+
+  private final Scratch scratch = Scratch.create();
+  private final String address = "127.0.0.1:" + Ports.free();
+  private final Program program;
+
+  Alertmanager(Stack stack, String receiver) {
+    Path dir = scratch.path();
+    Unchecked.run(
+        () -> {
+          String config =
+              Files.readString(Program.repository().resolve("alertmanager/alertmanager.yml"))
+                  .replace("receiver: webhook", "receiver: " + receiver)
+                  .replaceAll("https?://(?!daemon:)[^/\\s]+", stack.backend().url())
+                  .replace("http://daemon:9100", stack.admin(""));
+          Files.writeString(dir.resolve("alertmanager.yml"), config);
+          Path secrets = Files.createDirectory(dir.resolve("secrets"));
+          Files.writeString(secrets.resolve("pagerduty.key"), PAGERDUTY_KEY + "\n");
+          Files.writeString(secrets.resolve("switchback.token"), stack.token() + "\n");
+        });
+    program =
+        Program.start(
+            dir,
+            List.of(
+                "prometheus-alertmanager",
+                "--config.file=" + dir.resolve("alertmanager.yml"),
+                "--storage.path=data",
+                "--cluster.listen-address=",
+                "--web.listen-address=" + address));
+    program.awaitWhileAlive(() -> assertThat(Http.get(url() + "/-/ready").status()).isEqualTo(200));
+  }
+
+  String address() {
+    return address;
+  }
+
+  String url() {
+    return "http://" + address;
+  }
+
+  void post(Map<String, String> labels, Map<String, String> annotations, Instant endsAt) {
+    Map<String, Object> alert =
+        Map.of("labels", labels, "annotations", annotations, "endsAt", endsAt);
+    assertThat(Http.post(url() + "/api/v2/alerts", Json.write(List.of(alert))).status())
+        .isEqualTo(200);
+  }
+
+  JsonNode uninhibitedAlerts() {
+    return Http.get(url() + "/api/v2/alerts?inhibited=false").json();
+  }
+
+  @Override
+  public void close() {
+    program.close();
+    scratch.close();
+  }
+}
