@@ -33,7 +33,8 @@ CREATE INDEX payments_to_query ON payments (channel, state, next_query_ms)
 -- A single row. Writers of the journal take turns by updating it.
 CREATE TABLE journal_state (
   batches  BIGINT NOT NULL,
+  checks   BIGINT NOT NULL,         -- checks of Redis begun; each voids the batches read before it
   epoch    TEXT                     -- names the last check of Redis against this journal
 );
 
-INSERT INTO journal_state (batches) VALUES (0);
+INSERT INTO journal_state (batches, checks) VALUES (0, 0);

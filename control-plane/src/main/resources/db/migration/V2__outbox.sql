@@ -12,5 +12,5 @@ CREATE TABLE outbox (
   last_error  TEXT
 );
 
-CREATE INDEX outbox_by_due ON outbox (receiver, due_ms);
+CREATE INDEX outbox_by_due ON outbox (receiver, due_ms, seq);
 CREATE INDEX outbox_by_subject ON outbox (receiver, subject, seq);

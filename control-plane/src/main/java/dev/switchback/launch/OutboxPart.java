@@ -13,23 +13,33 @@ import dev.switchback.redis.Redis;
 import dev.switchback.routing.Leadership;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the relays on the leader. Each receiver has its own thread, so none waits for another. */
 public final class OutboxPart implements DaemonPart {
   private static final Duration RELAY_PAUSE = Duration.ofMillis(100);
   private static final Duration COUNT_PAUSE = Duration.ofSeconds(2);
+  private static final Duration TIME_TO_FINISH = Duration.ofSeconds(3);
 
   private final Leadership leadership;
   private final Redis redis;
   private final Clock clock;
   private final Outbox outbox;
   private final OutboxMetrics metrics;
-  private final List<Loop> loops = new ArrayList<>();
-  private OutboxConfig config;
+  private final Map<String, Relay> relays = new ConcurrentHashMap<>();
+  private final Map<String, Loop> loops = new HashMap<>();
+  private final ReadWriteLock rounds = new ReentrantReadWriteLock();
+  private @Nullable Loop counting;
+  private volatile OutboxConfig config;
 
   public OutboxPart(DaemonContext context, RoutingPart routing, JournalPart journal) {
     leadership = routing.leadership();
@@ -49,6 +59,11 @@ public final class OutboxPart implements DaemonPart {
   @Override
   public synchronized void start() {
     run(config);
+    counting =
+        Loop.start(
+            "outbox counts",
+            COUNT_PAUSE,
+            () -> metrics.setDepths(config.receivers(), outbox.depths()));
   }
 
   @Override
@@ -56,40 +71,64 @@ public final class OutboxPart implements DaemonPart {
     run(next.outbox());
   }
 
-  /** The receivers are made first: if one cannot be, the old relays go on. */
+  /**
+   * The receivers are made first: if one cannot be, the old relays go on. A receiver keeps its
+   * thread, so a reload neither breaks off nor repeats a delivery that is under way.
+   */
   private void run(OutboxConfig next) {
     Map<String, Receiver> receivers = new LinkedHashMap<>();
     next.webhooks().forEach(webhook -> receivers.put(webhook.name(), new Webhook(webhook, clock)));
     if (next.stream()) {
       receivers.put(OutboxConfig.STREAM, new EventStream(redis, next.streamMaxLength()));
     }
-    close();
     config = next;
+    relays.keySet().retainAll(receivers.keySet());
     receivers.forEach(
         (name, receiver) -> {
-          Relay relay = new Relay(name, receiver, outbox, next.retryAfter(), clock);
-          loops.add(Loop.start("outbox to " + name, RELAY_PAUSE, () -> deliver(name, relay)));
+          relays.put(name, new Relay(name, receiver, outbox, next.retryAfter(), clock));
+          loops.computeIfAbsent(
+              name, unused -> Loop.start("outbox to " + name, RELAY_PAUSE, () -> deliver(name)));
         });
-    loops.add(
-        Loop.start(
-            "outbox counts",
-            COUNT_PAUSE,
-            () -> metrics.setDepths(next.receivers(), outbox.depths())));
+    for (String name : List.copyOf(loops.keySet())) {
+      if (!receivers.containsKey(name)) {
+        Objects.requireNonNull(loops.remove(name)).close();
+      }
+    }
   }
 
-  private void deliver(String name, Relay relay) {
-    while (leadership.isLeader() && !Thread.currentThread().isInterrupted()) {
-      Relay.Round round = relay.deliverDue();
-      metrics.count(name, round);
-      if (round.taken() + round.failed() == 0) {
-        return;
+  private void deliver(String name) {
+    rounds.readLock().lock();
+    try {
+      for (Relay relay; leadership.isLeader() && (relay = relays.get(name)) != null; ) {
+        Relay.Round round = relay.deliverDue(leadership::isLeader);
+        metrics.count(name, round);
+        if (round.taken() + round.failed() == 0) {
+          return;
+        }
       }
+    } finally {
+      rounds.readLock().unlock();
     }
   }
 
   @Override
   public synchronized void close() {
-    loops.forEach(Loop::close);
-    loops.clear();
+    relays.clear();
+    awaitRounds();
+    loops.values().forEach(Loop::close);
+    if (counting != null) {
+      counting.close();
+    }
+  }
+
+  /** A delivery that is broken off would be sent again by the next leader. */
+  private void awaitRounds() {
+    try {
+      if (rounds.writeLock().tryLock(TIME_TO_FINISH.toMillis(), TimeUnit.MILLISECONDS)) {
+        rounds.writeLock().unlock();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 }

@@ -48,7 +48,9 @@ public final class ResolverPart implements DaemonPart {
         Counter.build("switchback_resolver_calls_total", "Queries and closes, by their answer.")
             .labelNames("channel", "call", "answer")
             .register(context.metrics());
-    resolver = new Resolver(new SqlAgenda(journal.database()), workers, context.clock());
+    resolver =
+        new Resolver(
+            new SqlAgenda(journal.database()), workers, leadership::isLeader, context.clock());
     setup = setup(context.config());
   }
 

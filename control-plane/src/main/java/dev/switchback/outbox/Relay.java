@@ -6,6 +6,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,9 +36,10 @@ public final class Relay {
     this.clock = clock;
   }
 
-  public Round deliverDue() {
+  /** {@code leads} is asked after the read, which may have outlasted this daemon's lease. */
+  public Round deliverDue(BooleanSupplier leads) {
     List<Delivery> due = outbox.due(name, clock.instant(), receiver.batchSize());
-    if (due.isEmpty()) {
+    if (due.isEmpty() || !leads.getAsBoolean()) {
       return new Round(0, 0);
     }
     Map<String, String> errors = receiver.deliver(due.stream().map(Delivery::event).toList());

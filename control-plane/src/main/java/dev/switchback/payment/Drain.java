@@ -29,12 +29,13 @@ public final class Drain {
 
   /** Returns whether that emptied the stream. */
   public boolean moveBatch(PaymentsConfig config) {
+    long checks = log.checks();
     List<Change> changes = live.oldestChanges(BATCH);
     if (changes.isEmpty()) {
       return true;
     }
     onCommit.accept(
-        log.append(changes, clock.instant().plus(config.resolver().queryAfter().get(0))));
+        log.append(changes, checks, clock.instant().plus(config.resolver().queryAfter().get(0))));
     Map<String, Payment> settled = new HashMap<>();
     for (Change change : changes) {
       if (change.payment().state().isSettled()) {

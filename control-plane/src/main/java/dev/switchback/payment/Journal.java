@@ -1,11 +1,7 @@
 package dev.switchback.payment;
 
-import java.time.Instant;
-import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 
 /** The lasting record of payments, for reading. It trails Redis by the journal's lag. */
 public interface Journal {
@@ -22,12 +18,6 @@ public interface Journal {
 
   /** Newest first. */
   List<PaymentHistory> list(PaymentFilter filter);
-
-  /** Every attempt on each of the orders that has any, oldest first. */
-  Map<String, List<Payment>> byOrders(Collection<String> orders);
-
-  /** By the time at which Switchback learned of the success; {@code until} is excluded. */
-  void forEachSucceeded(String channel, Instant from, Instant until, Consumer<Payment> action);
 
   Backlog backlog();
 }

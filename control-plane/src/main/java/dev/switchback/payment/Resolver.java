@@ -7,8 +7,10 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,11 +29,13 @@ public final class Resolver {
 
   private final Agenda agenda;
   private final Executor workers;
+  private final BooleanSupplier leads;
   private final Clock clock;
   private final Map<String, Lane> lanes = new ConcurrentHashMap<>();
   private final Map<String, String> notes = new ConcurrentHashMap<>();
 
-  public Resolver(Agenda agenda, Executor workers, Clock clock) {
+  public Resolver(Agenda agenda, Executor workers, BooleanSupplier leads, Clock clock) {
+    this.leads = leads;
     this.agenda = agenda;
     this.workers = workers;
     this.clock = clock;
@@ -65,7 +69,7 @@ public final class Resolver {
 
   private void inquire(Payment payment, Inquiry inquiry, QuerySchedule schedule) {
     Lane lane = lane(payment.channel());
-    Runnable pace = () -> lane.pacer().awaitTurn(schedule.config().queryRate());
+    Runnable pace = () -> awaitTurn(lane, schedule.config().queryRate());
     try {
       Inquiry.Result result = inquiry.query(payment, pace);
       if (result.payment().state() == PaymentState.PENDING
@@ -74,11 +78,21 @@ public final class Resolver {
         result = inquiry.close(result.payment(), pace);
       }
       notes.put(payment.attempt(), result.note());
+    } catch (CancellationException deposed) {
+      LOG.debug("attempt {} is left to the next leader", payment.attempt());
     } catch (RuntimeException e) {
       LOG.debug("asking about attempt {} failed", payment.attempt(), e);
       notes.put(payment.attempt(), "the answer could not be recorded: " + e.getMessage());
     } finally {
       lane.inFlight().remove(payment.attempt());
+    }
+  }
+
+  /** Calls that were waiting when the lease ended would come on top of the next leader's. */
+  private void awaitTurn(Lane lane, int perSecond) {
+    lane.pacer().awaitTurn(perSecond);
+    if (!leads.getAsBoolean()) {
+      throw new CancellationException();
     }
   }
 

@@ -30,6 +30,7 @@ public final class Restoration {
   /** The stream must have been drained. Returns how many attempts Redis lacked. */
   public long restoreAndVerify(LivePayments.Instance redis, Duration retention) {
     String ticket = Objects.requireNonNull(redis.ticket());
+    log.beginCheck();
     Optional<String> epoch = log.epoch();
     Batches batches = new Batches(ticket, retention);
     if (epoch.isPresent() && epoch.get().equals(redis.epoch())) {

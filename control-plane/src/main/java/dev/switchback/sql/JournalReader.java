@@ -13,11 +13,8 @@ import dev.switchback.payment.Target;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.mapper.RowMapper;
@@ -25,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Questions to the {@code payments} table. */
 public final class JournalReader implements Journal {
-  static final int ROWS_PER_FETCH = 1000;
 
   private static final RowMapper<Payment> PAYMENT =
       (row, context) -> Payment.parse(row.getString("record"));
@@ -108,37 +104,6 @@ public final class JournalReader implements Journal {
         row.getString("last_query"),
         instant(row, "next_query_ms"),
         row.getString("timeline").lines().map(step -> Json.read(step, Step.class)).toList());
-  }
-
-  @Override
-  public Map<String, List<Payment>> byOrders(Collection<String> orders) {
-    String sql =
-        "SELECT record FROM payments WHERE order_no IN "
-            + database.elementsOf("?")
-            + " ORDER BY created_ms";
-    return database.read(
-        handle ->
-            handle
-                .select(sql, Json.write(orders))
-                .map(PAYMENT)
-                .collect(Collectors.groupingBy(found -> Objects.requireNonNull(found.order()))));
-  }
-
-  @Override
-  public void forEachSucceeded(
-      String channel, Instant from, Instant until, Consumer<Payment> action) {
-    String sql =
-        """
-        SELECT record FROM payments WHERE channel = ? AND succeeded_ms >= ? AND succeeded_ms < ?
-        ORDER BY succeeded_ms
-        """;
-    database.scan(
-        handle ->
-            handle
-                .select(sql, channel, from.toEpochMilli(), until.toEpochMilli())
-                .setFetchSize(ROWS_PER_FETCH)
-                .map(PAYMENT)
-                .forEach(action));
   }
 
   @Override

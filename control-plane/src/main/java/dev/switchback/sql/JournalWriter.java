@@ -2,6 +2,7 @@ package dev.switchback.sql;
 
 import dev.switchback.json.Json;
 import dev.switchback.payment.Change;
+import dev.switchback.payment.JournalDelay;
 import dev.switchback.payment.JournalLog;
 import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentEvents;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the {@code payments} table: one statement for each attempt that a batch touches. */
 public final class JournalWriter implements JournalLog {
+  private static final int ROWS_PER_FETCH = 1000;
   private static final String INSERT =
       """
       INSERT INTO payments (rev, channel, state, succeeded_ms, open_conflict, entry_ms, record,
@@ -46,10 +48,13 @@ public final class JournalWriter implements JournalLog {
   }
 
   @Override
-  public List<Change> append(List<Change> changes, Instant firstQuery) {
+  public List<Change> append(List<Change> changes, long checks, Instant firstQuery) {
     return database.transact(
         handle -> {
           takeTurn(handle);
+          if (checks(handle) != checks) {
+            throw new JournalDelay("another daemon has checked Redis since this batch was read");
+          }
           Map<String, Row> stored = storedRows(handle, changes);
           List<Change> fresh = newerThan(stored, changes);
           write(handle, fresh, stored, firstQuery);
@@ -164,6 +169,20 @@ public final class JournalWriter implements JournalLog {
   }
 
   @Override
+  public long checks() {
+    return database.read(JournalWriter::checks);
+  }
+
+  private static long checks(Handle handle) {
+    return handle.select("SELECT checks FROM journal_state").mapTo(long.class).one();
+  }
+
+  @Override
+  public void beginCheck() {
+    database.write(handle -> handle.execute("UPDATE journal_state SET checks = checks + 1"));
+  }
+
+  @Override
   public Optional<String> epoch() {
     return database.read(
         handle -> handle.select("SELECT epoch FROM journal_state").mapTo(String.class).findOne());
@@ -202,7 +221,7 @@ public final class JournalWriter implements JournalLog {
         handle ->
             handle
                 .select("SELECT record FROM payments WHERE " + condition, entryMs)
-                .setFetchSize(JournalReader.ROWS_PER_FETCH)
+                .setFetchSize(ROWS_PER_FETCH)
                 .map((row, context) -> row.getString(1))
                 .forEach(record));
   }

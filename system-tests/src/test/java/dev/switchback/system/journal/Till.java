@@ -75,6 +75,12 @@ record Till(Stack stack) {
     return stack.api("POST", "/v1/payments/report", Json.write(report));
   }
 
+  void resolve(String attempt, String status) {
+    String resolution = Json.write(fields("status", status, "reason", "a test"));
+    Answer answer = stack.api("POST", "/v1/payments/" + attempt + "/resolve", resolution);
+    assertThat(answer.status()).as(answer.text()).isIn(200, 409);
+  }
+
   JsonNode list(String query) {
     Answer answer = stack.api("GET", "/v1/payments?" + query, null);
     assertThat(answer.status()).as(answer.text()).isEqualTo(200);
@@ -104,6 +110,13 @@ record Till(Stack stack) {
 
   void awaitDrained() {
     eventually(() -> assertThat(stack.redis().client().xlen(STREAM)).isZero());
+  }
+
+  /** Until every receiver has taken the events of every change so far. */
+  void awaitDelivered() {
+    awaitDrained();
+    eventually(
+        () -> assertThat(stack.api("GET", "/v1/outbox", null).json().get("events")).isEmpty());
   }
 
   void awaitReady() {

@@ -2,39 +2,52 @@ package dev.switchback.system.journal;
 
 import static dev.switchback.system.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.switchback.payment.Payment;
+import dev.switchback.payment.Change;
+import dev.switchback.payment.JournalDelay;
+import dev.switchback.redis.Redis;
+import dev.switchback.redis.RedisPayments;
 import dev.switchback.sql.Database;
-import dev.switchback.sql.JournalReader;
+import dev.switchback.sql.JournalWriter;
+import dev.switchback.sql.SqlOutbox;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.Stack;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+import redis.clients.jedis.Jedis;
 
 /** What the journal does, whichever database holds it. */
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
-abstract class JournalSuite {
-  Stack stack;
-  Till till;
+@ParameterizedClass
+@EnumSource(Store.class)
+class JournalTest {
+  private static Stack stack;
+  private static Till till;
+  @Parameter Store store;
 
-  abstract String databaseSection();
-
-  @BeforeAll
-  void start() {
-    stack = Stack.create(databaseSection()).startDaemon();
+  @BeforeParameterizedClassInvocation
+  static void start(Store store) {
+    stack = Stack.create(store.yaml()).startDaemon();
     till = new Till(stack);
   }
 
-  @AfterAll
-  void stop() {
+  @AfterParameterizedClassInvocation
+  static void stop() {
     stack.close();
   }
 
@@ -155,26 +168,6 @@ abstract class JournalSuite {
   }
 
   @Test
-  void anotherProcessCanReadPaymentsByOrderAndByTimeOfSuccess() {
-    Instant before = Instant.now().minusSeconds(1);
-    till.pay("sold", "SUCCEEDED", "channel", "stated");
-    till.pay("unsold", "FAILED", "channel", "stated");
-    till.awaitDrained();
-
-    try (Database database = new Database(stack.config().database())) {
-      JournalReader journal = new JournalReader(database);
-      List<String> succeeded = new ArrayList<>();
-      Instant after = Instant.now().plusSeconds(1);
-      journal.forEachSucceeded("stated", before, after, paid -> succeeded.add(paid.key()));
-      journal.forEachSucceeded("stated", Instant.EPOCH, before, paid -> succeeded.add("early"));
-      Map<String, List<Payment>> byOrder = journal.byOrders(List.of("order-unsold", "\"none\""));
-
-      assertThat(succeeded).containsExactly("sold");
-      assertThat(byOrder).containsOnlyKeys("order-unsold");
-    }
-  }
-
-  @Test
   void anEmptiedRedisGetsBackEveryPaymentThatHoldsAKeyOrAnOrder() {
     till.pay("lost-paid", "SUCCEEDED");
     till.pay("lost-open", "UNKNOWN");
@@ -192,5 +185,56 @@ abstract class JournalSuite {
     assertThat(till.tryClaim("lost-released")).isEqualTo("claimed");
     assertThat(till.report("SUCCEEDED", "key", "lost-open").status()).isEqualTo(200);
     assertThat(till.sources("lost-open")).containsExactly("gateway", "answer", "report");
+  }
+
+  @Test
+  void aRedisThatLostItsTailGetsBackNewPaymentsAndLaterStates() throws IOException {
+    String overtaken = till.pay("tail-overtaken", "PENDING");
+    till.awaitDrained();
+    Path log = appendOnlyFile();
+    long kept = Files.size(log);
+    till.report("CANCELLED", "key", "tail-overtaken");
+    till.pay("tail-new", "SUCCEEDED");
+    till.awaitDrained();
+    double restored = stack.metric("switchback_journal_restored_total");
+
+    stack.redis().kill();
+    try (FileChannel file = FileChannel.open(log, StandardOpenOption.WRITE)) {
+      file.truncate(kept);
+    }
+    stack.redis().restart();
+    till.awaitReady();
+
+    assertThat(till.tryClaim("tail-new")).isEqualTo("repeat");
+    assertThat(stack.redis().client().get("hc:pay:attempt:" + overtaken)).contains("CANCELLED");
+    assertThat(till.tryClaim("tail-next", "order", "order-tail-overtaken")).isEqualTo("claimed");
+    eventually(
+        () ->
+            assertThat(stack.metric("switchback_journal_restored_total")).isEqualTo(restored + 2));
+  }
+
+  private static Path appendOnlyFile() throws IOException {
+    try (Jedis redis = new Jedis("127.0.0.1", stack.redis().port());
+        Stream<Path> files = Files.walk(Path.of(redis.configGet("dir").get("dir")))) {
+      return files.filter(file -> file.toString().endsWith(".aof")).findFirst().orElseThrow();
+    }
+  }
+
+  @Test
+  void aBatchReadBeforeAnotherLeaderRestoredRedisIsRefused() {
+    stack.stopDaemon();
+    till.pay("in-a-frozen-leader", "UNKNOWN");
+    try (Database database = new Database(stack.config().database());
+        Redis redis = Redis.connect(stack.config().redis())) {
+      JournalWriter writer = new JournalWriter(database, new SqlOutbox(database, List::of));
+      long checks = writer.checks();
+      List<Change> batch = new RedisPayments(redis).oldestChanges(100);
+      stack.redis().restartEmpty();
+      stack.startDaemon();
+
+      assertThatThrownBy(() -> writer.append(batch, checks, Instant.now()))
+          .isInstanceOf(JournalDelay.class);
+    }
+    assertThat(till.keys("q=in-a-frozen-leader")).isEmpty();
   }
 }

@@ -1,0 +1,74 @@
+package dev.switchback.system.journal;
+
+import static dev.switchback.system.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.switchback.system.harness.PostgresDatabase;
+import dev.switchback.system.harness.PostgresServer;
+import dev.switchback.system.harness.Program;
+import dev.switchback.system.harness.Stack;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.Jdbi;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import redis.clients.jedis.Jedis;
+
+class PaymentChecksTest {
+  @AutoClose private final Stack stack = Stack.create();
+  @AutoClose private final Jedis redis = new Jedis("127.0.0.1", stack.redis().port());
+
+  @Test
+  void aSetUpThatCanNeverSettleAnUnknownPaymentIsWarnedOf() {
+    assertThat(stack.cli("check").out()).contains("wechat, alipay, bank can never settle");
+    assertThat(stack.configure("payments: {status_url: '$BACKEND/{key}'}").cli("check").out())
+        .contains("payments.cancel_url")
+        .doesNotContain("never settle");
+    assertThat(stack.configure(StatusService.URLS).cli("check").out())
+        .contains("can be queried and closed on every channel");
+  }
+
+  @Test
+  void aRedisThatMayEvictOrForgetFailsEvenWhenItHidesItsSettings() {
+    assertThat(stack.cli("check", "--live").exit()).isZero();
+
+    redis.configSet("maxmemory-policy", "volatile-lru", "appendfsync", "everysec");
+    assertThat(failedLiveCheck()).contains("is volatile-lru", "appendfsync is everysec");
+
+    redis.configSet("appendonly", "no");
+    redis.aclSetUser("default", "-config");
+    assertThat(failedLiveCheck())
+        .contains("is volatile-lru", "appendonly is no", "will not tell its appendfsync");
+  }
+
+  @Test
+  void aDatabaseThatIsAwayOrNotDurableFails() {
+    PostgresDatabase database = PostgresServer.freshDatabase();
+    assertThat(stack.configure(database.yaml()).cli("check", "--live").out())
+        .contains("commits are durable");
+
+    try (Handle sql = Jdbi.open(database.url())) {
+      sql.execute("ALTER DATABASE " + database.name() + " SET synchronous_commit = off");
+    }
+    assertThat(failedLiveCheck()).contains("synchronous_commit is off");
+
+    database.refuseConnections();
+    assertThat(failedLiveCheck()).contains("not currently accepting connections");
+  }
+
+  private String failedLiveCheck() {
+    Program.Result check = stack.cli("check", "--live");
+    assertThat(check.exit()).as(check.out()).isOne();
+    return check.out();
+  }
+
+  @Test
+  void aDaemonWithAnotherDatabaseThanRedisWasCheckedAgainstSaysSo() {
+    stack.startDaemon();
+    assertThat(stack.metric("switchback_journal_split")).isZero();
+    stack.stopDaemon();
+
+    stack.configure("data_dir: elsewhere").startDaemon();
+
+    eventually(() -> assertThat(stack.metric("switchback_journal_split")).isOne());
+  }
+}

@@ -1,8 +1,0 @@
-package dev.switchback.system.journal;
-
-class SqliteJournalTest extends JournalSuite {
-  @Override
-  String databaseSection() {
-    return "";
-  }
-}

@@ -1,0 +1,14 @@
+package dev.switchback.system.journal;
+
+import dev.switchback.system.harness.PostgresServer;
+
+/** The databases that can hold the journal. */
+enum Store {
+  SQLITE,
+  POSTGRES;
+
+  /** The section that points a stack at an empty one. */
+  String yaml() {
+    return this == SQLITE ? "" : PostgresServer.freshDatabase().yaml();
+  }
+}
