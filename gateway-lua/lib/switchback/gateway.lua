@@ -34,10 +34,15 @@ end
 ---Runs in the master, which alone may read the settings.
 ---@param folder string where the files were rendered
 function gateway.init(folder)
+  -- A request's path is long and straight. At LuaJIT's default limits part of it stays interpreted.
+  jit.opt.start("maxirconst=4000", "maxrecord=16000", "maxsnap=2000")
   local settings, shared = read_settings(folder), ngx.shared
   settings.state_dir = held_folder.open(settings.state_dir)
   daemon.configure(settings.admin)
   metrics = Metrics.new(shared.switchback_metrics)
+  metrics:gauge("switchback_gateway_timers", "Timers of the worker that reports.", {}, function(emit)
+    emit(ngx.timer.pending_count() + ngx.timer.running_count())
+  end)
 
   -- Each part takes what it needs from those made before it.
   local parts = { settings = settings, metrics = metrics, names = names }
