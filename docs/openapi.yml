@@ -208,6 +208,42 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Count"}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/trends:
+    get:
+      summary: Each channel's recent share, success rate and latency, as the console plots them
+      x-scope: read
+      responses:
+        "200":
+          description: The points that this daemon has sampled
+          content: {application/json: {schema: {type: object}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/reconciliations:
+    get:
+      summary: Each day's last run; those with open differences first, then the newest
+      x-scope: read
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: The runs, without their differences
+          content:
+            application/json:
+              schema: {properties: {runs: {type: array, items: {$ref: "#/components/schemas/Reconciliation"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/reconciliations/{channel}/{date}:
+    parameters:
+      - {name: channel, in: path, required: true, schema: {type: string}}
+      - {name: date, in: path, required: true, schema: {type: string, format: date}}
+    get:
+      summary: One day's last run
+      x-scope: read
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: The run, with its first differences by order
+          content: {application/json: {schema: {$ref: "#/components/schemas/Reconciliation"}}}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/paging/{robot}:
     parameters:
       - {name: robot, in: path, required: true, schema: {type: string}}
@@ -369,6 +405,34 @@ components:
       enum: [ACTIVE, DEGRADED, RECOVERING, RAMPING, FORCED_OFF, MAINTENANCE, UNKNOWN]
     PaymentState:
       enum: [IN_FLIGHT, UNKNOWN, PENDING, SUCCEEDED, FAILED, CANCELLED, RELEASED]
+    Reconciliation:
+      properties:
+        channel: {type: string}
+        date: {type: string, format: date}
+        status: {enum: [MATCHED, DIFFERENCES, NO_TRADES, NOT_READY, FAILED]}
+        finished_at: {type: string, format: date-time}
+        statement:
+          properties:
+            payments: {type: integer}
+            refunds: {type: integer}
+            paid_total: {type: integer}
+            refunded_total: {type: integer}
+        difference_count: {type: integer}
+        settled: {type: integer}
+        detail: {type: string}
+        accepted: {properties: {by: {type: string}, at: {type: string, format: date-time}, reason: {type: string}}}
+        differences:
+          type: array
+          items:
+            properties:
+              kind: {type: string}
+              order: {type: string}
+              statement_amount: {type: integer}
+              journal_amount: {type: integer}
+              status: {$ref: "#/components/schemas/PaymentState"}
+              key: {type: string}
+              reference: {type: string}
+              detail: {type: string}
     Status:
       properties:
         channels: {type: array, items: {$ref: "#/components/schemas/Channel"}}

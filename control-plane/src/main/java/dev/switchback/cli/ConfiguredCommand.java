@@ -51,6 +51,10 @@ abstract class ConfiguredCommand implements Callable<Integer> {
     return spec.commandLine().getOut();
   }
 
+  PrintWriter err() {
+    return spec.commandLine().getErr();
+  }
+
   Ansi ansi() {
     return spec.commandLine().getColorScheme().ansi();
   }

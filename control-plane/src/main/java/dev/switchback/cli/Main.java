@@ -4,11 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.switchback.Refusal;
 import dev.switchback.config.ConfigException;
+import dev.switchback.config.StatementConfig;
 import dev.switchback.config.Values;
 import dev.switchback.payment.JournalDelay;
 import java.io.PrintWriter;
+import java.nio.charset.Charset;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.util.List;
+import java.util.function.Function;
 import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -48,6 +52,7 @@ public final class Main {
           ObservedCommand.class,
           PaymentCommand.class,
           OutboxCommand.class,
+          ReconcileCommand.class,
           LedgerCommand.class,
           CompletionCommand.class);
 
@@ -61,6 +66,10 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
+    // With less, as on two cores, the JDK starts a thread for every HTTP answer.
+    System.setProperty(
+        "java.util.concurrent.ForkJoinPool.common.parallelism",
+        String.valueOf(Math.max(2, Runtime.getRuntime().availableProcessors() - 1)));
     PrintWriter out = new PrintWriter(System.out, true, UTF_8);
     System.exit(run(out, new PrintWriter(System.err, true, UTF_8), Ansi.AUTO, arguments));
   }
@@ -74,7 +83,9 @@ public final class Main {
             .setColorScheme(CommandLine.Help.defaultColorScheme(ansi))
             .setExpandAtFiles(false)
             .setCaseInsensitiveEnumValuesAllowed(true)
-            .registerConverter(Duration.class, Main::duration)
+            .registerConverter(Duration.class, text -> converted(text, Values::duration))
+            .registerConverter(LocalDate.class, text -> converted(text, Values::day))
+            .registerConverter(Charset.class, text -> converted(text, StatementConfig::charset))
             .setParameterExceptionHandler((mistake, unused) -> explainUsage(mistake, err))
             .setExecutionExceptionHandler(
                 (failure, command, parsed) -> explainFailure(failure, err))
@@ -101,9 +112,9 @@ public final class Main {
     return COMMANDS;
   }
 
-  private static Duration duration(String text) {
+  private static <T> T converted(String text, Function<String, T> parser) {
     try {
-      return Values.duration(text);
+      return parser.apply(text);
     } catch (IllegalArgumentException e) {
       throw new TypeConversionException(e.getMessage());
     }

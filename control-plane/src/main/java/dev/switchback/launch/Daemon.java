@@ -48,6 +48,7 @@ public final class Daemon implements AutoCloseable {
         new ResolverPart(context, routing, journal, providers),
         new CallbacksPart(context, providers, journal),
         new OutboxPart(context, routing, journal),
+        new ReconcilePart(context, routing, journal, providers),
         new LedgerPart(context, routing, journal));
   }
 

@@ -1,0 +1,54 @@
+package dev.switchback.api;
+
+import static io.javalin.http.HandlerType.GET;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.switchback.config.Scope;
+import dev.switchback.config.Values;
+import dev.switchback.json.Json;
+import dev.switchback.reconcile.Runs;
+import dev.switchback.sql.SqlRuns;
+import io.javalin.http.Context;
+import java.time.LocalDate;
+import java.util.Map;
+
+/** Shows the stored runs of reconciliation. */
+public final class ReconciliationRoutes {
+  private static final int DEFAULT_LIMIT = 50;
+  private static final int MAX_LIMIT = 1000;
+
+  private final SqlRuns runs;
+
+  public ReconciliationRoutes(SqlRuns runs) {
+    this.runs = runs;
+  }
+
+  public void addTo(Routes routes) {
+    routes.secured(GET, "/v1/reconciliations", Scope.READ, this::list);
+    routes.secured(GET, "/v1/reconciliations/{channel}/{date}", Scope.READ, this::show);
+  }
+
+  private void list(Context request) {
+    Routes.json(request, 200, Map.of("runs", runs.list(limit(request))));
+  }
+
+  private void show(Context request) {
+    String channel =
+        Inputs.required("channel", Inputs.name("channel", request.pathParam("channel")));
+    LocalDate date = Inputs.parsed("date", request.pathParam("date"), Values::day);
+    int limit = limit(request);
+    Runs.Stored stored =
+        runs.find(channel, date)
+            .orElseThrow(() -> new ApiProblem(404, "no run of %s on %s".formatted(channel, date)));
+    ObjectNode document = Json.MAPPER.valueToTree(stored.run());
+    runs.forEachDifference(stored.id(), limit, document.putArray("differences")::addPOJO);
+    Routes.json(request, 200, document);
+  }
+
+  private static int limit(Context request) {
+    Inputs.allowOnly(request, "limit");
+    return requireNonNullElse(
+        Inputs.parameter(request, "limit", Values.integer(1, MAX_LIMIT)), DEFAULT_LIMIT);
+  }
+}

@@ -1,0 +1,140 @@
+package dev.switchback.reconcile;
+
+import dev.switchback.Refusal;
+import dev.switchback.reconcile.Runs.Carried;
+import dev.switchback.reconcile.statement.Row;
+import dev.switchback.reconcile.statement.StatementReader;
+import dev.switchback.reconcile.statement.Totals;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.DoubleConsumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Holds one statement against the journal, and stores the differences as it finds them. */
+final class Comparison {
+  private static final int ORDERS_PER_QUERY = 2000;
+  private static final double READING_SHARE = 0.5;
+
+  private final StatementDay day;
+  private final long runId;
+  private final Bookings bookings;
+  private final Runs runs;
+  private final Settler settler;
+  private long differenceCount;
+  private long withoutOrder;
+  private long datedRows;
+  private long rowsOfTheDay;
+
+  Comparison(StatementDay day, long runId, Bookings bookings, Runs runs, Settler settler) {
+    this.day = day;
+    this.runId = runId;
+    this.bookings = bookings;
+    this.runs = runs;
+    this.settler = settler;
+  }
+
+  /** Nothing is settled or stored before the whole statement has been read and found sound. */
+  Totals run(@Nullable Statement statement, Path scratch, DoubleConsumer progress)
+      throws IOException {
+    try (Buckets buckets = new Buckets(scratch)) {
+      StatementReader.Summary summary =
+          statement == null
+              ? new StatementReader.Summary(Totals.NONE, true)
+              : read(statement, buckets, share -> progress.accept(share * READING_SHARE));
+      if (summary.listsPayments()) {
+        addDue(buckets);
+      }
+      Predicate<List<LocalDate>> compared =
+          summary.listsPayments() ? comparedDays()::containsAll : days -> false;
+      for (int bucket = 0; bucket < Buckets.COUNT; bucket++) {
+        List<Tally> unclear =
+            buckets.tally(bucket).stream().filter(one -> !one.plainlyMatches()).toList();
+        for (int from = 0; from < unclear.size(); from += ORDERS_PER_QUERY) {
+          check(unclear.subList(from, Math.min(from + ORDERS_PER_QUERY, unclear.size())), compared);
+        }
+        progress.accept(READING_SHARE + (1 - READING_SHARE) * (bucket + 1) / Buckets.COUNT);
+      }
+      return summary.totals();
+    }
+  }
+
+  private StatementReader.Summary read(
+      Statement statement, Buckets buckets, DoubleConsumer progress) {
+    Consumer<Row> rows =
+        row -> {
+          buckets.add(row);
+          if (row.time() != null) {
+            datedRows++;
+            // A refund's row may carry the time of its payment.
+            rowsOfTheDay += row.refund() || day.mayList(row.time()) ? 1 : 0;
+          }
+        };
+    StatementReader.Summary summary =
+        StatementReader.read(statement.file(), statement.name(), day.config(), rows, progress);
+    if (datedRows > 0 && rowsOfTheDay == 0) {
+      throw new Refusal(
+          "%s: none of its rows is dated %s in %s; check the date and statement.time_zone"
+              .formatted(statement.name(), day.date(), day.config().timeZone()));
+    }
+    return summary;
+  }
+
+  private void addDue(Buckets buckets) {
+    bookings.forEachSucceeded(
+        day.channel(),
+        day.dueFrom(),
+        day.dueUntil(),
+        (booking, alone) -> {
+          if (booking.order() == null) {
+            withoutOrder++;
+          } else {
+            boolean plain = alone && !booking.unseen() && !day.isInAnotherCurrency(booking);
+            buckets.addDue(booking.order(), booking.amount(), plain);
+          }
+        });
+  }
+
+  private Set<LocalDate> comparedDays() {
+    return runs.since(day.channel(), day.date().minusYears(1)).values().stream()
+        .filter(run -> run.status().compared())
+        .map(Run::date)
+        .collect(Collectors.toSet());
+  }
+
+  private void check(List<Tally> tallies, Predicate<List<LocalDate>> compared) {
+    List<String> orders = tallies.stream().map(tally -> tally.order).toList();
+    Map<String, List<Booking>> attempts = bookings.byOrder(orders);
+    Map<String, Carried> earlier = runs.carriedInto(day.channel(), day.date(), orders);
+    List<Difference> differences = new ArrayList<>();
+    List<Carried> carried = new ArrayList<>();
+    for (Tally tally : tallies) {
+      OrderCheck check =
+          new OrderCheck(
+              day, tally, attempts.getOrDefault(tally.order, List.of()), earlier.get(tally.order));
+      differences.addAll(check.differences(settler, compared));
+      check.carried().ifPresent(carried::add);
+    }
+    runs.add(runId, differences, carried);
+    differenceCount += differences.size();
+  }
+
+  long differenceCount() {
+    return differenceCount;
+  }
+
+  /** What the comparison had to leave undone. */
+  @Nullable String caveat() {
+    return settler.failure() != null || withoutOrder == 0
+        ? settler.failure()
+        : withoutOrder
+            + " paid payments have no order and were not compared; see payments.order_field";
+  }
+}

@@ -1,0 +1,144 @@
+package dev.switchback.reconcile;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.switchback.payment.PaymentState;
+import dev.switchback.reconcile.Difference.Kind;
+import dev.switchback.reconcile.Runs.Carried;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The rules for one order: its rows on the statement, against its attempts in the journal. */
+final class OrderCheck {
+  private static final Comparator<Booking> FOREMOST =
+      Comparator.comparing((Booking booking) -> booking.succeeded() && !booking.unseen())
+          .thenComparing(booking -> !booking.state().isSettled())
+          .thenComparing(Booking::succeeded)
+          .thenComparing(Booking::createdAt);
+
+  private final StatementDay day;
+  private final Tally tally;
+  private final List<Booking> attempts;
+  private final Carried earlier;
+  private final @Nullable Booking own;
+  private final List<Difference> found = new ArrayList<>();
+
+  OrderCheck(StatementDay day, Tally tally, List<Booking> attempts, @Nullable Carried earlier) {
+    this.day = day;
+    this.tally = tally;
+    this.attempts = attempts;
+    this.earlier = requireNonNullElse(earlier, new Carried(tally.order, 0, 0));
+    own = attempts.stream().filter(this::isHere).max(FOREMOST).orElse(null);
+  }
+
+  /** {@code compared} tells which earlier days' statements have been seen. */
+  List<Difference> differences(Settler settler, Predicate<List<LocalDate>> compared) {
+    if (tally.payments > 0) {
+      checkPayment(settler);
+    } else if (own != null && day.isDue(own) && earlier.payments() == 0) {
+      if (compared.test(day.earlierDays(own))) {
+        add(Kind.MISSING_IN_STATEMENT, null, null);
+      }
+    }
+    if (tally.refunds > 0) {
+      checkRefunds();
+    }
+    return found;
+  }
+
+  Optional<Carried> carried() {
+    boolean listedEarly = tally.payments > 0 && own != null && !day.isDue(own);
+    return listedEarly || tally.refunds > 0
+        ? Optional.of(new Carried(tally.order, tally.payments, tally.refunded))
+        : Optional.empty();
+  }
+
+  private void checkPayment(Settler settler) {
+    if (tally.payments > 1) {
+      add(Kind.PAID_TWICE, tally.paid, "the statement has " + tally.payments + " payments");
+    }
+    List<String> otherChannels = otherChannelsPaidOn();
+    if (!otherChannels.isEmpty()) {
+      add(
+          Kind.PAID_ON_TWO_CHANNELS,
+          tally.paid,
+          "also paid on " + String.join(", ", otherChannels));
+    }
+    if (own == null || own.unseen()) {
+      if (otherChannels.isEmpty()) {
+        add(
+            Kind.MISSING_IN_JOURNAL,
+            tally.paid,
+            attempts.isEmpty() ? null : "never sent to this channel");
+      }
+      return;
+    }
+    boolean succeeded = own.succeeded() || settler.submit(own, tally) == PaymentState.SUCCEEDED;
+    if (!succeeded && otherChannels.isEmpty()) {
+      add(Kind.NOT_SUCCEEDED, tally.paid, null);
+    }
+    if (day.isInAnotherCurrency(own)) {
+      add(Kind.AMOUNT_DIFFERS, tally.paid, "paid in " + day.currency() + ", not " + own.currency());
+    } else if (tally.payments == 1 && own.amount() != null && own.amount() != tally.paid) {
+      add(Kind.AMOUNT_DIFFERS, tally.paid, null);
+    }
+  }
+
+  /** Another identity's order of the same number is another order. */
+  private List<String> otherChannelsPaidOn() {
+    return attempts.stream()
+        .filter(other -> other.succeeded() && !isHere(other))
+        .filter(
+            other ->
+                own == null
+                    || own.unseen()
+                    || other.unseen()
+                    || other.identity().equals(own.identity()))
+        .map(Booking::channel)
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  private void checkRefunds() {
+    if (tally.payments == 0 && earlier.payments() == 0 && (own == null || !own.succeeded())) {
+      add(Kind.REFUND_WITHOUT_PAYMENT, tally.refunded, null);
+      return;
+    }
+    Long paid = own == null ? null : own.amount();
+    if (tally.payments > 0) {
+      paid = tally.paid;
+    }
+    long refunded = tally.refunded + earlier.refunded();
+    if (paid != null && refunded > paid) {
+      add(
+          Kind.REFUND_EXCEEDS_PAYMENT,
+          refunded,
+          "refunds so far come to %d of %d".formatted(refunded, paid));
+    }
+  }
+
+  private boolean isHere(Booking booking) {
+    return booking.channel().equals(day.channel());
+  }
+
+  private void add(Kind kind, @Nullable Long amount, @Nullable String detail) {
+    found.add(
+        own == null
+            ? new Difference(kind, tally.order, amount, null, null, null, tally.reference, detail)
+            : new Difference(
+                kind,
+                tally.order,
+                amount,
+                own.amount(),
+                own.state(),
+                own.key(),
+                tally.reference,
+                detail));
+  }
+}

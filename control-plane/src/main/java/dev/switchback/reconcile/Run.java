@@ -1,0 +1,47 @@
+package dev.switchback.reconcile;
+
+import dev.switchback.reconcile.statement.Totals;
+import java.time.Instant;
+import java.time.LocalDate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The result of holding one day's statement against the journal.
+ *
+ * @param statement absent when no statement could be read
+ * @param settled how many open payments the statement's rows settled
+ */
+public record Run(
+    String channel,
+    LocalDate date,
+    Status status,
+    Instant finishedAt,
+    @Nullable Totals statement,
+    long differenceCount,
+    long settled,
+    @Nullable String detail,
+    @Nullable Acceptance accepted) {
+  public enum Status {
+    MATCHED,
+    DIFFERENCES,
+    NO_TRADES,
+    NOT_READY,
+    FAILED;
+
+    public boolean compared() {
+      return this != NOT_READY && this != FAILED;
+    }
+  }
+
+  /** Somebody has looked into the differences, which ends their alert. */
+  public record Acceptance(String by, Instant at, String reason) {}
+
+  public Run withAcceptance(Acceptance acceptance) {
+    return new Run(
+        channel, date, status, finishedAt, statement, differenceCount, settled, detail, acceptance);
+  }
+
+  public long openDifferences() {
+    return accepted == null ? differenceCount : 0;
+  }
+}

@@ -1,0 +1,54 @@
+package dev.switchback.reconcile;
+
+import dev.switchback.payment.Observation;
+import dev.switchback.payment.Outcome;
+import dev.switchback.payment.PaymentState;
+import dev.switchback.payment.Source;
+import dev.switchback.payment.Target;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Submits a statement's payments to the state machine, during one run. */
+final class Settler {
+  private final StatementDay day;
+  private final Function<Observation, Outcome> stateMachine;
+  private long settled;
+  private @Nullable String failure;
+
+  Settler(StatementDay day, Function<Observation, Outcome> stateMachine) {
+    this.day = day;
+    this.stateMachine = stateMachine;
+  }
+
+  /** The attempt's state afterwards. One that had ended unpaid gets a conflict. */
+  PaymentState submit(Booking booking, Tally tally) {
+    boolean awaitsItsOwnNews =
+        booking.state() == PaymentState.IN_FLIGHT
+            || (booking.state() == PaymentState.PENDING && !day.config().settlePending());
+    // After one failure the rest would each wait out the same timeout.
+    if (awaitsItsOwnNews || failure != null) {
+      return booking.state();
+    }
+    Observation paid =
+        Observation.of(Source.STATEMENT, PaymentState.SUCCEEDED, Target.attempt(booking.attempt()))
+            .withAmount(tally.payments == 1 ? tally.paid : null, day.currency())
+            .withReference(tally.reference)
+            .withDetail("on the statement of " + day.date());
+    try {
+      Outcome outcome = stateMachine.apply(paid);
+      settled += outcome.result() == Outcome.Result.APPLIED ? 1 : 0;
+      return outcome.payment() == null ? booking.state() : outcome.payment().state();
+    } catch (RuntimeException e) {
+      failure = "payments could not be settled, so run it again: " + e.getMessage();
+      return booking.state();
+    }
+  }
+
+  long settled() {
+    return settled;
+  }
+
+  @Nullable String failure() {
+    return failure;
+  }
+}

@@ -1,0 +1,6 @@
+package dev.switchback.reconcile;
+
+import java.nio.file.Path;
+
+/** A statement's file, and what messages call it. */
+record Statement(Path file, String name) {}

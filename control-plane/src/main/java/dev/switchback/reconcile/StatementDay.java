@@ -1,0 +1,62 @@
+package dev.switchback.reconcile;
+
+import dev.switchback.config.StatementConfig;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.Currency;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One channel's day. The money moved at some time between a payment's claim and the news of its
+ * success, by a clock that is not ours. So a payment may be listed on any day that this span,
+ * widened by the margin, touches, and it is due on the last of them.
+ */
+public record StatementDay(String channel, LocalDate date, StatementConfig config) {
+  Instant start() {
+    return date.atStartOfDay(config.timeZone()).toInstant();
+  }
+
+  Instant end() {
+    return date.plusDays(1).atStartOfDay(config.timeZone()).toInstant();
+  }
+
+  Instant dueFrom() {
+    return start().minus(config.midnightMargin());
+  }
+
+  Instant dueUntil() {
+    return end().minus(config.midnightMargin());
+  }
+
+  boolean isDue(Booking booking) {
+    Instant at = booking.succeededAt();
+    return at != null && !at.isBefore(dueFrom()) && at.isBefore(dueUntil());
+  }
+
+  /** The days before this one that may list the payment. */
+  List<LocalDate> earlierDays(Booking booking) {
+    LocalDate first =
+        LocalDate.ofInstant(booking.createdAt().minus(config.midnightMargin()), config.timeZone());
+    return first.isBefore(date) ? first.datesUntil(date).toList() : List.of();
+  }
+
+  boolean mayList(Instant time) {
+    return !time.isBefore(dueFrom()) && time.isBefore(end().plus(config.midnightMargin()));
+  }
+
+  Instant readyAt() {
+    return date.plusDays(1).atTime(config.daily().readyAt()).atZone(config.timeZone()).toInstant();
+  }
+
+  @Nullable String currency() {
+    Currency currency = config.notation().currency();
+    return currency == null ? null : currency.getCurrencyCode();
+  }
+
+  boolean isInAnotherCurrency(Booking booking) {
+    return currency() != null
+        && booking.currency() != null
+        && !booking.currency().equalsIgnoreCase(currency());
+  }
+}

@@ -1,0 +1,90 @@
+package dev.switchback.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.switchback.json.Json;
+import dev.switchback.payment.PaymentState;
+import dev.switchback.reconcile.Booking;
+import dev.switchback.reconcile.Bookings;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the {@code payments} table by its columns, which is far cheaper than by its records. */
+public final class SqlBookings implements Bookings {
+  private static final int ROWS_PER_FETCH = 5000;
+  private static final String COLUMNS =
+      "attempt, identity, payment_key, order_no, channel, state, amount, currency, created_ms, succeeded_ms";
+
+  private final Database database;
+
+  public SqlBookings(Database database) {
+    this.database = database;
+  }
+
+  @Override
+  public void forEachSucceeded(String channel, Instant from, Instant until, Visitor visitor) {
+    String sql =
+        """
+        SELECT %s, (SELECT count(*) FROM payments other WHERE other.order_no = paid.order_no)
+        FROM payments paid WHERE channel = ? AND succeeded_ms >= ? AND succeeded_ms < ?
+        """
+            .formatted(COLUMNS);
+    database.scan(
+        handle ->
+            handle
+                .select(sql, channel, from.toEpochMilli(), until.toEpochMilli())
+                .setFetchSize(ROWS_PER_FETCH)
+                .map((row, context) -> Map.entry(booking(row), row.getLong(11) == 1))
+                .forEach(found -> visitor.visit(found.getKey(), found.getValue())));
+  }
+
+  @Override
+  public Map<String, List<Booking>> byOrder(Collection<String> orders) {
+    String sql =
+        "SELECT " + COLUMNS + " FROM payments WHERE order_no IN " + database.elementsOf("?");
+    return database.read(
+        handle ->
+            handle
+                .select(sql, Json.write(orders))
+                .map((row, context) -> booking(row))
+                .collect(Collectors.groupingBy(booking -> requireNonNull(booking.order()))));
+  }
+
+  @Override
+  public Optional<Instant> firstPaymentAt() {
+    return database.read(
+        handle ->
+            handle
+                .select("SELECT min(created_ms) FROM payments")
+                .mapTo(Long.class)
+                .findOne()
+                .map(Instant::ofEpochMilli));
+  }
+
+  private static Booking booking(ResultSet row) throws SQLException {
+    Long succeededMs = number(row, 10);
+    return new Booking(
+        row.getString(1),
+        row.getString(2),
+        row.getString(3),
+        row.getString(4),
+        row.getString(5),
+        PaymentState.valueOf(row.getString(6)),
+        number(row, 7),
+        row.getString(8),
+        Instant.ofEpochMilli(row.getLong(9)),
+        succeededMs == null ? null : Instant.ofEpochMilli(succeededMs));
+  }
+
+  private static @Nullable Long number(ResultSet row, int column) throws SQLException {
+    long value = row.getLong(column);
+    return row.wasNull() ? null : value;
+  }
+}

@@ -1,0 +1,82 @@
+package dev.switchback.system.journal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.switchback.sql.Database;
+import dev.switchback.system.harness.Program;
+import dev.switchback.system.harness.Stack;
+import dev.switchback.system.harness.Unchecked;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/**
+ * Reconciles a stack's bank channel from files, with payments moved to the times that a test needs.
+ */
+record Accountant(Stack stack) {
+  static final ZoneId ZONE = ZoneId.of("Asia/Shanghai");
+  static final String SETTINGS =
+      """
+      channels: {wechat: {}, bank: {statement: {format: csv, amount_unit: minor}}}
+      payments: {order_field: order}
+      """;
+
+  /** A payment of 100 for the order of that name, at noon. */
+  void pay(String order, String state, String day) {
+    pay(order, state, day + "T12:00", day + "T12:00", "channel", "bank");
+  }
+
+  void pay(String order, String state, String claimed, String learned, Object... pairs) {
+    Till till = new Till(stack);
+    Object[] claim =
+        Stream.concat(Stream.of("order", order, "channel", "bank"), Stream.of(pairs)).toArray();
+    String attempt = till.pay(UUID.randomUUID().toString(), state, claim);
+    till.awaitDrained();
+    try (Database database = new Database(stack.config().database())) {
+      database.write(
+          handle ->
+              handle.execute(
+                  "UPDATE payments SET created_ms = ?, succeeded_ms = succeeded_ms * 0 + ? WHERE attempt = ?",
+                  millis(claimed),
+                  millis(learned),
+                  attempt));
+    }
+  }
+
+  private static long millis(String time) {
+    return LocalDateTime.parse(time).atZone(ZONE).toInstant().toEpochMilli();
+  }
+
+  Program.Result reconcile(String day, String rows, String... options) {
+    Path file = stack.dir().resolve("statement.csv");
+    Unchecked.run(() -> Files.writeString(file, "order,amount\n" + rows.replace(';', '\n') + "\n"));
+    return command(
+        day,
+        Stream.concat(Stream.of("--file", file.toString()), Stream.of(options))
+            .toArray(String[]::new));
+  }
+
+  Program.Result command(String day, String... options) {
+    return stack.cli(
+        Stream.concat(
+                Stream.of("reconcile", "--channel", "bank", "--date", day), Stream.of(options))
+            .toArray(String[]::new));
+  }
+
+  /** Each as its order and its kind. Rows are separated by semicolons. */
+  List<String> differences(String day, String rows) {
+    Program.Result result = reconcile(day, rows, "--json");
+    List<String> found = new ArrayList<>();
+    result
+        .json()
+        .required("differences")
+        .forEach(one -> found.add(one.path("order").asText() + " " + one.path("kind").asText()));
+    assertThat(result.exit()).as(result.err()).isEqualTo(found.isEmpty() ? 0 : 3);
+    return found;
+  }
+}

@@ -1,0 +1,95 @@
+package dev.switchback.system.journal;
+
+import static dev.switchback.system.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.switchback.sandbox.channel.Channel;
+import dev.switchback.sandbox.channel.Fault;
+import dev.switchback.system.harness.Stack;
+import dev.switchback.system.provider.Accounts;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Statements that Switchback fetches by itself, from a folder and from the providers. */
+class DailyReconciliationTest {
+  private static final String OPEN = "switchback_reconciliation_open_differences";
+  private static final String OVERDUE = "switchback_reconciliation_overdue_days";
+  private static final LocalDate YESTERDAY = LocalDate.now(Accountant.ZONE).minusDays(1);
+
+  @Test
+  void aFoldersStatementIsAwaitedComparedAndAlertedUntilItIsAccepted() throws IOException {
+    try (Stack stack =
+        Stack.create(Accountant.SETTINGS)
+            .configure(
+                "channels: {bank: {statement: {folder: bills, ready_at: '0:00', retry: 100ms, overdue_after: 0s}}}")) {
+      Path folder = Files.createDirectory(stack.dir().resolve("bills"));
+      Path upload =
+          Files.writeString(
+              folder.resolve("bank-" + YESTERDAY + ".csv.part"), "order,amount\nA1,101\n");
+      Accountant bank = new Accountant(stack.startDaemon());
+      bank.pay("A1", "SUCCEEDED", YESTERDAY.toString());
+
+      eventually(() -> assertThat(statuses(stack)).containsExactly("NOT_READY"));
+      eventually(() -> assertThat(stack.metric(OVERDUE)).isOne());
+
+      Files.move(upload, folder.resolve("bank-" + YESTERDAY.toString().replace("-", "") + ".CSV"));
+      eventually(() -> assertThat(stack.metric(OPEN)).isOne());
+      eventually(() -> assertThat(stack.metric(OVERDUE)).isZero());
+      assertThat(statuses(stack)).containsExactly("DIFFERENCES");
+
+      assertThat(bank.command(YESTERDAY.toString(), "--accept", "a rounding fee").out())
+          .contains("a rounding fee");
+      eventually(() -> assertThat(stack.metric(OPEN)).isZero());
+    }
+  }
+
+  private static List<String> statuses(Stack stack) {
+    return stack.api("GET", "/v1/reconciliations", null).json().findValuesAsText("status");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"wechat, WECHAT_PUBLIC_KEY", "alipay, ALIPAY_CERTIFICATES"})
+  void aProvidersNotReadyNoTradesAndFailedAreToldApart(String name, Accounts.Kind kind) {
+    try (Accounts accounts = new Accounts();
+        Stack stack =
+            Stack.create(
+                "channels: {%s: {provider: %s, statement: {format: %1$s}}}\npayments: {order_field: order}"
+                    .formatted(name, accounts.section(kind, Map.of())))) {
+      Channel provider = accounts.sandbox().channel(name);
+      Supplier<JsonNode> run =
+          () ->
+              stack
+                  .cli("reconcile", "--channel", name, "--date", YESTERDAY.toString(), "--json")
+                  .json();
+      provider.inject(Fault.STATEMENT_NOT_READY);
+      assertThat(run.get().path("status").asText()).isEqualTo("NOT_READY");
+      provider.heal();
+      assertThat(run.get().path("status").asText()).isEqualTo("NO_TRADES");
+
+      provider.skewClock(
+          Duration.between(Instant.now(), YESTERDAY.atTime(12, 0).atZone(Accountant.ZONE)));
+      provider.books().create("order_1", "茶, 两盒", 1250, "");
+      provider.books().pay("order_1");
+      provider.books().refund("order_1", "refund_1", 250);
+      provider.heal();
+      provider.injectNext(Fault.CUT_STATEMENT, 1);
+      assertThat(run.get().path("status").asText()).isEqualTo("FAILED");
+
+      JsonNode whole = run.get();
+      assertThat(whole.path("statement"))
+          .hasToString("{\"payments\":1,\"refunds\":1,\"paid_total\":1250,\"refunded_total\":250}");
+      assertThat(whole.findValuesAsText("kind")).containsExactly("MISSING_IN_JOURNAL");
+    }
+  }
+}
