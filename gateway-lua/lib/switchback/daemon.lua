@@ -15,15 +15,12 @@ function daemon.configure(admin)
   local scheme, authority, path = admin.url:match("^(%a+)://([^/]+)(.*)$")
   local host, port = authority:match("^(.-):(%d+)$")
   local tls = scheme == "https"
-  exchange = Exchange.new(
-    {
-      host = host or authority,
-      port = tonumber(port) or (tls and 443 or 80),
-      tls = tls,
-      authority = authority,
-    },
-    { connect_timeout_ms = 2000, idle_timeout_ms = 4000 }
-  )
+  exchange = Exchange.new({
+    host = host or authority,
+    port = tonumber(port) or (tls and 443 or 80),
+    tls = tls,
+    authority = authority,
+  }, { connect_timeout_ms = 2000, idle_timeout_ms = 4000 })
   base_path, login = path, "Authorization: Bearer " .. admin.token_sha256 .. "\r\n"
 end
 

@@ -133,11 +133,6 @@ end
 ---@param request Request whose body describes another
 ---@return Answer
 function Explainer:serve(request)
-  -- Digests are compared, so that the time taken says nothing about the key.
-  local key = "Bearer " .. self.settings.admin.token_sha256
-  if ngx.sha1_bin(request:header("authorization") or "") ~= ngx.sha1_bin(key) then
-    return problem.answer(401, "unauthorized", "this gateway runs with another admin token")
-  end
   local described, fault = described_request(request.content)
   if not described then
     return problem.answer(400, "malformed_body", fault or "expected method, target, headers and body as JSON")

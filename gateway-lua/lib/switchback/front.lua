@@ -2,11 +2,14 @@
 
 local Request = require("switchback.request")
 local cjson = require("cjson")
+local exposition = require("switchback.exposition")
 local problem = require("switchback.problem")
 local reply = require("switchback.http.reply")
 
 ---@class Front
 ---@field private config_id string
+---@field private login string
+---@field private metrics Metrics
 ---@field private max_body_bytes integer
 ---@field private routes Routes
 ---@field private routing Routing
@@ -23,6 +26,8 @@ Front.__index = Front
 function Front.new(deps)
   return setmetatable({
     config_id = deps.settings.config_id,
+    login = "Bearer " .. deps.settings.admin.token_sha256,
+    metrics = deps.metrics,
     max_body_bytes = deps.settings.gateway.max_body_bytes,
     routes = deps.routes,
     routing = deps.routing,
@@ -97,13 +102,25 @@ function Front:readiness()
   }
 end
 
+---@private
+---@param request Request
+---@return Answer? refusal
+function Front:refuse_stranger(request)
+  -- Digests are compared, so that the time taken says nothing about the key.
+  if ngx.sha1_bin(request:header("authorization") or "") ~= ngx.sha1_bin(self.login) then
+    return problem.answer(401, "unauthorized", "this gateway runs with another admin token")
+  end
+end
+
 ---Everything under /_switchback/.
 function Front:endpoint()
   local request, answer = Request.read(), nil
   if request.path == "/_switchback/ready" then
     answer = self:readiness()
   elseif request.path == "/_switchback/explain" then
-    answer = self.explainer:serve(request)
+    answer = self:refuse_stranger(request) or self.explainer:serve(request)
+  elseif request.path == "/_switchback/metrics" then
+    answer = self:refuse_stranger(request) or exposition.answer(self.metrics:snapshot())
   else
     answer = self.guard:endpoint(request) or problem.answer(404, "not_found", "the gateway has no such URL")
   end

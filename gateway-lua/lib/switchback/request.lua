@@ -1,5 +1,6 @@
 -- A client's request. Its fields are parsed when one is first asked for, so most bodies never are.
 
+local clear = require("table.clear")
 local fields = require("switchback.fields")
 local headers = require("switchback.http.headers")
 
@@ -48,17 +49,34 @@ local function read_body()
   return body or ""
 end
 
+local spelling_of = {}
+
+---@return Headers
+local function read_headers()
+  local all = ngx.req.get_headers(0, true)
+  clear(spelling_of)
+  for spelling in pairs(all) do
+    local name = headers.name(spelling)
+    local earlier = spelling_of[name.lower]
+    if earlier then
+      -- Only nginx still knows the order of values that came under several spellings.
+      all[earlier], all[spelling] = ngx.req.get_headers(0)[name.lower], nil
+    else
+      spelling_of[name.lower] = spelling
+    end
+    if name.is_condition then
+      -- nginx would judge it again, and turn the 200 of a charge into a 304 or 412.
+      ngx.req.clear_header(spelling)
+    end
+  end
+  return all
+end
+
 ---Waits for the whole body of the request that nginx is serving.
 ---@return Request
 function Request.read()
   local body = read_body()
-  return Request.new(
-    ngx.req.get_method(),
-    ngx.var.uri,
-    ngx.var.request_uri,
-    ngx.req.get_headers(0, true),
-    body
-  )
+  return Request.new(ngx.req.get_method(), ngx.var.uri, ngx.var.request_uri, read_headers(), body)
 end
 
 ---@return string

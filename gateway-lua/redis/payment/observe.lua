@@ -150,6 +150,10 @@ local function observe(observation, answer)
     return reply("ignored", cjson.encode(record), nil, "the payment is on " .. record.channel)
   end
 
+  if observation.order and record.order and observation.order ~= record.order then
+    return reply("ignored", cjson.encode(record), nil, "that key belongs to another order")
+  end
+
   local decision = transitions.decide(record, observation, store.now_ms)
   if
     decision.result == "unchanged"

@@ -14,12 +14,19 @@ local HOP_BY_HOP = {
   ["transfer-encoding"] = true,
   ["upgrade"] = true,
 }
+local CONDITIONS = {
+  ["if-match"] = true,
+  ["if-modified-since"] = true,
+  ["if-none-match"] = true,
+  ["if-unmodified-since"] = true,
+}
 local GATEWAYS_OWN = { ["x-payment-channel"] = true, ["x-request-deadline"] = true }
 
 ---@alias Headers table<string, string|string[]>
 
 ---@class HeaderName
 ---@field lower string
+---@field is_condition boolean
 ---@field passes boolean whether it goes from client to backend, and from backend to client
 
 local headers = {}
@@ -36,7 +43,11 @@ local function learn(name)
   -- CGI-style servers read X_Payment_Channel and X.Payment.Channel as X-Payment-Channel.
   local as_read = lower:gsub("%W", "-")
   local is_token = name:find("^[%w!#$%%&'*+.^_`|~-]+$") ~= nil
-  local known = { lower = lower, passes = is_token and not HOP_BY_HOP[as_read] and not GATEWAYS_OWN[as_read] }
+  local known = {
+    lower = lower,
+    is_condition = CONDITIONS[lower] or false,
+    passes = is_token and not HOP_BY_HOP[as_read] and not GATEWAYS_OWN[as_read],
+  }
   remembered[name], remembered_count = known, remembered_count + 1
   return known
 end

@@ -128,7 +128,7 @@ end
 ---@return Headers? all those that are passed on
 ---@return string? err
 function Reader:header_lines()
-  local all, size = {}, 0
+  local all, spelling_of, size = {}, {}, 0
   while size <= MAX_HEAD_BYTES do
     local first, last = self:line()
     if not first then
@@ -148,7 +148,8 @@ function Reader:header_lines()
         break
       end
     elseif name.lower ~= "date" and name.lower ~= "server" then -- nginx writes its own
-      headers.add(all, spelling, trimmed(self.data, colon + 1, last))
+      spelling_of[name.lower] = spelling_of[name.lower] or spelling
+      headers.add(all, spelling_of[name.lower], trimmed(self.data, colon + 1, last))
     end
     size = size + last - first + 1
   end
@@ -248,6 +249,11 @@ function Reader:piece()
   self.at, self.left = self.at + size, self.left - size
   self.is_done = self.left == 0 and not self.is_chunked
   return piece
+end
+
+---@return integer? bytes of the body still to come, where the answer gave its length
+function Reader:bytes_left()
+  return not self.is_chunked and self.left ~= math.huge and math.floor(self.left) or nil
 end
 
 ---@return boolean whether the connection is fit for another request

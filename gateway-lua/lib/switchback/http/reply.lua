@@ -26,13 +26,14 @@ end
 function reply.send(answer)
   local status, header, body = answer.status, ngx.header, answer.body or ""
   ngx.status = status
+  local left = answer.rest and answer.rest:bytes_left()
   if
-    not answer.rest
+    (left or not answer.rest)
     and status ~= 204
     and status ~= 304
     and (body ~= "" or ngx.req.get_method() ~= "HEAD")
   then
-    header["Content-Length"] = #body
+    header["Content-Length"] = #body + (left or 0)
   end
   for name, value in pairs(answer.headers) do
     header[name] = value

@@ -2,8 +2,11 @@ package dev.switchback.api;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
+import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.exc.ValueInstantiationException;
 import dev.switchback.config.AdminConfig;
 import dev.switchback.config.Scope;
@@ -108,10 +111,20 @@ public final class Routes {
 
   /** The JSON body. A constructor refuses a value by throwing an exception that names the cause. */
   public static <T> T body(Context request, Class<T> type) throws IOException {
+    return body(request, Json.MAPPER.readerFor(type));
+  }
+
+  /** For a body in which a misspelt field would skip a check. */
+  static <T> T exactBody(Context request, Class<T> type) throws IOException {
+    return body(
+        request,
+        Json.MAPPER.readerFor(type).with(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES));
+  }
+
+  private static <T> T body(Context request, ObjectReader reader) throws IOException {
     try {
       T body =
-          Json.MAPPER
-              .readerFor(type)
+          reader
               .with(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
               .readValue(request.bodyAsBytes());
       if (body == null) {
@@ -121,6 +134,8 @@ public final class Routes {
     } catch (ValueInstantiationException e) {
       throw new ApiProblem(
           400, String.valueOf(Objects.requireNonNullElse(e.getCause(), e).getMessage()));
+    } catch (UnrecognizedPropertyException e) {
+      throw new ApiProblem(400, "unknown field '" + e.getPropertyName() + "'");
     } catch (MismatchedInputException e) {
       String field = fieldOf(e);
       throw new ApiProblem(

@@ -61,7 +61,7 @@ public final class SettlementRoutes {
   }
 
   private void report(Context request) throws IOException {
-    Report report = Routes.body(request, Report.class);
+    Report report = Routes.exactBody(request, Report.class);
     if (report.amount() != null && (report.amount() < 0 || report.amount() > MAX_AMOUNT)) {
       throw new ApiProblem(400, "amount must be minor units: 0 or more, of up to 18 digits");
     }

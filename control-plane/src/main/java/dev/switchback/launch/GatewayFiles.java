@@ -24,6 +24,8 @@ import java.util.TreeMap;
 
 /** Writes everything that nginx needs in order to be the gateway. */
 public final class GatewayFiles {
+  private static final Path SHARED_ROOTS = Path.of("/var/cache/switchback-roots");
+
   private GatewayFiles() {}
 
   /** Returns the id that {@code /_switchback/ready} shows once nginx runs these files. */
@@ -33,10 +35,8 @@ public final class GatewayFiles {
     makeStateFolder(stateDir(config));
     Map<String, String> files = new TreeMap<>(lua());
     String roots = TrustedRoots.pem(config);
-    if (!roots.isEmpty()) {
-      files.put(NginxConf.ROOTS_FILE, roots);
-    }
-    files.putAll(new NginxConf(config, dir, !roots.isEmpty()).files());
+    files.putAll(
+        new NginxConf(config, dir, roots.isEmpty() ? null : writeRoots(roots, dir)).files());
     Map<String, Object> settings = settings(config, dir);
     String id = Digests.sha256Hex(files + sortedJson(settings)).substring(0, 16);
     settings.put("config_id", id);
@@ -44,6 +44,26 @@ public final class GatewayFiles {
     files.forEach((name, text) -> write(dir.resolve(name), text));
     PrivateFiles.write(dir.resolve("settings.json"), sortedJson(settings));
     return id;
+  }
+
+  /** Each worker reads this file again as it starts, and dies if it may not. */
+  private static Path writeRoots(String roots, Path dir) {
+    Path folder = NginxConf.workersCanEnter(dir) ? dir.resolve("roots") : SHARED_ROOTS;
+    Path file = folder.resolve(Digests.sha256Hex(roots).substring(0, 16) + ".pem");
+    if (!Files.exists(file)) {
+      PrivateFiles.write(file, roots);
+    }
+    permit(folder, "rwxr-xr-x");
+    permit(file, "rw-r--r--");
+    return file;
+  }
+
+  private static void permit(Path path, String permissions) {
+    try {
+      Files.setPosixFilePermissions(path, PosixFilePermissions.fromString(permissions));
+    } catch (IOException e) {
+      throw new Refusal(path + " " + FileProblems.describe(e), e);
+    }
   }
 
   private static Path stateDir(Config config) {
@@ -57,12 +77,8 @@ public final class GatewayFiles {
   private static void makeStateFolder(Path folder) {
     Path parent = Objects.requireNonNull(folder.getParent());
     makeFolder(folder);
-    try {
-      Files.setPosixFilePermissions(parent, PosixFilePermissions.fromString("rwx------"));
-      Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwxrwx"));
-    } catch (IOException e) {
-      throw new Refusal(folder + " " + FileProblems.describe(e), e);
-    }
+    permit(parent, "rwx------");
+    permit(folder, "rwxrwxrwx");
   }
 
   private static Map<String, String> lua() {

@@ -21,13 +21,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Fills the templates in {@code nginx/}. Only numbers, checked addresses and quoted paths go into
  * them; every other value reaches Lua as JSON, so none can become a directive.
  */
 final class NginxConf {
-  static final String ROOTS_FILE = "trusted.pem";
 
   /** Each may be a slot in those after it. */
   private static final List<String> TEMPLATES =
@@ -43,13 +43,13 @@ final class NginxConf {
   private final Config config;
   private final GatewayConfig gateway;
   private final Path dir;
-  private final boolean usesTls;
+  private final @Nullable Path rootsFile;
 
-  NginxConf(Config config, Path dir, boolean usesTls) {
+  NginxConf(Config config, Path dir, @Nullable Path rootsFile) {
     this.config = config;
     this.gateway = config.gateway();
     this.dir = dir;
-    this.usesTls = usesTls;
+    this.rootsFile = rootsFile;
   }
 
   Map<String, String> files() {
@@ -82,8 +82,8 @@ final class NginxConf {
     slots.put("resolver", resolver());
     slots.put(
         "trusted_roots",
-        usesTls
-            ? "lua_ssl_trusted_certificate " + quoted("data_dir", dir.resolve(ROOTS_FILE)) + ";"
+        rootsFile != null
+            ? "lua_ssl_trusted_certificate " + quoted("data_dir", rootsFile) + ";"
             : "");
     return slots;
   }
@@ -126,15 +126,15 @@ final class NginxConf {
             .collect(Collectors.joining(" ", "resolver ", " ipv6=off;\nresolver_timeout 2s;"));
   }
 
-  /**
-   * Where large bodies wait. Root's workers run as nobody, who cannot enter a folder like /root.
-   */
+  /** Where large bodies wait. */
   private Path bodyDir() {
-    boolean workersCanEnter =
-        new UnixSystem().getUid() != 0
-            || Stream.iterate(dir, Objects::nonNull, Path::getParent)
-                .allMatch(NginxConf::isOpenToAll);
-    return workersCanEnter ? dir.resolve("bodies") : Path.of("/run/switchback-bodies");
+    return workersCanEnter(dir) ? dir.resolve("bodies") : Path.of("/run/switchback-bodies");
+  }
+
+  /** Root's workers run as nobody, who cannot enter a folder like /root. */
+  static boolean workersCanEnter(Path dir) {
+    return new UnixSystem().getUid() != 0
+        || Stream.iterate(dir, Objects::nonNull, Path::getParent).allMatch(NginxConf::isOpenToAll);
   }
 
   private static boolean isOpenToAll(Path folder) {

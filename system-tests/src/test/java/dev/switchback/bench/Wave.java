@@ -1,7 +1,6 @@
 package dev.switchback.bench;
 
 import dev.switchback.bench.Shoppers.Result;
-import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.Samples;
 import dev.switchback.system.harness.Stack;
 import dev.switchback.system.harness.Unchecked;
@@ -101,9 +100,7 @@ final class Wave implements AutoCloseable {
   }
 
   private static int ejections(Stack stack) {
-    String metrics =
-        Http.get(stack.gateway("/_switchback/metrics"), "Authorization", "Bearer " + stack.token())
-            .text();
+    String metrics = stack.gatewayMetrics();
     if (Double.isNaN(Samples.sum(metrics, "switchback_requests_total"))) {
       throw new IllegalStateException("the gateway has no metrics: " + metrics);
     }

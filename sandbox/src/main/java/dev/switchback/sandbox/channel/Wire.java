@@ -41,10 +41,23 @@ final class Wire {
               calls.incrementAndGet();
               // Read now: a slow channel carries out a request whose sender has long gone.
               request.bodyAsBytes();
-              request.future(() -> receive(request, protocol, endpoint, isBackup));
+              EndPoint connection = connection(request);
+              CompletableFuture<?> handled = receive(request, protocol, endpoint, isBackup);
+              if (!handled.isDone()) {
+                request.future(() -> whileOpen(handled, connection));
+              } else {
+                handled.join();
+              }
             });
       }
     }
+  }
+
+  /** Javalin loops for ever on a request that completes after its server has stopped. */
+  private static CompletableFuture<?> whileOpen(CompletableFuture<?> handled, EndPoint connection) {
+    return handled
+        .handle((result, failure) -> connection.isOpen())
+        .thenCompose(open -> open ? handled.thenRun(() -> {}) : new CompletableFuture<>());
   }
 
   private CompletableFuture<?> receive(

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.switchback.api.Routes;
 import dev.switchback.cli.Main;
 import dev.switchback.config.Config;
+import dev.switchback.crypto.Digests;
 import dev.switchback.launch.Daemon;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -163,6 +164,15 @@ public final class Stack implements AutoCloseable {
 
   public double metric(String selector) {
     return Samples.sum(Http.get(admin("/metrics")).text(), selector);
+  }
+
+  /** Straight from the gateway, without Redis or the daemon. */
+  public String gatewayMetrics() {
+    Answer metrics =
+        Http.get(
+            gateway("/_switchback/metrics"), "Authorization", "Bearer " + Digests.sha256Hex(TOKEN));
+    assertThat(metrics.status()).as(metrics.text()).isEqualTo(200);
+    return metrics.text();
   }
 
   /** Runs a command in this JVM, on this node's file. */

@@ -68,7 +68,8 @@ class HealthTest {
           assertThat(stack.metric("payment_channel_fail_rate{channel=\"bank\"}")).isZero();
           assertThat(stack.metric("payment_channel_switch_total{from_ch=\"wechat\"}")).isPositive();
         });
-    String bucket = "payment_probe_latency_ms_bucket{channel=\"bank\",probe_type=\"tcp\",le=\"%s\"}";
+    String bucket =
+        "payment_probe_latency_ms_bucket{channel=\"bank\",probe_type=\"tcp\",le=\"%s\"}";
     assertThat(List.of(10.0, 50.0, 100.0, 200.0, 500.0, 1000.0, 2000.0))
         .allSatisfy(bound -> assertThat(stack.metric(bucket.formatted(bound))).isNotNaN());
   }

@@ -36,7 +36,8 @@ class MainJobTest {
             .formatted(sandbox.shopUrl()));
     stack.start();
     eventually(
-        () -> assertThat(status(stack).findValuesAsText("state")).hasSize(3).containsOnly("ACTIVE"));
+        () ->
+            assertThat(status(stack).findValuesAsText("state")).hasSize(3).containsOnly("ACTIVE"));
     assertThat(channelsOfTwentyPayments()).containsOnly("wechat", "alipay", "bank");
 
     sandbox.wechat().inject(Fault.ERROR);

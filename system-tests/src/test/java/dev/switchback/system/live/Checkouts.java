@@ -68,7 +68,9 @@ record Checkouts(Stack node) {
   }
 
   long sentTo(String channel) {
-    return node.backend().received().stream().filter(sent -> channel.equals(sent.channel())).count();
+    return node.backend().received().stream()
+        .filter(sent -> channel.equals(sent.channel()))
+        .count();
   }
 
   double ejections(String channel) {
@@ -77,10 +79,8 @@ record Checkouts(Stack node) {
 
   /** A counter that has never counted is 0. */
   double metric(String selector) {
-    Answer metrics =
-        Http.get(node.gateway("/_switchback/metrics"), "Authorization", "Bearer " + node.token());
-    assertThat(metrics.text()).contains("switchback_channel_paused");
-    double sum = Samples.sum(metrics.text(), selector);
+    String metrics = node.gatewayMetrics();
+    double sum = Samples.sum(metrics, selector);
     return Double.isNaN(sum) ? 0 : sum;
   }
 }

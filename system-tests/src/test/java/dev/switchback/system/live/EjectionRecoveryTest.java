@@ -18,7 +18,8 @@ import org.junit.jupiter.api.Test;
 
 /** What the daemon and the other gateways make of one gateway's ejection. */
 class EjectionRecoveryTest {
-  private static final String RARE_PROBES = "health: {probe_interval: 1h, window: 1h, fast_interval: 50ms}";
+  private static final String RARE_PROBES =
+      "health: {probe_interval: 1h, window: 1h, fast_interval: 50ms}";
 
   @AutoClose private final Backend provider = Backend.start();
 
@@ -51,7 +52,8 @@ class EjectionRecoveryTest {
       awaitReason("ejected by live traffic");
       eventually(() -> assertThat(Routed.channels(other)).containsOnly("alipay", "bank"));
       eventually(() -> assertThat(provider.received()).hasSizeGreaterThan(1));
-      consistently(Duration.ofSeconds(1), () -> assertThat(checkouts.channels()).doesNotContain("wechat"));
+      consistently(
+          Duration.ofSeconds(1), () -> assertThat(checkouts.channels()).doesNotContain("wechat"));
       assertThat(stack.metric("payment_channel_alive{channel=\"wechat\"}")).isZero();
 
       Routed.run(stack, "restore", "wechat", "--now");
@@ -70,7 +72,8 @@ class EjectionRecoveryTest {
 
     stack.redis().restart();
 
-    consistently(Duration.ofSeconds(1), () -> assertThat(checkouts.channels()).doesNotContain("wechat"));
+    consistently(
+        Duration.ofSeconds(1), () -> assertThat(checkouts.channels()).doesNotContain("wechat"));
     awaitReason("ejected by live traffic");
     assertThat(checkouts.channels()).doesNotContain("wechat");
   }

@@ -51,7 +51,8 @@ class GatewayAloneTest {
     CountDownLatch unstuck = new CountDownLatch(1);
     checkouts.answer(() -> Reply.json(200, "{}").once(unstuck), "wechat");
     List<CompletableFuture<Answer>> payments = new ArrayList<>();
-    Runnable payWithoutWaiting = () -> payments.add(Http.postAsync(stack.gateway("/payments"), "{}"));
+    Runnable payWithoutWaiting =
+        () -> payments.add(Http.postAsync(stack.gateway("/payments"), "{}"));
 
     eventually(
         () -> {

@@ -71,7 +71,8 @@ class PagingTest {
             PROMISED_DIRECTLY, () -> assertThat(pages()).containsExactly("AllChannelsDown firing"));
 
         String unheardOf = "{\"order\":\"A1\",\"channel\":\"bank\",\"status\":\"SUCCEEDED\"}";
-        assertThat(second.api("POST", "/v1/payments/report", unheardOf).text()).contains("conflict");
+        assertThat(second.api("POST", "/v1/payments/report", unheardOf).text())
+            .contains("conflict");
         eventually(PROMISED_DIRECTLY, () -> assertThat(pages()).contains("PaymentConflict firing"));
 
         letTheRulesJoinInAndEndBothAlerts();

@@ -164,7 +164,8 @@ class ReceiversTest {
 
   @Test
   void aLargeGroupIsCutShortAndCallsNobody() {
-    Object alert = Map.of("annotations", Map.of("summary", "<at user_id=\"all\">" + "x".repeat(999)));
+    Object alert =
+        Map.of("annotations", Map.of("summary", "<at user_id=\"all\">" + "x".repeat(999)));
     String group = Json.write(Map.of("alerts", Collections.nCopies(30, alert)));
 
     assertThat(STACK.api("POST", "/v1/paging/feishu", group).status()).isEqualTo(204);
@@ -183,7 +184,8 @@ class ReceiversTest {
       raise(alertmanager, "ChannelFailureRateHigh", "bank");
       raise(alertmanager, "RedisDown", "");
       raise(alertmanager, "GuardUnavailable", "");
-      awaitUninhibited(alertmanager, "ChannelDown wechat", "ChannelFailureRateHigh bank", "RedisDown ");
+      awaitUninhibited(
+          alertmanager, "ChannelDown wechat", "ChannelFailureRateHigh bank", "RedisDown ");
 
       raise(alertmanager, "AllChannelsDown", "");
 

@@ -116,7 +116,8 @@ class CallbacksTest {
     assertThat(MERCHANT.status(order.number())).isEqualTo("PENDING");
     assertConflict(order, "amount_mismatch");
     eventually(
-        () -> assertThat(STACK.metric("switchback_payment_conflicts_open")).isGreaterThan(conflicts));
+        () ->
+            assertThat(STACK.metric("switchback_payment_conflicts_open")).isGreaterThan(conflicts));
   }
 
   @Test
@@ -136,7 +137,8 @@ class CallbacksTest {
         .forEach(
             (subject, charset) -> {
               Order order = MERCHANT.paidUnannounced(ALIPAY);
-              assertAcknowledged(ALIPAY, ALIPAY.notification(order, charset, Map.of("subject", subject)));
+              assertAcknowledged(
+                  ALIPAY, ALIPAY.notification(order, charset, Map.of("subject", subject)));
               assertSettledOnce(order.number());
             });
   }
@@ -167,7 +169,8 @@ class CallbacksTest {
     assertRefused(WECHAT, new Notification(notBase64, genuine.body()), 401, "forged");
     assertRefused(WECHAT, edited(genuine, "\\{", "{ "), 401, "forged");
     assertRefused(WECHAT, ALIPAY.notification(order), 401, "forged");
-    assertRefused(WECHAT, WECHAT.notification(order, Instant.now().minusSeconds(360)), 401, "stale");
+    assertRefused(
+        WECHAT, WECHAT.notification(order, Instant.now().minusSeconds(360)), 401, "stale");
     WECHAT.injectNext(Fault.DECOY, 1);
     assertRefused(WECHAT, WECHAT.notification(order), 401, "decoy");
 
@@ -181,7 +184,8 @@ class CallbacksTest {
     String old = Days.TIME.format(Instant.now().minus(Duration.ofHours(26)));
 
     assertRefused(ALIPAY, edited(genuine, "&sign=[^&]*", "&sign=not+Base64%21"), 401, "forged");
-    assertRefused(ALIPAY, ALIPAY.notification(order, UTF_8, Map.of("notify_time", old)), 401, "stale");
+    assertRefused(
+        ALIPAY, ALIPAY.notification(order, UTF_8, Map.of("notify_time", old)), 401, "stale");
     assertRefused(ALIPAY, ALIPAY.notification(order, UTF_8, Map.of("app_id", "7")), 403, "foreign");
     assertRefused(ALIPAY, edited(genuine, ".+", ""), 400, "malformed");
 
@@ -193,7 +197,8 @@ class CallbacksTest {
   void anOversizedCallbackIsRefusedAndChangesNothing(Channel channel) {
     Order order = MERCHANT.paidUnannounced(channel);
     Notification genuine = channel.notification(order);
-    Notification padded = new Notification(genuine.headers(), Arrays.copyOf(genuine.body(), 65_537));
+    Notification padded =
+        new Notification(genuine.headers(), Arrays.copyOf(genuine.body(), 65_537));
 
     assertThat(MERCHANT.deliver(channel, padded).status()).isEqualTo(413);
 
@@ -257,7 +262,8 @@ class CallbacksTest {
     }
   }
 
-  private static void assertRefused(Channel channel, Notification callback, int status, String result) {
+  private static void assertRefused(
+      Channel channel, Notification callback, int status, String result) {
     double before = MERCHANT.callbacks(channel, result);
     Answer answer = MERCHANT.deliver(channel, callback);
     assertThat(answer.status()).as(answer.text()).isEqualTo(status);
@@ -273,7 +279,8 @@ class CallbacksTest {
 
   private static void assertConflict(Order order, String kind) {
     assertThat(MERCHANT.journalled(order.number()).at("/conflict/kind").asText()).isEqualTo(kind);
-    eventually(() -> assertThat(MERCHANT.events(order.number())).containsExactly("payment.conflict"));
+    eventually(
+        () -> assertThat(MERCHANT.events(order.number())).containsExactly("payment.conflict"));
   }
 
   private static void assertUnchanged(Order order) {

@@ -117,7 +117,10 @@ final class Merchant implements AutoCloseable {
 
   /** What the gateway tells the customer. */
   String status(String number) {
-    return Http.get(stack.gateway("/_switchback/payments/" + number)).json().path("status").asText();
+    return Http.get(stack.gateway("/_switchback/payments/" + number))
+        .json()
+        .path("status")
+        .asText();
   }
 
   JsonNode journalled(String number) {
@@ -126,12 +129,14 @@ final class Merchant implements AutoCloseable {
 
   double callbacks(Channel channel, String result) {
     return stack.metric(
-        "switchback_callbacks_total{channel=\"%s\",result=\"%s\"}".formatted(channel.name(), result));
+        "switchback_callbacks_total{channel=\"%s\",result=\"%s\"}"
+            .formatted(channel.name(), result));
   }
 
   /** The types of the order's events, once nothing is left to deliver. */
   List<String> events(String number) {
-    eventually(() -> assertThat(stack.metric("switchback_outbox_pending")).isZero());
+    eventually(
+        () -> assertThat(stack.api("GET", "/v1/outbox", null).json().get("events")).isEmpty());
     return receiver.received().stream()
         .map(event -> Json.tree(event.text()))
         .filter(event -> event.path("data").path("order").asText().equals(number))
@@ -143,7 +148,8 @@ final class Merchant implements AutoCloseable {
     List<String> secrets = new ArrayList<>();
     secrets.addAll(List.of(sandbox().wechat().keys().apiV3Key(), WEBHOOK_KEY, stack.token()));
     for (Path key :
-        List.of(sandbox().wechat().keys().merchantKeyFile(), sandbox().alipay().keys().appKeyFile())) {
+        List.of(
+            sandbox().wechat().keys().merchantKeyFile(), sandbox().alipay().keys().appKeyFile())) {
       // The start of a private key is its public half.
       String base64 = Files.readString(key).replaceAll("-----.*?-----|\\s", "");
       secrets.add(base64.substring(640, 704));
@@ -156,11 +162,11 @@ final class Merchant implements AutoCloseable {
     daemons.forEach(daemon -> texts.add(daemon.output()));
     receiver.received().stream().map(Received::text).forEach(texts::add);
     List<Answer> answers = new ArrayList<>();
-    for (String path : List.of("/metrics", "/v1/status", "/v1/events", "/v1/payments", "/v1/outbox")) {
+    for (String path :
+        List.of("/metrics", "/v1/status", "/v1/events", "/v1/payments", "/v1/outbox")) {
       answers.add(stack.api("GET", path, null));
     }
-    answers.add(
-        Http.get(stack.gateway("/_switchback/metrics"), "Authorization", "Bearer " + stack.token()));
+    texts.add(stack.gatewayMetrics());
     for (Answer answer : answers) {
       assertThat(answer.status()).as(answer.text()).isEqualTo(200);
       texts.add(answer.text());
@@ -168,7 +174,8 @@ final class Merchant implements AutoCloseable {
     texts.add(stack.cli("check", "--live").toString());
     // The gateway's files and its access log.
     try (Stream<Path> files = Files.walk(stack.config().dataDir())) {
-      for (Path file : files.filter(path -> path.toString().matches(".*\\.(log|json|conf)")).toList()) {
+      for (Path file :
+          files.filter(path -> path.toString().matches(".*\\.(log|json|conf)")).toList()) {
         texts.add(Files.readString(file));
       }
     }

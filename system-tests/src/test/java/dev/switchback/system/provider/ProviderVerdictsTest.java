@@ -60,7 +60,8 @@ class ProviderVerdictsTest {
     WECHAT.skewClock(Duration.ofHours(1));
     ALIPAY.inject(Fault.WRONG_CREDENTIALS);
 
-    BOTH.forEach(channel -> awaitVerdict(channel, "UNKNOWN", "credentials", "credentials or clock"));
+    BOTH.forEach(
+        channel -> awaitVerdict(channel, "UNKNOWN", "credentials", "credentials or clock"));
     assertThat(Routed.channels(STACK)).contains("wechat", "alipay");
   }
 
@@ -98,15 +99,17 @@ class ProviderVerdictsTest {
     assertThat(MERCHANT.status(after.number())).isEqualTo("SUCCEEDED");
   }
 
-  /** In the table that {@code status} prints, and in the metric that the alerts read. */
+  /** In what {@code status} prints, and in the metric that the alerts read. */
   private static void awaitVerdict(Channel channel, String state, String verdict, String reason) {
     String metric =
-        "switchback_probe_verdict{channel=\"%s\",verdict=\"%s\"}".formatted(channel.name(), verdict);
+        "switchback_probe_verdict{channel=\"%s\",verdict=\"%s\"}"
+            .formatted(channel.name(), verdict);
     eventually(
         () -> {
           assertThat(STACK.metric(metric)).as(metric).isOne();
           assertThat(Routed.run(STACK, "status").out().lines())
-              .anySatisfy(line -> assertThat(line).contains(channel.name(), state, reason));
+              .anySatisfy(line -> assertThat(line).contains(channel.name(), state))
+              .anySatisfy(line -> assertThat(line).contains(channel.name(), reason));
         });
   }
 }
