@@ -91,6 +91,20 @@ local function find(observation)
   return record.attempt == observation.attempt and transitions.is_finished(record) and record or nil
 end
 
+---A channel knows orders, not attempts. If a question about one attempt was overtaken by its release and a retry
+---on the same channel, the success that it finds is the retry's.
+---@param record PaymentRecord
+---@return PaymentRecord?
+local function successor(record, observation)
+  local was_asked = observation.source == "query" or observation.source == "close"
+  if not was_asked or observation.status ~= "SUCCEEDED" or transitions.holds_order(record) then
+    return nil
+  end
+  local name = { identity = record.identity, order = record.order, key = not record.order and record.key or nil }
+  local later = transitions.foremost(named_attempts(name), record.channel)
+  return later and transitions.holds_order(later) and later or nil
+end
+
 ---@param record PaymentRecord
 ---@param change PaymentChange
 local function commit(observation, record, change)
@@ -143,6 +157,11 @@ local function observe(observation, answer)
       redis.call("SET", store.tombstone_key(observation.attempt), "", "PX", TOMBSTONE_TTL_MS)
     end
     return '{"result":"missing"}'
+  end
+
+  local later = successor(record, observation)
+  if later then
+    return reply("ignored", cjson.encode(record), nil, "the success is that of attempt " .. later.attempt)
   end
 
   -- What was learned on one channel says nothing of another. Only the owner knows better than the pin.

@@ -54,6 +54,7 @@ public final class Main {
           OutboxCommand.class,
           ReconcileCommand.class,
           LedgerCommand.class,
+          DrillCommand.class,
           CompletionCommand.class);
 
   static final class Version implements CommandLine.IVersionProvider {

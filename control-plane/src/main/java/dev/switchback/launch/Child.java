@@ -73,7 +73,7 @@ final class Child implements AutoCloseable {
   void signal(String signal) {
     Process running = process;
     if (running != null && running.isAlive()) {
-      kill(signal, running.pid());
+      Programs.signal(signal, running.pid());
     }
   }
 
@@ -122,7 +122,7 @@ final class Child implements AutoCloseable {
     }
     int exitCode = started.waitFor();
     // A killed nginx master leaves its workers, and they hold the port.
-    kill(stopSignal, -started.pid());
+    Programs.signal(stopSignal, -started.pid());
     return "exited with code " + exitCode;
   }
 
@@ -135,13 +135,8 @@ final class Child implements AutoCloseable {
     Process running = process;
     if (running != null && !Waiting.until(launch.get().timeToStop(), () -> !keeper.isAlive())) {
       LOG.warn("{} did not stop in time, and is killed", name);
-      kill("KILL", -running.pid());
+      Programs.signal("KILL", -running.pid());
       Waiting.until(LONGEST_PAUSE, () -> !keeper.isAlive());
     }
-  }
-
-  /** A negative pid names a process group. The JDK sends only TERM and KILL. */
-  private static void kill(String signal, long pid) {
-    Programs.run(List.of("sh", "-c", "kill -s \"$0\" -- \"$1\"", signal, Long.toString(pid)));
   }
 }

@@ -15,10 +15,10 @@ import java.time.Duration;
 import java.util.Optional;
 
 /** What is, or could be, listening on an address of this machine. */
-final class Listening {
+public final class Listening {
   private static final BoundedHttp HTTP = new BoundedHttp(null);
   private static final Duration TIMEOUT = Duration.ofSeconds(2);
-  private static final int MAX_ANSWER_BYTES = 1 << 16;
+  private static final int MAX_ANSWER_BYTES = 1 << 20;
 
   private Listening() {}
 
@@ -31,7 +31,7 @@ final class Listening {
             });
   }
 
-  static Optional<String> whyTaken(Address address) {
+  public static Optional<String> whyTaken(Address address) {
     try (ServerSocket socket = new ServerSocket()) {
       socket.bind(new InetSocketAddress(address.host(), address.port()));
       return Optional.empty();
@@ -41,7 +41,7 @@ final class Listening {
   }
 
   /** The body of a 200 answer. */
-  static Optional<String> answer(Address address, String path) {
+  public static Optional<String> answer(Address address, String path) {
     HttpRequest request =
         HttpRequest.newBuilder(URI.create("http://" + address.reachable() + path)).build();
     return HTTP.send(request, TIMEOUT, MAX_ANSWER_BYTES)

@@ -12,13 +12,13 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Finds and runs the programs that Switchback is built on. */
-final class Programs {
-  record Ended(int exitCode, String output) {}
+public final class Programs {
+  public record Ended(int exitCode, String output) {}
 
   private Programs() {}
 
   /** The first of these names on the PATH, or in /usr/sbin, which only root's PATH has. */
-  static Optional<Path> find(String... names) {
+  public static Optional<Path> find(String... names) {
     String folders = Objects.requireNonNullElse(System.getenv("PATH"), "/usr/bin") + ":/usr/sbin";
     return Stream.of(names)
         .flatMap(name -> Stream.of(folders.split(":")).map(folder -> Path.of(folder).resolve(name)))
@@ -26,7 +26,12 @@ final class Programs {
         .findFirst();
   }
 
-  static Ended run(List<String> command) {
+  /** A negative pid names a process group. The JDK sends only TERM and KILL. */
+  public static void signal(String signal, long pid) {
+    run(List.of("sh", "-c", "kill -s \"$0\" -- \"$1\"", signal, Long.toString(pid)));
+  }
+
+  public static Ended run(List<String> command) {
     try {
       Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
       String output = new String(process.getInputStream().readAllBytes(), UTF_8);

@@ -57,6 +57,11 @@ public final class SqlBookings implements Bookings {
                 .collect(Collectors.groupingBy(booking -> requireNonNull(booking.order()))));
   }
 
+  /** For a journal that is known to be small. */
+  public List<Booking> all() {
+    return database.read(handle -> handle.select("SELECT " + COLUMNS + " FROM payments").map((row, context) -> booking(row)).list());
+  }
+
   @Override
   public Optional<Instant> firstPaymentAt() {
     return database.read(

@@ -103,6 +103,10 @@ public final class Sandbox implements AutoCloseable {
     return bank;
   }
 
+  public Shop shop() {
+    return shop;
+  }
+
   public String shopUrl() {
     return shopListener.url();
   }

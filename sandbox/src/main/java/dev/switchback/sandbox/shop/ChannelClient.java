@@ -16,6 +16,7 @@ record ChannelClient(String name, String url) {
   private static final HttpClient HTTP =
       HttpClient.newBuilder()
           .version(HttpClient.Version.HTTP_1_1)
+          .executor(Runnable::run)
           .connectTimeout(Duration.ofSeconds(1))
           .build();
 

@@ -1,5 +1,7 @@
 package dev.switchback.sandbox.shop;
 
+import java.util.function.Consumer;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.switchback.sandbox.shop.ChannelClient.Kind;
@@ -27,6 +29,7 @@ public final class Shop {
   private final List<ChannelClient> channels;
   private final AtomicInteger turn = new AtomicInteger();
   private volatile String gatewayUrl = "";
+  private volatile Consumer<String> watcher = channel -> {};
 
   public Shop(Map<String, String> channelUrls) {
     channels =
@@ -37,6 +40,11 @@ public final class Shop {
 
   public void sendCallbacksTo(String gateway) {
     gatewayUrl = gateway;
+  }
+
+  /** The watcher is told the channel of each payment that arrives. */
+  public void watch(Consumer<String> next) {
+    watcher = next;
   }
 
   public void mount(RoutesConfig routes) {
@@ -54,6 +62,7 @@ public final class Shop {
     JsonNode body = Json.parse(request.body());
     String order = order(body.path("out_trade_no").asText());
     ChannelClient channel = request.header(CHANNEL) == null ? ownChoice() : named(request);
+    watcher.accept(channel.name());
     long deadline = deadline(request);
     ObjectNode charge =
         Json.object()
@@ -61,7 +70,7 @@ public final class Shop {
             .put("amount", yuan(body))
             .put("subject", body.path("subject").asText("Sandbox order"))
             .put("payer", body.path("payer").asText("pays"))
-            .put("notify_url", notifyUrl(channel))
+            .put("notify_url", body.path("notify").asBoolean(true) ? notifyUrl(channel) : "")
             .put("not_after", deadline);
     long remainingMs = deadline - System.currentTimeMillis();
     if (remainingMs <= 0) {

@@ -1,5 +1,8 @@
 package dev.switchback.system.guard;
 
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
+
 import static dev.switchback.system.guard.Scripts.JOURNAL;
 import static dev.switchback.system.guard.Scripts.LONG_PAST_MS;
 import static dev.switchback.system.guard.Scripts.RETENTION_MS;
@@ -40,6 +43,17 @@ class PaymentScriptsTest {
     assertThat(scripts.pin("old", "bank")).isEqualTo("stale");
     assertThat(scripts.record("new").path("rev").asInt()).isOne();
     assertThat(scripts.claim("third", "other key", "order")).isEqualTo("order_locked");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"wechat, ignored", "alipay, conflict"})
+  void aSuccessFoundForAReleasedAttemptIsNoConflictOnlyIfItsRetryIsOnThatChannel(String channel, String result) {
+    scripts.claim("old", "key", "order");
+    scripts.observe("answer", "RELEASED", "attempt", "old");
+    scripts.claim("new", "other key", "order", "channel", channel);
+    scripts.observe("answer", "SUCCEEDED", "attempt", "new");
+
+    assertThat(scripts.observe("query", "SUCCEEDED", "attempt", "old")).isEqualTo(result);
   }
 
   @Test

@@ -167,10 +167,14 @@ class StateMachinePropertyTest {
     private void expect(Observation seen) {
       Attempt attempt = seen.attempt();
       boolean paid = seen.status().equals("SUCCEEDED");
+      boolean wasAsked = words("query close").contains(seen.source());
+      boolean orderIsHeld = attempts.stream().anyMatch(other -> other.order.equals(attempt.order) && other.holdsOrder());
       List<String> move = List.of(attempt.state, seen.source(), seen.status());
       if (attempt.inConflict && seen.source().equals("operator")) {
         attempt.inConflict = OPEN.contains(seen.status());
         attempt.state = paid ? "SUCCEEDED" : attempt.state;
+      } else if (paid && !attempt.holdsOrder() && wasAsked && orderIsHeld) {
+        return;
       } else if (paid && !attempt.holdsOrder() && !attempt.hadConflict) {
         attempt.inConflict = true;
         attempt.hadConflict = true;

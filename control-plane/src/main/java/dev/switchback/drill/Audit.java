@@ -1,0 +1,111 @@
+package dev.switchback.drill;
+
+import java.util.ArrayList;
+import dev.switchback.reconcile.Booking;
+import java.util.Collection;
+import java.util.stream.Collectors;
+import dev.switchback.sql.Database;
+import java.util.HashSet;
+import dev.switchback.sql.JournalReader;
+import dev.switchback.sql.LedgerAccounts;
+import dev.switchback.sql.LedgerAudit;
+import java.util.List;
+import java.util.Map;
+import dev.switchback.payment.PaymentState;
+import java.util.function.Predicate;
+import java.util.Set;
+import dev.switchback.sql.SqlBookings;
+import static java.util.Objects.requireNonNullElse;
+import dev.switchback.sandbox.channel.Channel;
+import dev.switchback.sandbox.channel.Order;
+/** Holds what Switchback recorded and said against the providers' own books. */
+public final class Audit {
+  /** A promise, and each case in which it was broken. */
+  public record Check(String promise, String breach, List<String> cases) {}
+
+  record Charge(String order, String channel, long amount) {}
+
+  /**
+   * @param heard whether the merchant's webhook got the event of the attempt's last state
+   * @param couponsPosted the balance that posted holds have made
+   */
+  record Facts(
+      List<Charge> charges,
+      List<Booking> attempts,
+      Predicate<Booking> heard,
+      Map<String, Crowd.Told> told,
+      int customersWaiting,
+      long openConflicts,
+      List<String> ledgerFaults,
+      Set<String> ordersWithCoupon,
+      long couponsPosted,
+      long couponsHeld) {}
+
+  private Audit() {}
+
+  static Facts gather(Rig rig, Crowd crowd, EventSink events, Database database) {
+    List<Charge> charges = new ArrayList<>();
+    for (Channel channel : rig.sandbox().channels()) {
+      for (Order order : channel.books().charges()) {
+        if (order.number().startsWith(Customer.ORDER_PREFIX)) {
+          charges.add(new Charge(order.number(), channel.name(), order.amount()));
+        }
+      }
+    }
+    LedgerAccounts accounts = new LedgerAccounts(database);
+    return new Facts(
+        charges,
+        new SqlBookings(database).all(),
+        events::heardOf,
+        crowd.told(),
+        crowd.waiting(),
+        new JournalReader(database).backlog().openConflicts(),
+        LedgerAudit.verify(database).faults(),
+        crowd.ordersWithCoupon(),
+        accounts.balance(Crowd.SALES).balance(),
+        accounts.balance(Crowd.COUPONS).held());
+  }
+
+  static List<Check> of(Facts facts) {
+    Map<String, Long> timesCharged = facts.charges.stream().collect(Collectors.groupingBy(Charge::order, Collectors.counting()));
+    Set<Charge> charges = new HashSet<>(facts.charges);
+    Set<Charge> journalled =
+        facts.attempts.stream()
+            .filter(attempt -> attempt.state() == PaymentState.SUCCEEDED)
+            .map(attempt -> new Charge(String.valueOf(attempt.order()), attempt.channel(), requireNonNullElse(attempt.amount(), 0L)))
+            .collect(Collectors.toSet());
+    return List.of(
+        new Check("No order is charged twice", "orders charged twice", cases(timesCharged.keySet(), order -> timesCharged.getOrDefault(order, 0L) > 1)),
+        new Check("Every charge is in the journal", "charges missing from the journal", cases(charges, charge -> !journalled.contains(charge))),
+        new Check("Every success is a charge", "successes without a charge", cases(journalled, success -> !charges.contains(success))),
+        new Check("No customer is misinformed", "customers told the wrong result",
+            cases(facts.told.entrySet(), told -> told.getValue() != Crowd.Told.NOTHING && timesCharged.containsKey(told.getKey()) != (told.getValue() == Crowd.Told.PAID))),
+        new Check("No payment is left open", "left open", leftOpen(facts)),
+        new Check("Every event is delivered", "events not delivered", cases(facts.attempts, attempt -> attempt.state().isSettled() && !facts.heard.test(attempt))),
+        new Check("The ledger balances", "faults in the ledger", ledgerFaults(facts, timesCharged.keySet())));
+  }
+
+  private static List<String> leftOpen(Facts facts) {
+    List<String> open = new ArrayList<>(cases(facts.attempts, attempt -> !attempt.state().isSettled()));
+    if (facts.customersWaiting > 0) {
+      open.add(facts.customersWaiting + " customers have no answer");
+    }
+    if (facts.openConflicts > 0) {
+      open.add(facts.openConflicts + " conflicts");
+    }
+    return open;
+  }
+
+  private static List<String> ledgerFaults(Facts facts, Set<String> charged) {
+    List<String> faults = new ArrayList<>(facts.ledgerFaults);
+    long spent = facts.ordersWithCoupon.stream().filter(charged::contains).count();
+    if (spent != facts.couponsPosted || facts.couponsHeld != 0) {
+      faults.add("%d coupons were spent, but %d are posted and %d still held".formatted(spent, facts.couponsPosted, facts.couponsHeld));
+    }
+    return faults;
+  }
+
+  private static <T> List<String> cases(Collection<T> all, Predicate<T> isBreach) {
+    return all.stream().filter(isBreach).map(String::valueOf).sorted().toList();
+  }
+}

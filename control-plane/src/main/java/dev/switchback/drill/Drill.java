@@ -1,0 +1,111 @@
+package dev.switchback.drill;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import dev.switchback.sql.Database;
+import java.time.Duration;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import dev.switchback.files.ScratchFolder;
+import dev.switchback.launch.Waiting;
+import java.io.Writer;
+import dev.switchback.sandbox.Sandbox;
+/** Starts the system, pays through a schedule of faults, lets it settle, and audits it. */
+public final class Drill {
+  private static final Duration TIME_TO_SETTLE = Duration.ofSeconds(120);
+  private static final long AUDIT_PAUSE_MS = 2000;
+
+  /** {@code logs} is the folder that is kept after a breach. */
+  public record Result(Plan plan, long orders, long charges, long requests, List<Impact> impacts, List<Audit.Check> checks, @Nullable String logs) {
+    public boolean passed() {
+      return checks.stream().allMatch(check -> check.cases().isEmpty());
+    }
+
+    public String summary() {
+      return "Seed %d: %d orders, %d requests, %d charges, %d faults.".formatted(plan.seed(), orders, requests, charges, impacts.size());
+    }
+  }
+
+  private final Plan plan;
+  private final Class<?> mainClass;
+  private final Consumer<String> progress;
+
+  public Drill(Plan plan, Class<?> mainClass, Consumer<String> progress) {
+    this.plan = plan;
+    this.mainClass = mainClass;
+    this.progress = progress;
+  }
+
+  public List<Blow> schedule() {
+    return FaultSchedule.of(plan.seed(), plan.length());
+  }
+
+  public Result run(Writer report) throws IOException {
+    ScratchFolder scratch = ScratchFolder.create("switchback-drill");
+    // Under root, PostgreSQL and nginx's workers run as another user.
+    Files.setPosixFilePermissions(scratch.path(), PosixFilePermissions.fromString("rwx--x--x"));
+    Result result;
+    progress.accept("Starting the sandbox, Redis under Sentinel, PostgreSQL, two gateways and two daemons.");
+    try (Caller caller = new Caller();
+        Yard yard = new Yard(scratch.path());
+        Sandbox sandbox = Sandbox.start(yard.folder("sandbox"), yard::freePort);
+        EventSink events = new EventSink(yard.freePort())) {
+      result = play(Rig.start(yard, sandbox, events, mainClass, plan), caller, events, scratch.path(), report);
+    }
+    if (result.logs() == null) {
+      scratch.close();
+    }
+    return result;
+  }
+
+  private Result play(Rig rig, Caller caller, EventSink events, Path logs, Writer report) throws IOException {
+    Crowd.openAccounts(rig, caller);
+    Trace trace = new Trace();
+    Crowd crowd = new Crowd(rig, caller, trace, plan);
+    rig.sandbox().shop().watch(trace::arrived);
+    CompletableFuture<Void> arriving = CompletableFuture.runAsync(crowd::arrive, task -> new Thread(task).start());
+    List<Blow> dealt =
+        new Striker(rig, trace, blow -> progress.accept("%5.1f s  %s".formatted(blow.startMs() / 1000.0, blow.title()))).play(schedule());
+    arriving.join();
+
+    progress.accept("Letting it settle.");
+    Audit.Facts facts = settle(rig, crowd, events);
+    caller.requireNoCrash();
+    List<Audit.Check> checks = Audit.of(facts);
+    Result result =
+        new Result(
+            plan,
+            (long) facts.told().size() + facts.customersWaiting(),
+            facts.charges().size(),
+            trace.tries.size(),
+            dealt.stream().map(blow -> Impact.of(blow, trace)).toList(),
+            checks,
+            isClean(checks) || plan.observe() ? null : logs.toString());
+    report.write(HtmlReport.of(result, trace));
+    return result;
+  }
+
+  /** Only waiting can end a breach: nothing is charged once the last customer has left. */
+  private Audit.Facts settle(Rig rig, Crowd crowd, EventSink events) {
+    long endMs = crowd.trace.nowMs() + TIME_TO_SETTLE.toMillis();
+    Waiting.until(TIME_TO_SETTLE, () -> crowd.waiting() == 0);
+    rig.sites().forEach(Site::awaitReady);
+    try (Database database = new Database(rig.config().database())) {
+      while (true) {
+        crowd.trace.sleepUntil(crowd.trace.nowMs() + AUDIT_PAUSE_MS);
+        Audit.Facts facts = Audit.gather(rig, crowd, events, database);
+        if (plan.observe() || isClean(Audit.of(facts)) || crowd.trace.nowMs() > endMs) {
+          return facts;
+        }
+      }
+    }
+  }
+
+  private static boolean isClean(List<Audit.Check> checks) {
+    return checks.stream().allMatch(check -> check.cases().isEmpty());
+  }
+}

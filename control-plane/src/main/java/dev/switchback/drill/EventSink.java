@@ -1,0 +1,38 @@
+package dev.switchback.drill;
+
+import dev.switchback.reconcile.Booking;
+import java.util.concurrent.ConcurrentHashMap;
+import dev.switchback.crypto.Digests;
+import dev.switchback.json.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import dev.switchback.sandbox.web.Listener;
+/** The merchant's webhook. It remembers what it was told of each attempt. */
+final class EventSink implements AutoCloseable {
+  private final Set<String> heard = ConcurrentHashMap.newKeySet();
+  private final Listener listener;
+
+  EventSink(int port) {
+    listener = new Listener(new Listener.Address("127.0.0.1", "127.0.0.1", port), routes -> routes.post("/", request -> hear(Json.tree(request.body()))));
+    listener.open();
+  }
+
+  private void hear(JsonNode event) {
+    heard.add(event.path("type").asText() + " " + event.path("data").path("attempt").asText());
+  }
+
+  boolean heardOf(Booking attempt) {
+    return heard.contains("payment." + attempt.state().name().toLowerCase(Locale.ROOT) + " " + attempt.attempt());
+  }
+
+  Map<String, String> settings() {
+    return Map.of("url", listener.url(), "secret", "whsec_" + Digests.randomHex(16));
+  }
+
+  @Override
+  public void close() {
+    listener.close();
+  }
+}

@@ -1,0 +1,44 @@
+package dev.switchback.bench;
+
+import java.util.ArrayList;
+import java.time.Duration;
+import java.io.IOException;
+import dev.switchback.drill.Impact;
+import dev.switchback.json.Json;
+import java.util.List;
+import dev.switchback.cli.Main;
+import dev.switchback.drill.Plan;
+import java.io.StringWriter;
+import dev.switchback.drill.Drill;
+/** Many seeds of {@code switchback drill}, and their totals. */
+public final class DrillBenchmark implements Benchmark {
+  @Override
+  public void run(Report report, Effort effort) throws IOException {
+    int firstSeed = Integer.getInteger("drill.first", 1);
+    int seeds = Integer.getInteger("drill.seeds", effort.pick(1, 20));
+    Duration length = Duration.ofSeconds(Integer.getInteger("drill.seconds", effort.pick(20, 110)));
+    int rate = Integer.getInteger("drill.rate", effort.pick(100, 700));
+    report.section(
+        "The drill",
+        "%d seeds from %d, each for %d s at up to %d orders a second.".formatted(seeds, firstSeed, length.toSeconds(), rate));
+    List<Drill.Result> results = new ArrayList<>();
+    for (int seed = firstSeed; seed < firstSeed + seeds; seed++) {
+      StringWriter page = new StringWriter();
+      Drill.Result result = new Drill(new Plan(seed, length, rate, false), Main.class, line -> {}).run(page);
+      report.file("drill-" + seed + ".html", page.toString());
+      report.file("drill-" + seed + ".json", Json.write(result));
+      System.err.println(result.summary() + (result.passed() ? "" : " Breach: " + result.logs()));
+      results.add(result);
+    }
+    reportTotals(report, results);
+  }
+
+  private static void reportTotals(Report report, List<Drill.Result> results) {
+    long orders = results.stream().mapToLong(Drill.Result::orders).sum();
+    List<Impact> impacts = results.stream().flatMap(result -> result.impacts().stream()).toList();
+    long breached = results.stream().filter(result -> !result.passed()).count();
+    report.figure("Payments", "%,d".formatted(orders), Target.atLeast(1_000_000, "").judge((double) orders));
+    report.figure("Faults", "" + impacts.size(), Target.atLeast(500, "").judge(impacts.size()));
+    report.figure("Seeds with a breach", "" + breached, Target.atMost(0, "").judge((double) breached));
+  }
+}
