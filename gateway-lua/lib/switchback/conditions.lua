@@ -6,8 +6,8 @@
 
 local conditions = {}
 
----@param values string[]?
----@return table<string, boolean>? set nil for no list
+---@param values (string|integer)[]?
+---@return table<string|integer, boolean>? set nil for no list
 function conditions.set_of(values)
   if not values then
     return nil

@@ -127,7 +127,7 @@ local function described_request(text)
   elseif path:find("^/_switchback/") then
     return nil, "the gateway answers /_switchback/ itself; no route applies"
   end
-  return Request.new(asked.method, path, asked.target, all, asked.body)
+  return Request.new(asked.method, path, asked.target, all, asked.body), nil
 end
 
 ---@param request Request whose body describes another

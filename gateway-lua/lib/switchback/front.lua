@@ -114,7 +114,8 @@ end
 
 ---Everything under /_switchback/.
 function Front:endpoint()
-  local request, answer = Request.read(), nil
+  local request = Request.read()
+  local answer
   if request.path == "/_switchback/ready" then
     answer = self:readiness()
   elseif request.path == "/_switchback/explain" then

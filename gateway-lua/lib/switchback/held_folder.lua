@@ -7,7 +7,8 @@ ffi.cdef("int fileno(void *stream);")
 
 local held_folder = {}
 
-local held = {}
+-- Keeps the files from the garbage collector, which would close them.
+held_folder.files = {}
 
 ---@param path string
 ---@return string path for the workers; the same where there is no /proc
@@ -19,7 +20,7 @@ function held_folder.open(path)
     return path
   end
   probe:close()
-  held[alias] = folder
+  held_folder.files[alias] = folder
   return alias
 end
 

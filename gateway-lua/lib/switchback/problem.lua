@@ -42,6 +42,7 @@ function problem.answer(status, code, detail, headers, members)
   for name, value in pairs(members or {}) do
     document[name] = value
   end
+  ---@type Headers
   local all_headers = { ["Content-Type"] = "application/problem+json" }
   for name, value in pairs(headers or {}) do
     all_headers[name] = value

@@ -115,14 +115,15 @@ end
 ---@return "malformed"|"ambiguous"|nil why
 function Request:field(path)
   local parsed = self.parsed or self:parse()
-  local value, why = parsed.values[path], parsed.why
-  if value == nil and not why then
-    value, why = fields.find(path, parsed.body, parsed.query)
-    if not why then
-      parsed.values[path] = value or false
-    end
+  local known = parsed.values[path]
+  if known ~= nil or parsed.why then
+    return known or nil, parsed.why
   end
-  return value or nil, why
+  local value, why = fields.find(path, parsed.body, parsed.query)
+  if not why then
+    parsed.values[path] = value or false
+  end
+  return value, why
 end
 
 ---What is left to compare when the fields at these paths may differ.

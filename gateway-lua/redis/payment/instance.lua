@@ -1,5 +1,5 @@
 -- Tells the daemon whether this Redis needs checking against the journal, and how far behind the
--- journal is. The reply is JSON: {verified, ticket?, epoch?, last_id, backlog, oldest_ms?, now_ms}.
+-- journal is. The reply is JSON: {verified, ticket?, epoch?, syncing?, last_id, backlog, oldest_ms?, now_ms}.
 
 --#include redis/payment/lib/request.lua
 --#include redis/payment/lib/server.lua
@@ -12,6 +12,7 @@ local reply = {
   verified = server.verified,
   ticket = not server.verified and server.issue_ticket(nonce) or nil,
   epoch = server.epoch,
+  syncing = server.replicas_syncing_since_restart(),
   now_ms = store.now_ms,
   last_id = "0-0",
   backlog = 0,

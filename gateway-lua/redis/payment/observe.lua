@@ -100,7 +100,8 @@ local function successor(record, observation)
   if not was_asked or observation.status ~= "SUCCEEDED" or transitions.holds_order(record) then
     return nil
   end
-  local name = { identity = record.identity, order = record.order, key = not record.order and record.key or nil }
+  local name =
+    { identity = record.identity, order = record.order, key = not record.order and record.key or nil }
   local later = transitions.foremost(named_attempts(name), record.channel)
   return later and transitions.holds_order(later) and later or nil
 end

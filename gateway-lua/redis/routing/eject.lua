@@ -2,6 +2,7 @@
 -- ARGV: prefix, channels as JSON, the channel's name, the ejection as JSON.
 
 --#include redis/routing/history.lua
+-- luacheck: read globals history
 
 local store, serving = history.store, history.serving
 local channels, name, ejection = cjson.decode(ARGV[2]), ARGV[3], cjson.decode(ARGV[4])

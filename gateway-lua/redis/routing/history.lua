@@ -3,6 +3,7 @@
 --#include lib/switchback/maintenance.lua
 --#include lib/switchback/routing/serving.lua
 --#include redis/routing/store.lua
+-- luacheck: read globals maintenance serving store
 
 local STREAM_LENGTH = 1000
 

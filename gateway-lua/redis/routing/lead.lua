@@ -2,6 +2,7 @@
 -- ARGV: prefix, daemon id, its last term (0 after a start), the epoch of its state, lease in ms.
 
 --#include redis/routing/store.lua
+-- luacheck: read globals store
 
 local id, last_term, epoch, lease_ms = ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4]), tonumber(ARGV[5])
 local key = store.key("leader")

@@ -2,6 +2,7 @@
 -- ARGV: prefix, channels as JSON, JSON {action, channel, by, reason, weight?, for_ms?, force, preview}.
 
 --#include redis/routing/history.lua
+-- luacheck: read globals history
 
 local store, serving = history.store, history.serving
 local channels, request = cjson.decode(ARGV[2]), cjson.decode(ARGV[3])

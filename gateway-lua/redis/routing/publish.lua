@@ -3,6 +3,7 @@
 
 --#include redis/routing/history.lua
 --#include redis/routing/lease.lua
+-- luacheck: read globals history lease
 
 local CHANNEL_KEY_TTL_S = 15
 local FIELDS = { "state", "factor", "reason", "since_ms", "live_only", "ejection_id", "restore_id", "memory" }

@@ -3,6 +3,7 @@
 -- ARGV: prefix, the node's state as JSON.
 
 --#include redis/routing/store.lua
+-- luacheck: read globals store
 
 local held = cjson.decode(ARGV[2])
 if held.epoch > store.epoch then

@@ -3,6 +3,7 @@
 
 --#include lib/switchback/routing/serving.lua
 --#include redis/routing/store.lua
+-- luacheck: read globals serving store
 
 local state = store.load()
 local ejections, restores = {}, {}

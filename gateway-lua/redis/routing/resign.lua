@@ -2,6 +2,7 @@
 -- ARGV: prefix, daemon id, its last term.
 
 --#include redis/routing/lease.lua
+-- luacheck: read globals lease
 
 redis.call("HDEL", ARGV[1] .. "hc:daemons", ARGV[2])
 if lease.held(ARGV[1], ARGV[3]) then

@@ -2,6 +2,7 @@
 -- ARGV: prefix, channels as JSON.
 
 --#include redis/routing/history.lua
+-- luacheck: read globals history
 
 -- Nodes report at least once a second.
 local LIVE_FOR_MS = 4000
@@ -11,6 +12,7 @@ local channels, state = cjson.decode(ARGV[2]), store.load()
 
 local standings = history.resolve(channels, state, store.table_at_ms)
 for index, standing in ipairs(standings) do
+  ---@cast standing table
   standing.configured_weight = channels[index].weight
   standing.force_off = serving.in_force(state.force_offs[standing.name], store.now_ms)
   standing.weight_override = serving.in_force(state.weights[standing.name], store.now_ms)

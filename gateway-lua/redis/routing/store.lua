@@ -49,6 +49,7 @@ end
 
 ---@return RoutingState
 function store.load()
+  ---@type table
   local state = { epoch = store.epoch, version = store.version }
   for _, kind in ipairs(KINDS) do
     state[kind] = store.read_hash(store.key("routing:" .. kind))

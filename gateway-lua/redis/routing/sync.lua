@@ -3,6 +3,7 @@
 -- ARGV: prefix, "gateways" or "daemons", JSON {name, epoch, version, config_id?}, metrics or "".
 
 --#include redis/routing/store.lua
+-- luacheck: read globals store
 
 local FORGET_AFTER_MS = 600000
 

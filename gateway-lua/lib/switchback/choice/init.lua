@@ -73,7 +73,7 @@ function Chooser:build(cache, paused)
   return built
 end
 
----@private
+---@package
 ---@param cache PlanCache
 function Chooser:count_intended(cache)
   if cache.requests > 0 then

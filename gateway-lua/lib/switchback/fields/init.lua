@@ -71,6 +71,7 @@ local function text_of(value)
   if type(value) == "table" or value == "null" then
     return NO_TEXT
   end
+  ---@cast value string
   return byte(value) == QUOTE and sub(value, 2) or value
 end
 

@@ -5,8 +5,12 @@ local CAPACITY = 10000
 local PATIENCE_S = 600
 local PAUSE_S = 0.1
 
+---@class DeferredWrite
+---@field write fun(): boolean
+---@field until_s number
+
 ---@class DeferredWrites
----@field private waiting table<integer, { write: fun(): boolean, until_s: number }>
+---@field private waiting table<integer, DeferredWrite>
 ---@field private first integer
 ---@field private last integer
 ---@field private running boolean
@@ -21,12 +25,14 @@ function Deferred.new(count)
 end
 
 ---@private
+---@param entry DeferredWrite
 function Deferred:push(entry)
   self.last = self.last + 1
   self.waiting[self.last] = entry
 end
 
 ---@private
+---@return DeferredWrite
 function Deferred:pop()
   local entry = self.waiting[self.first]
   self.waiting[self.first], self.first = nil, self.first + 1

@@ -71,6 +71,7 @@ function Exchange:connect(deadline_ms)
   local timeout_ms = math.max(1, math.min(self.options.connect_timeout_ms, time_left_ms(deadline_ms) / 2))
   local give_up_ms = ngx.now() * 1000 + timeout_ms
   socket:settimeout(timeout_ms)
+  ---@type any, string?
   local ok, err = socket:connect(address, server.port, pool)
   if ok and server.tls and socket:getreusedtimes() == 0 then
     socket:settimeout(math.max(1, time_left_ms(give_up_ms)))
@@ -170,18 +171,19 @@ function Exchange:run(request, dropped, added, deadline_ms)
   local length = (body ~= "" or EXPECTS_BODY[request.method]) and "Content-Length: " .. #body .. "\r\n" or ""
 
   local reader = Reader.new(socket, deadline_ms)
-  local ok, answer
+  local ok, answer, received
   ok, err = send(socket, head .. length .. "\r\n" .. body, deadline_ms)
   if ok then
     answer, err = reader:head(request.method)
   end
   if answer then
-    answer.body, err = buffered_body(reader)
+    received, err = buffered_body(reader)
   end
-  if not answer or not answer.body then
+  if not answer or not received then
     socket:close()
     return nil, err, true
   end
+  answer.body = received
 
   if reader:is_reusable() then
     socket:setkeepalive(self.options.idle_timeout_ms)

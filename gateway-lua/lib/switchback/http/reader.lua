@@ -233,7 +233,7 @@ end
 function Reader:piece()
   if self.left == 0 then
     local ok, err = self:next_chunk()
-    return ok and "", err
+    return ok and "" or nil, err
   end
   if self.at > #self.data then
     local ok, err = self:receive()

@@ -33,7 +33,7 @@ function reply.send(answer)
     and status ~= 304
     and (body ~= "" or ngx.req.get_method() ~= "HEAD")
   then
-    header["Content-Length"] = #body + (left or 0)
+    header["Content-Length"] = tostring(#body + (left or 0))
   end
   for name, value in pairs(answer.headers) do
     header[name] = value

@@ -17,6 +17,15 @@ local server = {
   has_replica = replication:find("state=online", 1, true) ~= nil,
 }
 
+---After a restart, unlike a promotion, replication offsets start again from 0.
+---@return integer? syncing how many replicas are connected but not yet online; nil after a promotion
+function server.replicas_syncing_since_restart()
+  if replication:find("master_replid2:0+%s") then
+    local _, online = replication:gsub("state=online", "")
+    return tonumber(replication:match("connected_slaves:(%d+)")) - online
+  end
+end
+
 ---Names this instance and its data, so that a restart or a flush voids a check that is under way.
 ---@param nonce string
 ---@return string

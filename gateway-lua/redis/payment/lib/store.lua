@@ -91,7 +91,7 @@ end
 
 ---@class PaymentChange
 ---@field event "claim"|"pin"|"transition"|"conflict"|"conflict_closed"
----@field source string
+---@field source? string set as it is committed
 ---@field from? PaymentState
 ---@field detail? string
 ---@field actor? string

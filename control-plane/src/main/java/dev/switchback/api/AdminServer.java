@@ -1,7 +1,6 @@
 package dev.switchback.api;
 
 import dev.switchback.Refusal;
-import dev.switchback.config.Address;
 import dev.switchback.config.AdminConfig;
 import dev.switchback.json.Json;
 import dev.switchback.payment.JournalDelay;
@@ -20,6 +19,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.ServerConnector;
 import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -28,11 +29,11 @@ import redis.clients.jedis.exceptions.JedisException;
 
 /** The daemon's HTTP server: liveness, readiness, metrics, and the routes of its parts. */
 public final class AdminServer implements AutoCloseable {
+  private static final int ACCEPT_QUEUE = 1024;
   private static final Logger LOG = LoggerFactory.getLogger(AdminServer.class);
 
   private record Problem(String title, int status, String detail) {}
 
-  private final Address listen;
   private final List<Routes.Endpoint> endpoints = new ArrayList<>();
   private final Javalin javalin;
   private volatile Routes.Credentials credentials;
@@ -42,7 +43,6 @@ public final class AdminServer implements AutoCloseable {
       CollectorRegistry metrics,
       Supplier<List<String>> reasonsUnready,
       Consumer<Routes> partRoutes) {
-    listen = config.listen();
     credentials = new Routes.Credentials(config);
     javalin =
         Javalin.create(
@@ -50,6 +50,17 @@ public final class AdminServer implements AutoCloseable {
               setup.startup.showJavalinBanner = false;
               setup.startup.showOldJavalinVersionWarning = false;
               setup.startup.startupWatcherEnabled = false;
+              setup.jetty.addConnector(
+                  (jetty, http) -> {
+                    ServerConnector connector =
+                        new ServerConnector(jetty, new HttpConnectionFactory(http));
+                    connector.setHost(config.listen().host());
+                    connector.setPort(config.listen().port());
+                    // Beyond the default of 50, a burst of connections waits a second for its
+                    // retry.
+                    connector.setAcceptQueueSize(ACCEPT_QUEUE);
+                    return connector;
+                  });
               setup.http.prefer405over404 = true;
               Routes routes = new Routes(setup.routes, () -> credentials, endpoints::add);
               // Without a token, nobody learns even which of these routes exist.
@@ -64,7 +75,7 @@ public final class AdminServer implements AutoCloseable {
   }
 
   public void start() {
-    javalin.start(listen.host(), listen.port());
+    javalin.start();
   }
 
   public List<Routes.Endpoint> endpoints() {

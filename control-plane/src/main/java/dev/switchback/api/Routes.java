@@ -111,20 +111,23 @@ public final class Routes {
 
   /** The JSON body. A constructor refuses a value by throwing an exception that names the cause. */
   public static <T> T body(Context request, Class<T> type) throws IOException {
-    return body(request, Json.MAPPER.readerFor(type));
+    return body(request, type, Json.MAPPER.reader());
   }
 
   /** For a body in which a misspelt field would skip a check. */
   static <T> T exactBody(Context request, Class<T> type) throws IOException {
     return body(
         request,
-        Json.MAPPER.readerFor(type).with(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES));
+        type,
+        Json.MAPPER.reader().with(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES));
   }
 
-  private static <T> T body(Context request, ObjectReader reader) throws IOException {
+  private static <T> T body(Context request, Class<T> type, ObjectReader reader)
+      throws IOException {
     try {
       T body =
           reader
+              .forType(type)
               .with(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
               .readValue(request.bodyAsBytes());
       if (body == null) {

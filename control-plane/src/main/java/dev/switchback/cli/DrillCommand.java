@@ -1,22 +1,21 @@
 package dev.switchback.cli;
 
+import dev.switchback.Refusal;
 import dev.switchback.drill.Audit;
 import dev.switchback.drill.Drill;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
 import dev.switchback.drill.Impact;
-import dev.switchback.json.Json;
-import java.util.List;
-import java.nio.file.Path;
 import dev.switchback.drill.Plan;
-import dev.switchback.Refusal;
+import dev.switchback.json.Json;
+import java.io.IOException;
 import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
-import picocli.CommandLine.Model.CommandSpec;
+
 @Command(
     name = "drill",
     description = {
@@ -67,7 +66,10 @@ final class DrillCommand extends ConfiguredCommand {
     Drill drill = new Drill(new Plan(seed, length, rate, observe), Main.class, err()::println);
     if (onlySchedule) {
       Table table = new Table("AT", "FOR", "FAULT");
-      drill.schedule().forEach(blow -> table.row(blow.startMs() + " ms", blow.lengthMs() + " ms", blow.title()));
+      drill
+          .schedule()
+          .forEach(
+              blow -> table.row(blow.startMs() + " ms", blow.lengthMs() + " ms", blow.title()));
       table.print(out(), ansi());
       return ExitCode.OK;
     }
@@ -96,14 +98,21 @@ final class DrillCommand extends ConfiguredCommand {
   private void print(Drill.Result result) {
     Table faults = new Table("AT", "FAULT", "REACTION", "PAYMENTS AFFECTED");
     for (Impact impact : result.impacts()) {
-      faults.row("%.1f s".formatted(impact.blow().startMs() / 1000.0), impact.blow().title(), impact.reaction(), impact.affected());
+      faults.row(
+          "%.1f s".formatted(impact.blow().startMs() / 1000.0),
+          impact.blow().title(),
+          impact.reaction(),
+          impact.affected());
     }
     Table audit = new Table("PROMISE", "RESULT");
     for (Audit.Check check : result.checks()) {
       List<String> cases = check.cases();
       audit.row(
           check.promise(),
-          cases.isEmpty() ? new Table.Cell("kept", "green") : new Table.Cell(cases.size() + " " + check.breach() + ", such as " + cases.get(0), "bold,red"));
+          cases.isEmpty()
+              ? new Table.Cell("kept", "green")
+              : new Table.Cell(
+                  cases.size() + " " + check.breach() + ", such as " + cases.get(0), "bold,red"));
     }
     for (Table table : List.of(faults, audit)) {
       out().println();

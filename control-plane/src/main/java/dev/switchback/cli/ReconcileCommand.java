@@ -150,7 +150,7 @@ final class ReconcileCommand extends ConfiguredCommand {
   private Runs.Stored newRun(StatementDay day, Database database, SqlRuns runs) {
     StatementSource source = file == null ? dailySource(day) : StatementSource.file(file);
     try (Redis redis = Redis.connect(config().redis());
-        ProgressBar progress = new ProgressBar(err(), System.console() != null)) {
+        ProgressBar progress = new ProgressBar(err(), ansi().enabled())) {
       LivePayments live = new RedisPayments(redis);
       Journal journal = new JournalReader(database);
       Observations observations =

@@ -36,7 +36,7 @@ public record PaymentsConfig(
         payments.optional("currency_field", PaymentsConfig::field).orElse(null),
         payments.optional("identity_header", Values::headerName).orElse(null),
         payments.list("fingerprint_ignore", PaymentsConfig::field),
-        payments.get("retention", Values::duration, Duration.ofHours(72)),
+        payments.get("retention", Values::duration, Duration.ofDays(3)),
         ResolverConfig.read(payments));
   }
 

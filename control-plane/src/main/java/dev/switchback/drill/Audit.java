@@ -1,23 +1,25 @@
 package dev.switchback.drill;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.switchback.payment.PaymentState;
 import dev.switchback.reconcile.Booking;
-import java.util.Collection;
-import java.util.stream.Collectors;
+import dev.switchback.sandbox.channel.Channel;
+import dev.switchback.sandbox.channel.Order;
 import dev.switchback.sql.Database;
-import java.util.HashSet;
 import dev.switchback.sql.JournalReader;
 import dev.switchback.sql.LedgerAccounts;
 import dev.switchback.sql.LedgerAudit;
+import dev.switchback.sql.SqlBookings;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import dev.switchback.payment.PaymentState;
-import java.util.function.Predicate;
 import java.util.Set;
-import dev.switchback.sql.SqlBookings;
-import static java.util.Objects.requireNonNullElse;
-import dev.switchback.sandbox.channel.Channel;
-import dev.switchback.sandbox.channel.Order;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
 /** Holds what Switchback recorded and said against the providers' own books. */
 public final class Audit {
   /** A promise, and each case in which it was broken. */
@@ -67,26 +69,57 @@ public final class Audit {
   }
 
   static List<Check> of(Facts facts) {
-    Map<String, Long> timesCharged = facts.charges.stream().collect(Collectors.groupingBy(Charge::order, Collectors.counting()));
+    Map<String, Long> timesCharged =
+        facts.charges.stream().collect(Collectors.groupingBy(Charge::order, Collectors.counting()));
     Set<Charge> charges = new HashSet<>(facts.charges);
     Set<Charge> journalled =
         facts.attempts.stream()
             .filter(attempt -> attempt.state() == PaymentState.SUCCEEDED)
-            .map(attempt -> new Charge(String.valueOf(attempt.order()), attempt.channel(), requireNonNullElse(attempt.amount(), 0L)))
+            .map(
+                attempt ->
+                    new Charge(
+                        String.valueOf(attempt.order()),
+                        attempt.channel(),
+                        requireNonNullElse(attempt.amount(), 0L)))
             .collect(Collectors.toSet());
     return List.of(
-        new Check("No order is charged twice", "orders charged twice", cases(timesCharged.keySet(), order -> timesCharged.getOrDefault(order, 0L) > 1)),
-        new Check("Every charge is in the journal", "charges missing from the journal", cases(charges, charge -> !journalled.contains(charge))),
-        new Check("Every success is a charge", "successes without a charge", cases(journalled, success -> !charges.contains(success))),
-        new Check("No customer is misinformed", "customers told the wrong result",
-            cases(facts.told.entrySet(), told -> told.getValue() != Crowd.Told.NOTHING && timesCharged.containsKey(told.getKey()) != (told.getValue() == Crowd.Told.PAID))),
+        new Check(
+            "No order is charged twice",
+            "orders charged twice",
+            cases(timesCharged.keySet(), order -> timesCharged.getOrDefault(order, 0L) > 1)),
+        new Check(
+            "Every charge is in the journal",
+            "charges missing from the journal",
+            cases(charges, charge -> !journalled.contains(charge))),
+        new Check(
+            "Every success is a charge",
+            "successes without a charge",
+            cases(journalled, success -> !charges.contains(success))),
+        new Check(
+            "No customer is misinformed",
+            "customers told the wrong result",
+            cases(
+                facts.told.entrySet(),
+                told ->
+                    told.getValue() != Crowd.Told.NOTHING
+                        && timesCharged.containsKey(told.getKey())
+                            != (told.getValue() == Crowd.Told.PAID))),
         new Check("No payment is left open", "left open", leftOpen(facts)),
-        new Check("Every event is delivered", "events not delivered", cases(facts.attempts, attempt -> attempt.state().isSettled() && !facts.heard.test(attempt))),
-        new Check("The ledger balances", "faults in the ledger", ledgerFaults(facts, timesCharged.keySet())));
+        new Check(
+            "Every event is delivered",
+            "events not delivered",
+            cases(
+                facts.attempts,
+                attempt -> attempt.state().isSettled() && !facts.heard.test(attempt))),
+        new Check(
+            "The ledger balances",
+            "faults in the ledger",
+            ledgerFaults(facts, timesCharged.keySet())));
   }
 
   private static List<String> leftOpen(Facts facts) {
-    List<String> open = new ArrayList<>(cases(facts.attempts, attempt -> !attempt.state().isSettled()));
+    List<String> open =
+        new ArrayList<>(cases(facts.attempts, attempt -> !attempt.state().isSettled()));
     if (facts.customersWaiting > 0) {
       open.add(facts.customersWaiting + " customers have no answer");
     }
@@ -100,7 +133,9 @@ public final class Audit {
     List<String> faults = new ArrayList<>(facts.ledgerFaults);
     long spent = facts.ordersWithCoupon.stream().filter(charged::contains).count();
     if (spent != facts.couponsPosted || facts.couponsHeld != 0) {
-      faults.add("%d coupons were spent, but %d are posted and %d still held".formatted(spent, facts.couponsPosted, facts.couponsHeld));
+      faults.add(
+          "%d coupons were spent, but %d are posted and %d still held"
+              .formatted(spent, facts.couponsPosted, facts.couponsHeld));
     }
     return faults;
   }

@@ -1,8 +1,9 @@
 package dev.switchback.drill;
 
+import dev.switchback.sandbox.channel.Fault;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
-import dev.switchback.sandbox.channel.Fault;
+
 /**
  * One fault of the schedule.
  *

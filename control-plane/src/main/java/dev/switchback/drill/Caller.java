@@ -1,22 +1,23 @@
 package dev.switchback.drill;
 
-import java.util.concurrent.atomic.AtomicInteger;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
-import java.time.Duration;
-import java.util.concurrent.Executors;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.switchback.json.Json;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import dev.switchback.json.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import java.time.Duration;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import java.net.URI;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** The clients' HTTP. A request that fails or times out has the status 0. */
 final class Caller implements AutoCloseable {
   record Reply(int status, JsonNode body) {
@@ -26,11 +27,17 @@ final class Caller implements AutoCloseable {
   }
 
   private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(2);
-  private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).executor(Runnable::run).build();
+  private final HttpClient http =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).executor(Runnable::run).build();
   private final AtomicInteger inFlight = new AtomicInteger();
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
-  void post(String url, Map<String, String> headers, Object body, Duration patience, Consumer<Reply> then) {
+  void post(
+      String url,
+      Map<String, String> headers,
+      Object body,
+      Duration patience,
+      Consumer<Reply> then) {
     HttpRequest.Builder request =
         HttpRequest.newBuilder(URI.create(url))
             .timeout(patience)
@@ -46,7 +53,9 @@ final class Caller implements AutoCloseable {
 
   private static Reply reply(@Nullable HttpResponse<String> answer) {
     boolean isJson = answer != null && answer.body().startsWith("{");
-    return new Reply(answer == null ? 0 : answer.statusCode(), Json.tree(isJson ? requireNonNull(answer).body() : "{}"));
+    return new Reply(
+        answer == null ? 0 : answer.statusCode(),
+        Json.tree(isJson ? requireNonNull(answer).body() : "{}"));
   }
 
   int inFlight() {

@@ -1,15 +1,16 @@
 package dev.switchback.drill;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
+import dev.switchback.Refusal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import dev.switchback.Refusal;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+
 /** Starts customers at the planned rate, and keeps what each was told in the end. */
 final class Crowd {
   static final String COUPONS = "coupons";
@@ -43,16 +44,32 @@ final class Crowd {
   static void openAccounts(Rig rig, Caller caller) {
     for (String id : List.of(COUPONS, SALES)) {
       CompletableFuture<Caller.Reply> opened = new CompletableFuture<>();
-      callLedger(rig, caller, 0, "/v1/accounts", id, Map.of("id", id, "currency", "CNY", "allow_negative", true), opened::complete);
+      callLedger(
+          rig,
+          caller,
+          0,
+          "/v1/accounts",
+          id,
+          Map.of("id", id, "currency", "CNY", "allow_negative", true),
+          opened::complete);
       if (opened.join().status() / 100 != 2) {
         throw new Refusal("the ledger did not open an account: " + opened.join());
       }
     }
   }
 
-  static void callLedger(Rig rig, Caller caller, int site, String path, String key, Object body, Consumer<Caller.Reply> then) {
-    Map<String, String> headers = Map.of("Authorization", "Bearer " + rig.token(), "Idempotency-Key", key);
-    caller.post(rig.sites().get(site).adminUrl() + path, headers, body, Duration.ofSeconds(5), then);
+  static void callLedger(
+      Rig rig,
+      Caller caller,
+      int site,
+      String path,
+      String key,
+      Object body,
+      Consumer<Caller.Reply> then) {
+    Map<String, String> headers =
+        Map.of("Authorization", "Bearer " + rig.token(), "Idempotency-Key", key);
+    caller.post(
+        rig.sites().get(site).adminUrl() + path, headers, body, Duration.ofSeconds(5), then);
   }
 
   void arrive() {

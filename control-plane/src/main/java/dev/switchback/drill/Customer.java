@@ -1,15 +1,16 @@
 package dev.switchback.drill;
 
+import dev.switchback.drill.Caller.Reply;
+import dev.switchback.drill.Crowd.Told;
+import dev.switchback.sandbox.channel.Books;
+import dev.switchback.sandbox.channel.Refused;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
-import dev.switchback.drill.Caller.Reply;
-import dev.switchback.drill.Crowd.Told;
-import dev.switchback.sandbox.channel.Books;
-import dev.switchback.sandbox.channel.Refused;
+
 /** Somebody who wants one order paid, and tries again until told how it stands. */
 final class Customer {
   static final String ORDER_PREFIX = "order_";
@@ -79,14 +80,26 @@ final class Customer {
       return;
     }
     crowd.usesCoupon(order);
-    Object hold = Map.of("payment_key", key(), "legs", List.of(Map.of("from", Crowd.COUPONS, "to", Crowd.SALES, "amount", 1)));
-    Crowd.callLedger(crowd.rig, crowd.caller, random.nextInt(2), "/v1/holds", order, hold, reply -> {
-      if (reply.status() == 201) {
-        pay();
-      } else {
-        retry(this::begin);
-      }
-    });
+    Object hold =
+        Map.of(
+            "payment_key",
+            key(),
+            "legs",
+            List.of(Map.of("from", Crowd.COUPONS, "to", Crowd.SALES, "amount", 1)));
+    Crowd.callLedger(
+        crowd.rig,
+        crowd.caller,
+        random.nextInt(2),
+        "/v1/holds",
+        order,
+        hold,
+        reply -> {
+          if (reply.status() == 201) {
+            pay();
+          } else {
+            retry(this::begin);
+          }
+        });
   }
 
   private void pay() {
@@ -100,19 +113,25 @@ final class Customer {
     crowd.caller.post(
         gateway() + "/payments",
         Map.of("Idempotency-Key", key()),
-        new TreeMap<>(Map.of("out_trade_no", order, "amount", amount, "payer", payer, "notify", wantsCallback)),
+        new TreeMap<>(
+            Map.of(
+                "out_trade_no", order, "amount", amount, "payer", payer, "notify", wantsCallback)),
         habit == Habit.IMPATIENT ? IMPATIENCE : PATIENCE,
-        reply -> crowd.trace.tries.add(new Trace.Try(sentMs, crowd.trace.nowMs(), number, react(reply))));
+        reply ->
+            crowd.trace.tries.add(
+                new Trace.Try(sentMs, crowd.trace.nowMs(), number, react(reply))));
   }
 
   /** Returns whether the answer told how the payment stands. */
   private boolean react(Reply reply) {
-    if (reply.body().path("order_status").asText().equals("SUCCEEDED") || (reply.status() == 200 && reply.paymentStatus().equals("SUCCEEDED"))) {
+    if (reply.body().path("order_status").asText().equals("SUCCEEDED")
+        || (reply.status() == 200 && reply.paymentStatus().equals("SUCCEEDED"))) {
       crowd.leave(order, Told.PAID);
     } else if (reply.status() == 402) {
       crowd.leave(order, Told.NOT_PAID);
     } else if (reply.status() == 200) {
-      crowd.caller.after(random.nextInt(1500), () -> faceTheCode(reply.body().path("channel").asText()));
+      crowd.caller.after(
+          random.nextInt(1500), () -> faceTheCode(reply.body().path("channel").asText()));
     } else {
       keys += habit == Habit.IMPATIENT ? 1 : 0;
       retry(this::pay);
@@ -125,7 +144,11 @@ final class Customer {
     if (habit == Habit.CHANGES_WALLET) {
       cancel();
     } else {
-      crowd.leave(order, habit == Habit.SCANS_LATER && scan(crowd.rig.sandbox().channel(channel).books()) ? Told.PAID : Told.NOTHING);
+      crowd.leave(
+          order,
+          habit == Habit.SCANS_LATER && scan(crowd.rig.sandbox().channel(channel).books())
+              ? Told.PAID
+              : Told.NOTHING);
     }
   }
 

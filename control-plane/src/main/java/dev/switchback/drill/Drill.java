@@ -1,32 +1,41 @@
 package dev.switchback.drill;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import dev.switchback.sql.Database;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import dev.switchback.files.ScratchFolder;
 import dev.switchback.launch.Waiting;
-import java.io.Writer;
 import dev.switchback.sandbox.Sandbox;
+import dev.switchback.sql.Database;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** Starts the system, pays through a schedule of faults, lets it settle, and audits it. */
 public final class Drill {
-  private static final Duration TIME_TO_SETTLE = Duration.ofSeconds(120);
+  private static final Duration TIME_TO_SETTLE = Duration.ofMinutes(2);
   private static final long AUDIT_PAUSE_MS = 2000;
 
   /** {@code logs} is the folder that is kept after a breach. */
-  public record Result(Plan plan, long orders, long charges, long requests, List<Impact> impacts, List<Audit.Check> checks, @Nullable String logs) {
+  public record Result(
+      Plan plan,
+      long orders,
+      long charges,
+      long requests,
+      List<Impact> impacts,
+      List<Audit.Check> checks,
+      @Nullable String logs) {
     public boolean passed() {
       return checks.stream().allMatch(check -> check.cases().isEmpty());
     }
 
     public String summary() {
-      return "Seed %d: %d orders, %d requests, %d charges, %d faults.".formatted(plan.seed(), orders, requests, charges, impacts.size());
+      return "Seed %d: %d orders, %d requests, %d charges, %d faults."
+          .formatted(plan.seed(), orders, requests, charges, impacts.size());
     }
   }
 
@@ -49,12 +58,19 @@ public final class Drill {
     // Under root, PostgreSQL and nginx's workers run as another user.
     Files.setPosixFilePermissions(scratch.path(), PosixFilePermissions.fromString("rwx--x--x"));
     Result result;
-    progress.accept("Starting the sandbox, Redis under Sentinel, PostgreSQL, two gateways and two daemons.");
+    progress.accept(
+        "Starting the sandbox, Redis under Sentinel, PostgreSQL, two gateways and two daemons.");
     try (Caller caller = new Caller();
         Yard yard = new Yard(scratch.path());
         Sandbox sandbox = Sandbox.start(yard.folder("sandbox"), yard::freePort);
         EventSink events = new EventSink(yard.freePort())) {
-      result = play(Rig.start(yard, sandbox, events, mainClass, plan), caller, events, scratch.path(), report);
+      result =
+          play(
+              Rig.start(yard, sandbox, events, mainClass, plan),
+              caller,
+              events,
+              scratch.path(),
+              report);
     }
     if (result.logs() == null) {
       scratch.close();
@@ -62,14 +78,21 @@ public final class Drill {
     return result;
   }
 
-  private Result play(Rig rig, Caller caller, EventSink events, Path logs, Writer report) throws IOException {
+  private Result play(Rig rig, Caller caller, EventSink events, Path logs, Writer report)
+      throws IOException {
     Crowd.openAccounts(rig, caller);
     Trace trace = new Trace();
     Crowd crowd = new Crowd(rig, caller, trace, plan);
     rig.sandbox().shop().watch(trace::arrived);
-    CompletableFuture<Void> arriving = CompletableFuture.runAsync(crowd::arrive, task -> new Thread(task).start());
+    CompletableFuture<Void> arriving =
+        CompletableFuture.runAsync(crowd::arrive, task -> new Thread(task).start());
     List<Blow> dealt =
-        new Striker(rig, trace, blow -> progress.accept("%5.1f s  %s".formatted(blow.startMs() / 1000.0, blow.title()))).play(schedule());
+        new Striker(
+                rig,
+                trace,
+                blow ->
+                    progress.accept("%5.1f s  %s".formatted(blow.startMs() / 1000.0, blow.title())))
+            .play(schedule());
     arriving.join();
 
     progress.accept("Letting it settle.");

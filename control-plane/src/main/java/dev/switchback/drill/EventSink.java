@@ -1,21 +1,25 @@
 package dev.switchback.drill;
 
-import dev.switchback.reconcile.Booking;
-import java.util.concurrent.ConcurrentHashMap;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.crypto.Digests;
 import dev.switchback.json.Json;
-import com.fasterxml.jackson.databind.JsonNode;
+import dev.switchback.reconcile.Booking;
+import dev.switchback.sandbox.web.Listener;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import dev.switchback.sandbox.web.Listener;
+import java.util.concurrent.ConcurrentHashMap;
+
 /** The merchant's webhook. It remembers what it was told of each attempt. */
 final class EventSink implements AutoCloseable {
   private final Set<String> heard = ConcurrentHashMap.newKeySet();
   private final Listener listener;
 
   EventSink(int port) {
-    listener = new Listener(new Listener.Address("127.0.0.1", "127.0.0.1", port), routes -> routes.post("/", request -> hear(Json.tree(request.body()))));
+    listener =
+        new Listener(
+            new Listener.Address("127.0.0.1", "127.0.0.1", port),
+            routes -> routes.post("/", request -> hear(Json.tree(request.body()))));
     listener.open();
   }
 
@@ -24,7 +28,9 @@ final class EventSink implements AutoCloseable {
   }
 
   boolean heardOf(Booking attempt) {
-    return heard.contains("payment." + attempt.state().name().toLowerCase(Locale.ROOT) + " " + attempt.attempt());
+    return heard.contains("payment.conflict " + attempt.attempt())
+        || heard.contains(
+            "payment." + attempt.state().name().toLowerCase(Locale.ROOT) + " " + attempt.attempt());
   }
 
   Map<String, String> settings() {

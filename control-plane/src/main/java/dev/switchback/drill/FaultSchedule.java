@@ -1,17 +1,18 @@
 package dev.switchback.drill;
 
+import dev.switchback.drill.Blow.Kind;
+import dev.switchback.drill.Blow.Track;
+import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.time.Duration;
+import java.util.Deque;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
-import dev.switchback.drill.Blow.Kind;
-import dev.switchback.drill.Blow.Track;
-import java.util.ArrayDeque;
-import java.util.Deque;
+
 /** Deals each track's faults from a shuffled deck, so that every kind comes before any repeats. */
 final class FaultSchedule {
   private static final long CALM_START_MS = 6000;
@@ -46,7 +47,8 @@ final class FaultSchedule {
         deck.addAll(shuffled(track, random));
       }
       Kind kind = deck.remove();
-      Blow blow = new Blow(kind, targets.get(random.nextInt(targets.size())), atMs, lengthMs(kind, random));
+      Blow blow =
+          new Blow(kind, targets.get(random.nextInt(targets.size())), atMs, lengthMs(kind, random));
       if (blow.endMs() > endMs) {
         return blows;
       }
@@ -56,7 +58,8 @@ final class FaultSchedule {
   }
 
   private static List<Kind> shuffled(Track track, Random random) {
-    List<Kind> kinds = new ArrayList<>(Stream.of(Kind.values()).filter(kind -> kind.track == track).toList());
+    List<Kind> kinds =
+        new ArrayList<>(Stream.of(Kind.values()).filter(kind -> kind.track == track).toList());
     Collections.shuffle(kinds, random);
     return kinds;
   }

@@ -1,10 +1,11 @@
 package dev.switchback.drill;
 
-import java.util.stream.Collectors;
+import dev.switchback.files.Resources;
 import java.util.List;
 import java.util.Locale;
-import dev.switchback.files.Resources;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+
 /** A drill's result as one page that needs nothing else. */
 final class HtmlReport {
   private static final int MOST_CASES = 10;
@@ -16,17 +17,32 @@ final class HtmlReport {
     for (Audit.Check check : result.checks()) {
       List<String> cases = check.cases();
       String verdict = cases.isEmpty() ? "kept" : cases.size() + " " + check.breach();
-      checks.append(row(cases.isEmpty() ? "kept" : "broken", check.promise(), verdict, String.join("\n", cases.subList(0, Math.min(cases.size(), MOST_CASES)))));
+      checks.append(
+          row(
+              cases.isEmpty() ? "kept" : "broken",
+              check.promise(),
+              verdict,
+              String.join("\n", cases.subList(0, Math.min(cases.size(), MOST_CASES)))));
     }
     StringBuilder faults = new StringBuilder();
     int number = 0;
     for (Impact impact : result.impacts()) {
       Blow blow = impact.blow();
-      faults.append(row("", ++number, seconds(blow.startMs()), seconds(blow.lengthMs()), blow.title(), impact.reaction(), impact.affected()));
+      faults.append(
+          row(
+              "",
+              ++number,
+              seconds(blow.startMs()),
+              seconds(blow.lengthMs()),
+              blow.title(),
+              impact.reaction(),
+              impact.affected()));
     }
     return Resources.text("drill/report.html")
         .replace("{{verdict}}", result.passed() ? "every promise kept" : "promises broken")
-        .replace("{{summary}}", result.summary() + (result.plan().observe() ? " The guard only observed." : ""))
+        .replace(
+            "{{summary}}",
+            result.summary() + (result.plan().observe() ? " The guard only observed." : ""))
         .replace("{{plot}}", TimelinePlot.of(result, trace))
         .replace("{{faults}}", faults)
         .replace("{{checks}}", checks);

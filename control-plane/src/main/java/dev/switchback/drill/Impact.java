@@ -1,8 +1,9 @@
 package dev.switchback.drill;
 
 import java.util.Collection;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What one fault cost.
  *
@@ -19,7 +20,12 @@ public record Impact(Blow blow, long affected, @Nullable Long reactionMs, String
   static Impact of(Blow blow, Trace trace) {
     return switch (blow.kind().track) {
       case CHANNELS -> ofChannel(blow, trace.arrivals);
-      case CALLBACKS -> new Impact(blow, arrivals(trace.arrivals, blow.target()::equals, blow.startMs(), blow.endMs()).length, null, "no failover is due");
+      case CALLBACKS ->
+          new Impact(
+              blow,
+              arrivals(trace.arrivals, blow.target()::equals, blow.startMs(), blow.endMs()).length,
+              null,
+              "no failover is due");
       case SYSTEM -> ofSystem(blow, trace.tries);
     };
   }
@@ -32,7 +38,9 @@ public record Impact(Blow blow, long affected, @Nullable Long reactionMs, String
     }
     for (int i = 0; i < sent.length; i++) {
       long nextMs = i + 1 < sent.length ? sent[i + 1] : blow.endMs();
-      if (nextMs - sent[i] >= SILENCE_MS && arrivals(all, broken.negate(), sent[i] + SILENCE_MS / 2, sent[i] + SILENCE_MS).length > 0) {
+      if (nextMs - sent[i] >= SILENCE_MS
+          && arrivals(all, broken.negate(), sent[i] + SILENCE_MS / 2, sent[i] + SILENCE_MS).length
+              > 0) {
         // Counted from its first payment, since another fault may have kept all traffic away.
         return new Impact(blow, sent.length, sent[i] - sent[0], "to fail over");
       }
@@ -40,7 +48,8 @@ public record Impact(Blow blow, long affected, @Nullable Long reactionMs, String
     return new Impact(blow, sent.length, null, "no failover seen");
   }
 
-  private static long[] arrivals(Collection<Trace.Arrival> all, Predicate<String> channel, long fromMs, long untilMs) {
+  private static long[] arrivals(
+      Collection<Trace.Arrival> all, Predicate<String> channel, long fromMs, long untilMs) {
     return all.stream()
         .filter(one -> one.atMs() >= fromMs && one.atMs() < untilMs && channel.test(one.channel()))
         .mapToLong(Trace.Arrival::atMs)
@@ -52,12 +61,21 @@ public record Impact(Blow blow, long affected, @Nullable Long reactionMs, String
     long untilMs = blow.endMs() + AFTERMATH_MS;
     long affected =
         tries.stream()
-            .filter(one -> !one.concluded() && one.answeredMs() >= blow.startMs() && one.sentMs() < untilMs)
+            .filter(
+                one ->
+                    !one.concluded()
+                        && one.answeredMs() >= blow.startMs()
+                        && one.sentMs() < untilMs)
             .mapToInt(Trace.Try::order)
             .distinct()
             .count();
     long[] concluded =
-        tries.stream().filter(Trace.Try::concluded).mapToLong(Trace.Try::answeredMs).filter(atMs -> atMs >= blow.startMs()).sorted().toArray();
+        tries.stream()
+            .filter(Trace.Try::concluded)
+            .mapToLong(Trace.Try::answeredMs)
+            .filter(atMs -> atMs >= blow.startMs())
+            .sorted()
+            .toArray();
     long longestMs = 0;
     long lastMs = blow.startMs();
     for (int i = 0; i < concluded.length && lastMs < blow.endMs() + SILENCE_MS; i++) {

@@ -1,6 +1,7 @@
 package dev.switchback.drill;
 
 import java.time.Duration;
+
 /**
  * What a drill is asked to do.
  *

@@ -1,19 +1,20 @@
 package dev.switchback.drill;
 
+import com.sun.security.auth.module.UnixSystem;
+import dev.switchback.Refusal;
+import dev.switchback.crypto.Digests;
+import dev.switchback.files.PrivateFiles;
+import dev.switchback.launch.Programs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
-import dev.switchback.crypto.Digests;
-import java.nio.file.Files;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.switchback.files.PrivateFiles;
-import dev.switchback.launch.Programs;
-import dev.switchback.Refusal;
 import java.util.stream.Stream;
-import com.sun.security.auth.module.UnixSystem;
+
 /** A PostgreSQL of the drill's own. */
 final class Postgres {
   private static final Path DEBIAN_VERSIONS = Path.of("/usr/lib/postgresql");
@@ -31,7 +32,8 @@ final class Postgres {
     // It refuses to run as root.
     if (new UnixSystem().getUid() == 0) {
       privileges = List.of("--reuid=nobody", "--regid=nogroup", "--clear-groups");
-      var nobody = folder.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("nobody");
+      var nobody =
+          folder.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("nobody");
       Files.setOwner(folder, nobody);
       Files.setOwner(passwordFile, nobody);
     }
@@ -39,7 +41,8 @@ final class Postgres {
     List<String> init = new ArrayList<>(List.of("setpriv", "--no-new-privs"));
     init.addAll(privileges);
     init.addAll(List.of(programs + "/initdb", "-D", data, "--pwfile", passwordFile.toString()));
-    init.addAll(List.of("-U", "drill", "-A", "scram-sha-256", "-E", "UTF8", "--no-locale", "--no-sync"));
+    init.addAll(
+        List.of("-U", "drill", "-A", "scram-sha-256", "-E", "UTF8", "--no-locale", "--no-sync"));
     Programs.Ended made = Programs.run(init);
     if (made.exitCode() != 0) {
       throw new Refusal("initdb failed: " + made.output());
@@ -58,12 +61,17 @@ final class Postgres {
     Optional<Path> initdb = Programs.find("initdb");
     if (initdb.isEmpty() && Files.isDirectory(DEBIAN_VERSIONS)) {
       try (Stream<Path> versions = Files.list(DEBIAN_VERSIONS)) {
-        initdb = versions.map(version -> version.resolve("bin/initdb")).filter(Files::isExecutable).max(Comparator.naturalOrder());
+        initdb =
+            versions
+                .map(version -> version.resolve("bin/initdb"))
+                .filter(Files::isExecutable)
+                .max(Comparator.naturalOrder());
       }
     }
     return initdb
         .map(program -> program.resolveSibling(""))
-        .orElseThrow(() -> new Refusal("the drill needs PostgreSQL; on Debian: apt-get install postgresql"));
+        .orElseThrow(
+            () -> new Refusal("the drill needs PostgreSQL; on Debian: apt-get install postgresql"));
   }
 
   Map<String, Object> settings() {

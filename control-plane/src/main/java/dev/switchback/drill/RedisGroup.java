@@ -1,18 +1,20 @@
 package dev.switchback.drill;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
+import static java.util.Objects.requireNonNull;
+
+import dev.switchback.Refusal;
+import dev.switchback.launch.Programs;
 import java.io.IOException;
-import redis.clients.jedis.Jedis;
-import redis.clients.jedis.exceptions.JedisException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.switchback.launch.Programs;
-import dev.switchback.Refusal;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
+import redis.clients.jedis.Jedis;
+import redis.clients.jedis.exceptions.JedisException;
+
 /** A primary, two replicas and three Sentinels, set up as docs/deployment.md says. */
 final class RedisGroup {
   private static final String MASTER = "drill";
@@ -42,7 +44,8 @@ final class RedisGroup {
       servers.put(port, start(yard, "redis", port, settings));
     }
     for (int replica : ports.subList(1, ports.size())) {
-      server(replica).await("replicate", () -> replication(replica).contains("master_link_status:up"));
+      server(replica)
+          .await("replicate", () -> replication(replica).contains("master_link_status:up"));
     }
     for (int port : sentinelPorts) {
       List<String> settings =
@@ -54,9 +57,14 @@ final class RedisGroup {
     }
   }
 
-  private static Yard.Server start(Yard yard, String role, int port, List<String> settings, String... options) throws IOException {
+  private static Yard.Server start(
+      Yard yard, String role, int port, List<String> settings, String... options)
+      throws IOException {
     Path program =
-        Programs.find("redis-server").orElseThrow(() -> new Refusal("the drill needs Redis; on Debian: apt-get install redis-server"));
+        Programs.find("redis-server")
+            .orElseThrow(
+                () ->
+                    new Refusal("the drill needs Redis; on Debian: apt-get install redis-server"));
     String name = role + "-" + port;
     Path folder = yard.folder(name);
     Path file = Files.write(folder.resolve("redis.conf"), settings);

@@ -1,18 +1,20 @@
 package dev.switchback.drill;
 
-import java.util.ArrayList;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.switchback.config.Config;
 import dev.switchback.crypto.Digests;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.switchback.files.Resources;
 import dev.switchback.sandbox.Sandbox;
-import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
 /** The whole system: the sandbox, Redis under Sentinel, PostgreSQL and two sites. */
 record Rig(Sandbox sandbox, RedisGroup redis, Postgres postgres, List<Site> sites, String token) {
-  static Rig start(Yard yard, Sandbox sandbox, EventSink events, Class<?> mainClass, Plan plan) throws IOException {
+  static Rig start(Yard yard, Sandbox sandbox, EventSink events, Class<?> mainClass, Plan plan)
+      throws IOException {
     Postgres postgres = new Postgres(yard);
     RedisGroup redis = new RedisGroup(yard);
     List<Integer> ports = List.of(yard.freePort(), yard.freePort());
@@ -22,7 +24,10 @@ record Rig(Sandbox sandbox, RedisGroup redis, Postgres postgres, List<Site> site
     YAMLMapper yaml = new YAMLMapper();
     ObjectNode settings = (ObjectNode) yaml.readTree(sandbox.switchbackConfig());
     yaml.readerForUpdating(settings).readValue(Resources.text("drill/switchback.yml"));
-    settings.withObjectProperty("gateway").put("backend", sandbox.shopUrl()).put("mode", plan.observe() ? "observe" : "enforce");
+    settings
+        .withObjectProperty("gateway")
+        .put("backend", sandbox.shopUrl())
+        .put("mode", plan.observe() ? "observe" : "enforce");
     settings.withObjectProperty("admin").put("token", token);
     settings.putPOJO("redis", redis.settings()).putPOJO("database", postgres.settings());
     settings.withObjectProperty("outbox").putPOJO("webhooks", Map.of("drill", events.settings()));

@@ -1,22 +1,23 @@
 package dev.switchback.drill;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.switchback.config.Address;
-import java.util.stream.Collectors;
 import dev.switchback.config.Config;
 import dev.switchback.config.ConfigSource;
+import dev.switchback.files.PrivateFiles;
+import dev.switchback.json.Json;
 import dev.switchback.launch.Control;
 import dev.switchback.launch.DaemonProcess;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.switchback.json.Json;
-import java.util.List;
 import dev.switchback.launch.Listening;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import java.nio.file.Path;
-import dev.switchback.files.PrivateFiles;
-import java.util.stream.Stream;
 import dev.switchback.launch.Supervisor;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** One {@code switchback up}: a gateway and a daemon, which it restarts when they are killed. */
 final class Site {
   private final Address gateway;
@@ -24,7 +25,8 @@ final class Site {
   private final Path file;
   private final Yard.Server up;
 
-  Site(Yard yard, String name, Class<?> mainClass, ObjectNode shared, int gatewayPort) throws IOException {
+  Site(Yard yard, String name, Class<?> mainClass, ObjectNode shared, int gatewayPort)
+      throws IOException {
     gateway = new Address("127.0.0.1", gatewayPort);
     admin = new Address("127.0.0.1", yard.freePort());
     ObjectNode settings = shared.deepCopy();
@@ -37,11 +39,25 @@ final class Site {
             .map(entry -> Path.of(entry).toAbsolutePath().toString())
             .collect(Collectors.joining(":"));
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    up = yard.start(name, List.of(), List.of(java, "-XX:TieredStopAtLevel=1", "-cp", classPath, mainClass.getName(), "up", "-c", file.toString()));
+    up =
+        yard.start(
+            name,
+            List.of(),
+            List.of(
+                java,
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                classPath,
+                mainClass.getName(),
+                "up",
+                "-c",
+                file.toString()));
   }
 
   void awaitReady() {
-    up.await("become ready", () -> isDaemonReady() && Listening.answer(gateway, "/_switchback/ready").isPresent());
+    up.await(
+        "become ready",
+        () -> isDaemonReady() && Listening.answer(gateway, "/_switchback/ready").isPresent());
   }
 
   boolean isDaemonReady() {
@@ -57,7 +73,9 @@ final class Site {
   }
 
   boolean leads() {
-    return Listening.answer(admin, "/metrics").filter(metrics -> metrics.contains("\nswitchback_leader 1")).isPresent();
+    return Listening.answer(admin, "/metrics")
+        .filter(metrics -> metrics.contains("\nswitchback_leader 1"))
+        .isPresent();
   }
 
   Config config() {
@@ -65,11 +83,17 @@ final class Site {
   }
 
   Optional<ProcessHandle> daemon() {
-    return up.handle().children().filter(child -> title(child).contains("--supervised")).findFirst();
+    return up.handle()
+        .children()
+        .filter(child -> title(child).contains("--supervised"))
+        .findFirst();
   }
 
   List<ProcessHandle> workers() {
-    return up.handle().descendants().filter(one -> title(one).strip().equals("nginx: worker process")).toList();
+    return up.handle()
+        .descendants()
+        .filter(one -> title(one).strip().equals("nginx: worker process"))
+        .toList();
   }
 
   void reload() {

@@ -1,17 +1,18 @@
 package dev.switchback.drill;
 
-import java.util.Comparator;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import java.util.concurrent.CopyOnWriteArrayList;
+import dev.switchback.launch.Programs;
+import dev.switchback.launch.Waiting;
+import dev.switchback.sandbox.channel.Channel;
+import dev.switchback.sandbox.channel.Fault;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import dev.switchback.launch.Programs;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
-import dev.switchback.launch.Waiting;
-import dev.switchback.sandbox.channel.Fault;
-import dev.switchback.sandbox.channel.Channel;
+
 /** Deals the schedule's blows to the rig, a thread for each track. */
 final class Striker {
   private static final double BROWN_OUT_RATE = 0.3;
@@ -32,7 +33,10 @@ final class Striker {
   List<Blow> play(List<Blow> schedule) {
     Stream.of(Blow.Track.values())
         .map(track -> schedule.stream().filter(blow -> blow.kind().track == track).toList())
-        .map(blows -> CompletableFuture.runAsync(() -> blows.forEach(this::deal), task -> new Thread(task).start()))
+        .map(
+            blows ->
+                CompletableFuture.runAsync(
+                    () -> blows.forEach(this::deal), task -> new Thread(task).start()))
         .toList()
         .forEach(CompletableFuture::join);
     return dealt.stream().sorted(Comparator.comparingLong(Blow::startMs)).toList();

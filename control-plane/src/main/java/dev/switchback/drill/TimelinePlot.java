@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+
 /** Payments by channel over time, with the faults in rows beneath, as SVG. */
 final class TimelinePlot {
   private static final int LEFT = 80;
@@ -14,7 +15,8 @@ final class TimelinePlot {
   private static final int ROW = 24;
   private static final int POINTS = 240;
   private static final String TROUBLE = "not concluded";
-  private static final Map<String, String> COLOURS = Map.of("wechat", "#1a9850", "alipay", "#2166ac", "bank", "#b8860b", TROUBLE, "#d73027");
+  private static final Map<String, String> COLOURS =
+      Map.of("wechat", "#1a9850", "alipay", "#2166ac", "bank", "#b8860b", TROUBLE, "#d73027");
 
   private final StringBuilder svg = new StringBuilder();
   private final long lengthMs;
@@ -27,15 +29,19 @@ final class TimelinePlot {
     TimelinePlot plot = new TimelinePlot(result.plan().length().toMillis());
     Map<String, double[]> rates = new TreeMap<>();
     trace.arrivals.forEach(arrival -> plot.count(rates, arrival.channel(), arrival.atMs()));
-    trace.tries.stream().filter(one -> !one.concluded()).forEach(one -> plot.count(rates, TROUBLE, one.answeredMs()));
+    trace.tries.stream()
+        .filter(one -> !one.concluded())
+        .forEach(one -> plot.count(rates, TROUBLE, one.answeredMs()));
     plot.lines(rates);
     plot.faults(result.impacts());
-    return "<svg viewBox='0 0 %d %d' role='img' aria-label='Timeline'>%s</svg>".formatted(LEFT + WIDTH + 30, TOP + HEIGHT + 5 * ROW, plot.svg);
+    return "<svg viewBox='0 0 %d %d' role='img' aria-label='Timeline'>%s</svg>"
+        .formatted(LEFT + WIDTH + 30, TOP + HEIGHT + 5 * ROW, plot.svg);
   }
 
   private void count(Map<String, double[]> rates, String series, long atMs) {
     if (atMs < lengthMs) {
-      rates.computeIfAbsent(series, name -> new double[POINTS])[(int) (atMs * POINTS / lengthMs)] += 1000.0 * POINTS / lengthMs;
+      rates.computeIfAbsent(series, name -> new double[POINTS])[(int) (atMs * POINTS / lengthMs)] +=
+          1000.0 * POINTS / lengthMs;
     }
   }
 
@@ -45,7 +51,9 @@ final class TimelinePlot {
       int y = TOP + HEIGHT - HEIGHT * step / 4;
       add("<path d='M%d %dh%d' stroke='#8884'/>", LEFT, y, WIDTH);
       add("<text x='%d' y='%d' text-anchor='end'>%.0f/s</text>", LEFT - 8, y + 4, top * step / 4);
-      add("<text x='%d' y='%d' text-anchor='middle'>%d s</text>", LEFT + WIDTH * step / 4, TOP + HEIGHT + 18, lengthMs * step / 4000);
+      add(
+          "<text x='%d' y='%d' text-anchor='middle'>%d s</text>",
+          LEFT + WIDTH * step / 4, TOP + HEIGHT + 18, lengthMs * step / 4000);
     }
     int legendX = LEFT;
     for (Map.Entry<String, double[]> series : rates.entrySet()) {
@@ -54,7 +62,10 @@ final class TimelinePlot {
       legendX += 90;
       add("<polyline fill='none' stroke='%s' stroke-width='1.5' points='", colour);
       for (int point = 0; point < POINTS; point++) {
-        add("%.1f,%.1f ", LEFT + (point + 0.5) * WIDTH / POINTS, TOP + HEIGHT * (1 - series.getValue()[point] / top));
+        add(
+            "%.1f,%.1f ",
+            LEFT + (point + 0.5) * WIDTH / POINTS,
+            TOP + HEIGHT * (1 - series.getValue()[point] / top));
       }
       svg.append("'/>");
     }
@@ -63,14 +74,20 @@ final class TimelinePlot {
   private void faults(List<Impact> impacts) {
     int y = TOP + HEIGHT + ROW + 8;
     for (Blow.Track track : Blow.Track.values()) {
-      add("<text x='%d' y='%d' text-anchor='end'>%s</text>", LEFT - 8, y + 14, track.name().toLowerCase(Locale.ROOT));
+      add(
+          "<text x='%d' y='%d' text-anchor='end'>%s</text>",
+          LEFT - 8, y + 14, track.name().toLowerCase(Locale.ROOT));
       for (int index = 0; index < impacts.size(); index++) {
         Blow blow = impacts.get(index).blow();
         if (blow.kind().track == track) {
           long x = LEFT + blow.startMs() * WIDTH / lengthMs;
           add(
               "<rect x='%d' y='%d' width='%d' height='20' rx='3' fill='%s' opacity='.35'><title>%s</title></rect>",
-              x, y, Math.max(3, blow.lengthMs() * WIDTH / lengthMs), COLOURS.getOrDefault(blow.target(), "gray"), blow.title());
+              x,
+              y,
+              Math.max(3, blow.lengthMs() * WIDTH / lengthMs),
+              COLOURS.getOrDefault(blow.target(), "gray"),
+              blow.title());
           add("<text x='%d' y='%d'>%d</text>", x + 4, y + 14, index + 1);
         }
       }

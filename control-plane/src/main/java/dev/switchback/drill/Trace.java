@@ -3,6 +3,7 @@ package dev.switchback.drill;
 import java.util.Collection;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
+
 /** The drill's clock, and what happened by it. */
 final class Trace {
   record Arrival(long atMs, String channel) {}

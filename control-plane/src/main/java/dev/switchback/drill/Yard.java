@@ -1,36 +1,38 @@
 package dev.switchback.drill;
 
-import dev.switchback.files.Resources;
-
+import dev.switchback.Refusal;
 import dev.switchback.config.Address;
+import dev.switchback.files.Resources;
+import dev.switchback.launch.Listening;
+import dev.switchback.launch.Waiting;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.nio.file.Files;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.List;
-import dev.switchback.launch.Listening;
-import java.nio.file.Path;
-import java.util.Random;
-import dev.switchback.Refusal;
-import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import java.io.UncheckedIOException;
-import dev.switchback.launch.Waiting;
+
 /** The drill's folder, ports and processes. Nothing that it starts outlives it. */
 final class Yard implements AutoCloseable {
   private static final Duration TIME_TO_START = Duration.ofSeconds(90);
 
   /** A daemon that is killed every minute gains from the optimising compiler only in its RSA. */
   private static final String COMPILER_FILE = "compiler.json";
+
   private static final String DAEMON_OPTIONS =
       "-Xms128m -Xmx256m -XX:+ExitOnOutOfMemoryError -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions"
-          + " -XX:-DisplayVMOutput -XX:CompilerDirectivesFile=" + COMPILER_FILE;
+          + " -XX:-DisplayVMOutput -XX:CompilerDirectivesFile="
+          + COMPILER_FILE;
 
   private final Path folder;
   private final Set<Integer> ports = new HashSet<>();
@@ -65,7 +67,8 @@ final class Yard implements AutoCloseable {
     }
 
     void await(String what, BooleanSupplier condition) {
-      if (!Waiting.until(TIME_TO_START, () -> !process.isAlive() || condition.getAsBoolean()) || !process.isAlive()) {
+      if (!Waiting.until(TIME_TO_START, () -> !process.isAlive() || condition.getAsBoolean())
+          || !process.isAlive()) {
         throw new Refusal("%s did not %s; see %s".formatted(name, what, log(name)));
       }
     }
@@ -85,7 +88,8 @@ final class Yard implements AutoCloseable {
   synchronized int freePort() {
     return random
         .ints(1000, 4000, 9000)
-        .filter(port -> ports.add(port) && Listening.whyTaken(new Address("127.0.0.1", port)).isEmpty())
+        .filter(
+            port -> ports.add(port) && Listening.whyTaken(new Address("127.0.0.1", port)).isEmpty())
         .findFirst()
         .orElseThrow(() -> new Refusal("no loopback port is free"));
   }

@@ -11,6 +11,7 @@ import dev.switchback.payment.Drain;
 import dev.switchback.payment.Journal;
 import dev.switchback.payment.LivePayments;
 import dev.switchback.payment.Observations;
+import dev.switchback.payment.ReplicaWait;
 import dev.switchback.payment.Restoration;
 import dev.switchback.redis.RedisPayments;
 import dev.switchback.routing.Leadership;
@@ -57,6 +58,7 @@ public final class JournalPart implements DaemonPart {
   private final List<Loop> loops = new ArrayList<>();
   private volatile Config config;
   private volatile @Nullable Loop drainLoop;
+  private final ReplicaWait replicaWait = new ReplicaWait();
   private @Nullable String comparedEpoch;
 
   public JournalPart(DaemonContext context, RoutingPart routing) {
@@ -136,6 +138,9 @@ public final class JournalPart implements DaemonPart {
       }
     }
     if (!redis.isVerified()) {
+      if (config.redis().sentinel() != null && !replicaWait.isOver(redis)) {
+        return;
+      }
       long restored = restoration.restoreAndVerify(redis, config.payments().retention());
       metrics.countRestored(restored);
       LOG.info("Redis is checked against the journal; attempts restored: {}", restored);
@@ -196,7 +201,8 @@ public final class JournalPart implements DaemonPart {
     try {
       return live.instance().isVerified()
           ? Optional.empty()
-          : Optional.of("Redis is not yet checked against the journal, which needs the database");
+          : Optional.of(
+              "Redis is not yet checked against the journal, which needs the database and, under Sentinel, its replicas");
     } catch (JedisException e) {
       return Optional.of("guarded payments need Redis");
     }

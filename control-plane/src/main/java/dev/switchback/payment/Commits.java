@@ -1,5 +1,7 @@
 package dev.switchback.payment;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -52,7 +54,7 @@ public final class Commits {
         throw new JournalDelay("the journal is behind; nothing is lost, so try again");
       }
       hurryDrain.run();
-      pauseFor(commit);
+      pauseFor(requireNonNull(commit));
       commit = nextCommit.get();
     }
   }

@@ -13,11 +13,13 @@ public interface LivePayments {
    *
    * @param ticket present while it awaits a check; a restart or a flush makes it stale
    * @param epoch the name of the last check that its data went through
+   * @param syncingReplicas those connected but not yet online; absent if it was promoted
    * @param oldestMs when the oldest entry that is not journalled was written
    */
   record Instance(
       @Nullable String ticket,
       @Nullable String epoch,
+      @Nullable Integer syncingReplicas,
       String lastId,
       long backlog,
       @Nullable Long oldestMs,

@@ -36,7 +36,7 @@ public record QuerySchedule(ResolverConfig config) {
     long lastMs = waits.get(waits.size() - 1).toMillis();
     double grownMs = lastMs * Math.pow(GROWTH, queries - waits.size() + 1);
     return Duration.ofMillis(
-        (long) Math.min(grownMs, Math.max(lastMs, config.maxQueryWait().toMillis())));
+        (long) Math.min(grownMs, (double) Math.max(lastMs, config.maxQueryWait().toMillis())));
   }
 
   private Instant expiry(Payment payment) {

@@ -55,7 +55,7 @@ final class Buckets implements Closeable {
 
   private void write(Entry entry, String order, long amount, String reference) {
     // The high bits of a product, since the low bits of the hash place an order within its bucket.
-    int bucket = (int) (Integer.toUnsignedLong(order.hashCode() * 0x9E3779B9) * COUNT >>> 32);
+    int bucket = (int) ((Integer.toUnsignedLong(order.hashCode() * 0x9E3779B9) * COUNT) >>> 32);
     DataOutputStream out = files.get(bucket);
     try {
       out.writeUTF(entry.name());

@@ -160,6 +160,7 @@ public final class RedisPayments implements LivePayments {
     return new Instance(
         reply.required("verified").asBoolean() ? null : reply.required("ticket").asText(),
         reply.path("epoch").textValue(),
+        reply.has("syncing") ? reply.path("syncing").asInt() : null,
         reply.required("last_id").asText(),
         reply.required("backlog").asLong(),
         reply.has("oldest_ms") ? reply.path("oldest_ms").asLong() : null,

@@ -59,7 +59,12 @@ public final class SqlBookings implements Bookings {
 
   /** For a journal that is known to be small. */
   public List<Booking> all() {
-    return database.read(handle -> handle.select("SELECT " + COLUMNS + " FROM payments").map((row, context) -> booking(row)).list());
+    return database.read(
+        handle ->
+            handle
+                .select("SELECT " + COLUMNS + " FROM payments")
+                .map((row, context) -> booking(row))
+                .list());
   }
 
   @Override

@@ -15,6 +15,7 @@ import io.javalin.http.Context;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.BiConsumer;
 
 /** Breaks and heals channels, and opens their books. Faults never touch this port. */
@@ -81,9 +82,9 @@ final class ControlApi {
 
   private static void inject(Channel channel, Context request) {
     List<String> labels = Arrays.stream(Fault.values()).map(Fault::label).toList();
-    int index = labels.indexOf(request.pathParam("fault"));
-    Refused.unless(index >= 0, "the faults are " + String.join(", ", labels));
-    Fault fault = Fault.values()[index];
+    String label = request.pathParam("fault");
+    Refused.unless(labels.contains(label), "the faults are " + String.join(", ", labels));
+    Fault fault = Fault.valueOf(label.toUpperCase(Locale.ROOT).replace('-', '_'));
     String count = request.queryParam("count");
     if (count != null) {
       Refused.unless(count.matches("\\d{1,9}"), "count is a whole number");

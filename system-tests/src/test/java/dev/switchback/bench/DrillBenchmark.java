@@ -1,15 +1,16 @@
 package dev.switchback.bench;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import java.io.IOException;
-import dev.switchback.drill.Impact;
-import dev.switchback.json.Json;
-import java.util.List;
 import dev.switchback.cli.Main;
-import dev.switchback.drill.Plan;
-import java.io.StringWriter;
 import dev.switchback.drill.Drill;
+import dev.switchback.drill.Impact;
+import dev.switchback.drill.Plan;
+import dev.switchback.json.Json;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
 /** Many seeds of {@code switchback drill}, and their totals. */
 public final class DrillBenchmark implements Benchmark {
   @Override
@@ -20,11 +21,13 @@ public final class DrillBenchmark implements Benchmark {
     int rate = Integer.getInteger("drill.rate", effort.pick(100, 700));
     report.section(
         "The drill",
-        "%d seeds from %d, each for %d s at up to %d orders a second.".formatted(seeds, firstSeed, length.toSeconds(), rate));
+        "%d seeds from %d, each for %d s at up to %d orders a second."
+            .formatted(seeds, firstSeed, length.toSeconds(), rate));
     List<Drill.Result> results = new ArrayList<>();
     for (int seed = firstSeed; seed < firstSeed + seeds; seed++) {
       StringWriter page = new StringWriter();
-      Drill.Result result = new Drill(new Plan(seed, length, rate, false), Main.class, line -> {}).run(page);
+      Drill.Result result =
+          new Drill(new Plan(seed, length, rate, false), Main.class, line -> {}).run(page);
       report.file("drill-" + seed + ".html", page.toString());
       report.file("drill-" + seed + ".json", Json.write(result));
       System.err.println(result.summary() + (result.passed() ? "" : " Breach: " + result.logs()));
@@ -37,8 +40,10 @@ public final class DrillBenchmark implements Benchmark {
     long orders = results.stream().mapToLong(Drill.Result::orders).sum();
     List<Impact> impacts = results.stream().flatMap(result -> result.impacts().stream()).toList();
     long breached = results.stream().filter(result -> !result.passed()).count();
-    report.figure("Payments", "%,d".formatted(orders), Target.atLeast(1_000_000, "").judge((double) orders));
+    report.figure(
+        "Payments", "%,d".formatted(orders), Target.atLeast(1_000_000, "").judge((double) orders));
     report.figure("Faults", "" + impacts.size(), Target.atLeast(500, "").judge(impacts.size()));
-    report.figure("Seeds with a breach", "" + breached, Target.atMost(0, "").judge((double) breached));
+    report.figure(
+        "Seeds with a breach", "" + breached, Target.atMost(0, "").judge((double) breached));
   }
 }

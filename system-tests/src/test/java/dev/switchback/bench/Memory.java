@@ -1,13 +1,19 @@
 package dev.switchback.bench;
 
+import dev.switchback.system.harness.RedisServer;
 import dev.switchback.system.harness.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
-/** Memory, as the kernel counts it. */
+/** Memory, as the kernel and Redis count it. */
 public final class Memory {
   private Memory() {}
+
+  static double redisBytes(RedisServer redis) {
+    return Double.parseDouble(
+        redis.client().info("memory").replaceFirst("(?s).*\\bused_memory:(\\d+).*", "$1"));
+  }
 
   /** The resident size of a process and its children. */
   public static long residentKib(long pid) {

@@ -91,7 +91,7 @@ public final class PaymentsBenchmark implements Benchmark {
       double peer = pay(plain.url() + "/payments", Duration.ofSeconds(2)).perSecond();
       var load = CompletableFuture.supplyAsync(() -> pay(stack.gateway("/payments"), span));
       while (!load.isDone()) {
-        lagMs.add(lagMs(stack.redis().client()));
+        lagMs.add((double) lagMs(stack.redis().client()));
         LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
       }
       heapMib.add(stack.metric("jvm_memory_bytes_used{area=\"heap\"}") / (1 << 20));
@@ -162,9 +162,7 @@ public final class PaymentsBenchmark implements Benchmark {
       payments =
           database.read(sql -> sql.select("SELECT count(*) FROM payments").mapTo(long.class).one());
     }
-    String memory = stack.redis().client().info("memory");
-    double bytes =
-        Double.parseDouble(memory.replaceFirst("(?s).*\\bused_memory:(\\d+).*", "$1")) / payments;
+    double bytes = Memory.redisBytes(stack.redis()) / payments;
     report.figure(
         "Redis for each payment, its small stored answer included",
         "%.0f bytes".formatted(bytes),

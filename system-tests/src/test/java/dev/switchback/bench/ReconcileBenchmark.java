@@ -31,7 +31,7 @@ public final class ReconcileBenchmark implements Benchmark {
             + " with as many payments, of which one in 1,000 differs. The peer is `gzip -dc | sort` on that file.");
     double seconds = measure(report, rows, rows, Target.atMost(30, "s"));
     measure(report, rows, 0, Target.atMost(30, "s"));
-    measure(report, 10 * rows, 10 * rows, Target.atMost(Math.round(12 * seconds), "s"));
+    measure(report, 10 * rows, 10 * rows, Target.atMost(Math.rint(12 * seconds), "s"));
   }
 
   private static double measure(Report report, int rows, int payments, Target target)

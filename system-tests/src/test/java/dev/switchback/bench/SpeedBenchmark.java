@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.system.harness.Stack;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -15,13 +16,13 @@ public final class SpeedBenchmark implements Benchmark {
   private static final String PATH = "/payments";
 
   /** A proxy, and its processor time per request in each round. */
-  private record Subject(String url, long pid, double[] micros) {
-    Subject(Stack stack, int rounds) {
-      this(stack.gateway(PATH), stack.nginx().pid(), new double[rounds]);
+  private record Subject(String url, long pid, List<Double> micros) {
+    Subject(Stack stack) {
+      this(stack.gateway(PATH), stack.nginx().pid(), new ArrayList<>());
     }
 
-    Subject(Server server, int rounds) {
-      this(server.url() + PATH, server.pid(), new double[rounds]);
+    Subject(Server server) {
+      this(server.url() + PATH, server.pid(), new ArrayList<>());
     }
 
     double measure(Duration span) {
@@ -33,15 +34,15 @@ public final class SpeedBenchmark implements Benchmark {
 
     String cost() {
       Series series = new Series();
-      IntStream.range(0, micros.length).forEach(round -> series.add(micros[round]));
+      micros.forEach(series::add);
       return "%.1f µs (%.1f to %.1f)".formatted(series.median(), series.min(), series.max());
     }
 
     /** Round by round, so that a slow spell of the machine weighs on both. */
     double against(Subject peer) {
       Series ratios = new Series();
-      IntStream.range(0, micros.length)
-          .forEach(round -> ratios.add(micros[round] / peer.micros[round]));
+      IntStream.range(0, micros.size())
+          .forEach(round -> ratios.add(micros.get(round) / peer.micros.get(round)));
       return ratios.median();
     }
   }
@@ -60,15 +61,15 @@ public final class SpeedBenchmark implements Benchmark {
         Stack small = gateway(backend, 3, 1);
         Stack wide = gateway(backend, 50, 1);
         Stack deep = gateway(backend, 3, 100)) {
-      Subject plain = new Subject(nginx, rounds);
-      Subject routed = new Subject(small, rounds);
-      Subject channels = new Subject(wide, rounds);
-      Subject routes = new Subject(deep, rounds);
+      Subject plain = new Subject(nginx);
+      Subject routed = new Subject(small);
+      Subject channels = new Subject(wide);
+      Subject routes = new Subject(deep);
       List<Subject> subjects = List.of(plain, routed, channels, routes);
       subjects.forEach(subject -> subject.measure(Duration.ofSeconds(1)));
       for (int round = 0; round < rounds; round++) {
         for (Subject subject : subjects) {
-          subject.micros[round] = subject.measure(Duration.ofSeconds(effort.pick(1, 2)));
+          subject.micros.add(subject.measure(Duration.ofSeconds(effort.pick(1, 2))));
         }
       }
 

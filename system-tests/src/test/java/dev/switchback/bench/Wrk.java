@@ -18,9 +18,7 @@ import java.util.UUID;
  * {r}} is three random digits.
  */
 public final class Wrk {
-  /**
-   * @param errors answers of 400 and above, and broken connections
-   */
+  /** Errors are answers of 400 and above, and broken connections. */
   public record Result(long requests, long errors, double perSecond, double p50Ms, double p99Ms) {}
 
   private final String url;

@@ -122,7 +122,7 @@ final class AlipayCallbacks {
     try {
       return URLDecoder.decode(value, ISO_8859_1);
     } catch (IllegalArgumentException e) {
-      throw new CallbackRefusal(Kind.MALFORMED, "the form has a broken % escape");
+      throw new CallbackRefusal(Kind.MALFORMED, "the form has a broken percent escape");
     }
   }
 }

@@ -1,7 +1,5 @@
 package dev.switchback.sandbox.shop;
 
-import java.util.function.Consumer;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.switchback.sandbox.shop.ChannelClient.Kind;
@@ -15,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 
 /**
  * A merchant's payment service as it should behave behind Switchback; the worked example of

@@ -3,6 +3,8 @@ package dev.switchback.sandbox.web;
 import io.javalin.Javalin;
 import io.javalin.config.RoutesConfig;
 import java.util.function.Consumer;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.jspecify.annotations.Nullable;
 
@@ -39,9 +41,19 @@ public final class Listener implements AutoCloseable {
                   QueuedThreadPool threads = new QueuedThreadPool(MAX_THREADS, 4);
                   threads.setStopTimeout(0);
                   setup.jetty.threadPool = threads;
+                  setup.jetty.addConnector(
+                      (jetty, http) ->
+                          connector(new ServerConnector(jetty, new HttpConnectionFactory(http))));
                   routes.accept(setup.routes);
                 })
-            .start(address.bind(), address.port());
+            .start();
+  }
+
+  private ServerConnector connector(ServerConnector connector) {
+    connector.setAcceptQueueSize(MAX_THREADS);
+    connector.setPort(address.port());
+    connector.setHost(address.bind());
+    return connector;
   }
 
   public String url() {

@@ -96,6 +96,7 @@ class ConsoleTest {
     STACK.backend().answer(request -> Reply.status(200));
 
     BROWSER.awaitText(WECHAT, "RECOVERING", "TCP 2/2, HTTP ", "/1000");
+    BROWSER.screenshot("recovering");
   }
 
   @Test

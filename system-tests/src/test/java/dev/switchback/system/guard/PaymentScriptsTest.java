@@ -1,8 +1,5 @@
 package dev.switchback.system.guard;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-
 import static dev.switchback.system.guard.Scripts.JOURNAL;
 import static dev.switchback.system.guard.Scripts.LONG_PAST_MS;
 import static dev.switchback.system.guard.Scripts.RETENTION_MS;
@@ -16,6 +13,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PaymentScriptsTest {
   private static final RedisServer REDIS = RedisServer.start("--appendfsync", "no");
@@ -47,7 +46,8 @@ class PaymentScriptsTest {
 
   @ParameterizedTest
   @CsvSource({"wechat, ignored", "alipay, conflict"})
-  void aSuccessFoundForAReleasedAttemptIsNoConflictOnlyIfItsRetryIsOnThatChannel(String channel, String result) {
+  void aSuccessFoundForAReleasedAttemptIsNoConflictOnlyIfItsRetryIsOnThatChannel(
+      String channel, String result) {
     scripts.claim("old", "key", "order");
     scripts.observe("answer", "RELEASED", "attempt", "old");
     scripts.claim("new", "other key", "order", "channel", channel);

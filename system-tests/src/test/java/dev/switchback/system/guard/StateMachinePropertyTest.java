@@ -168,7 +168,9 @@ class StateMachinePropertyTest {
       Attempt attempt = seen.attempt();
       boolean paid = seen.status().equals("SUCCEEDED");
       boolean wasAsked = words("query close").contains(seen.source());
-      boolean orderIsHeld = attempts.stream().anyMatch(other -> other.order.equals(attempt.order) && other.holdsOrder());
+      boolean orderIsHeld =
+          attempts.stream()
+              .anyMatch(other -> other.order.equals(attempt.order) && other.holdsOrder());
       List<String> move = List.of(attempt.state, seen.source(), seen.status());
       if (attempt.inConflict && seen.source().equals("operator")) {
         attempt.inConflict = OPEN.contains(seen.status());

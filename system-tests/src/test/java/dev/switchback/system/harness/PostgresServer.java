@@ -87,7 +87,7 @@ public final class PostgresServer {
     if (!Files.isDirectory(versions)) {
       return program;
     }
-    try (Stream<Path> installed = Unchecked.get(() -> Files.list(versions))) {
+    try (Stream<Path> installed = Stream.of(versions.toFile().list()).map(versions::resolve)) {
       return installed
           .map(version -> version.resolve("bin").resolve(program))
           .filter(Files::isExecutable)

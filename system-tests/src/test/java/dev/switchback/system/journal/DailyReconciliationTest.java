@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class DailyReconciliationTest {
   private static final String OPEN = "switchback_reconciliation_open_differences";
   private static final String OVERDUE = "switchback_reconciliation_overdue_days";
-  private static final LocalDate YESTERDAY = LocalDate.now(Accountant.ZONE).minusDays(1);
+  private final LocalDate yesterday = LocalDate.now(Accountant.ZONE).minusDays(1);
 
   @Test
   void aFoldersStatementIsAwaitedComparedAndAlertedUntilItIsAccepted() throws IOException {
@@ -36,19 +36,19 @@ class DailyReconciliationTest {
       Path folder = Files.createDirectory(stack.dir().resolve("bills"));
       Path upload =
           Files.writeString(
-              folder.resolve("bank-" + YESTERDAY + ".csv.part"), "order,amount\nA1,101\n");
+              folder.resolve("bank-" + yesterday + ".csv.part"), "order,amount\nA1,101\n");
       Accountant bank = new Accountant(stack.startDaemon());
-      bank.pay("A1", "SUCCEEDED", YESTERDAY.toString());
+      bank.pay("A1", "SUCCEEDED", yesterday.toString());
 
       eventually(() -> assertThat(statuses(stack)).containsExactly("NOT_READY"));
       eventually(() -> assertThat(stack.metric(OVERDUE)).isOne());
 
-      Files.move(upload, folder.resolve("bank-" + YESTERDAY.toString().replace("-", "") + ".CSV"));
+      Files.move(upload, folder.resolve("bank-" + yesterday.toString().replace("-", "") + ".CSV"));
       eventually(() -> assertThat(stack.metric(OPEN)).isOne());
       eventually(() -> assertThat(stack.metric(OVERDUE)).isZero());
       assertThat(statuses(stack)).containsExactly("DIFFERENCES");
 
-      assertThat(bank.command(YESTERDAY.toString(), "--accept", "a rounding fee").out())
+      assertThat(bank.command(yesterday.toString(), "--accept", "a rounding fee").out())
           .contains("a rounding fee");
       eventually(() -> assertThat(stack.metric(OPEN)).isZero());
     }
@@ -70,7 +70,7 @@ class DailyReconciliationTest {
       Supplier<JsonNode> run =
           () ->
               stack
-                  .cli("reconcile", "--channel", name, "--date", YESTERDAY.toString(), "--json")
+                  .cli("reconcile", "--channel", name, "--date", yesterday.toString(), "--json")
                   .json();
       provider.inject(Fault.STATEMENT_NOT_READY);
       assertThat(run.get().path("status").asText()).isEqualTo("NOT_READY");
@@ -78,7 +78,7 @@ class DailyReconciliationTest {
       assertThat(run.get().path("status").asText()).isEqualTo("NO_TRADES");
 
       provider.skewClock(
-          Duration.between(Instant.now(), YESTERDAY.atTime(12, 0).atZone(Accountant.ZONE)));
+          Duration.between(Instant.now(), yesterday.atTime(12, 0).atZone(Accountant.ZONE)));
       provider.books().create("order_1", "茶, 两盒", 1250, "");
       provider.books().pay("order_1");
       provider.books().refund("order_1", "refund_1", 250);

@@ -251,12 +251,14 @@ class WechatSdkTest {
             .signature(callback.header("Wechatpay-Signature"))
             .body(callback.text())
             .build();
-    return new NotificationParser(
+    @SuppressWarnings("deprecation") // The SDK's only way to be given a certificate file.
+    NotificationParser parser =
+        new NotificationParser(
             new RSANotificationConfig.Builder()
                 .certificatesFromPath(keys.platformCertificateFile().toString())
                 .apiV3Key(keys.apiV3Key())
-                .build())
-        .parse(signed, Transaction.class);
+                .build());
+    return parser.parse(signed, Transaction.class);
   }
 
   private static void assertError(ThrowingCallable call, int status, String code) {
