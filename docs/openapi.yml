@@ -410,6 +410,8 @@ components:
         channel: {type: string}
         date: {type: string, format: date}
         status: {enum: [MATCHED, DIFFERENCES, NO_TRADES, NOT_READY, FAILED]}
+        complete: {type: boolean}
+        lists_all_payments: {type: boolean}
         finished_at: {type: string, format: date-time}
         statement:
           properties:

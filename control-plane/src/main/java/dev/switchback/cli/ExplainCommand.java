@@ -24,7 +24,7 @@ import picocli.CommandLine.Parameters;
       "Nothing is forwarded, claimed or counted.",
       "",
       "Examples:",
-      "  switchback explain /payments -d '{\"method\":\"wallet\",\"amount\":1999}'",
+      "  switchback explain /payments -H 'Idempotency-Key: k1' -d '{\"amount\":1999}'",
       "  switchback explain '/orders?out_trade_no=A1' -X GET -H 'X-Region: hk' --json"
     })
 final class ExplainCommand extends ConfiguredCommand {

@@ -6,20 +6,13 @@ import dev.switchback.Refusal;
 import dev.switchback.config.ChannelConfig;
 import dev.switchback.config.ProviderConfig;
 import dev.switchback.config.StatementConfig;
-import dev.switchback.payment.Commits;
-import dev.switchback.payment.Journal;
-import dev.switchback.payment.LivePayments;
-import dev.switchback.payment.Observations;
 import dev.switchback.provider.Providers;
 import dev.switchback.reconcile.Reconciler;
 import dev.switchback.reconcile.Run;
 import dev.switchback.reconcile.Runs;
 import dev.switchback.reconcile.StatementDay;
 import dev.switchback.reconcile.StatementSource;
-import dev.switchback.redis.Redis;
-import dev.switchback.redis.RedisPayments;
 import dev.switchback.sql.Database;
-import dev.switchback.sql.JournalReader;
 import dev.switchback.sql.SqlBookings;
 import dev.switchback.sql.SqlRuns;
 import java.io.IOException;
@@ -105,6 +98,9 @@ final class ReconcileCommand extends ConfiguredCommand {
       }
       if (csv) {
         report.printCsv();
+        if (run.detail() != null) {
+          err().println(Table.plain("switchback: " + run.detail()));
+        }
       } else if (!json) {
         report.printTable(day.config().notation().minorDigits(), ansi());
       }
@@ -149,16 +145,12 @@ final class ReconcileCommand extends ConfiguredCommand {
 
   private Runs.Stored newRun(StatementDay day, Database database, SqlRuns runs) {
     StatementSource source = file == null ? dailySource(day) : StatementSource.file(file);
-    try (Redis redis = Redis.connect(config().redis());
+    try (LazyStateMachine stateMachine = new LazyStateMachine(config().redis(), database);
         ProgressBar progress = new ProgressBar(err(), ansi().enabled())) {
-      LivePayments live = new RedisPayments(redis);
-      Journal journal = new JournalReader(database);
-      Observations observations =
-          new Observations(live, journal, new Commits(live, journal, () -> {}));
       return new Reconciler(
               new SqlBookings(database),
               runs,
-              news -> observations.apply(news.by(actor())),
+              news -> stateMachine.apply(news.by(actor())),
               Clock.systemUTC())
           .reconcile(day, source, progress::show);
     }

@@ -6,7 +6,7 @@ import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 
-/** The days of one channel whose statements should be there, and have not been compared. */
+/** The days of one channel whose statements should be there, and have no complete run. */
 public final class Arrears {
   private final List<StatementDay> days;
   private final Map<LocalDate, Run> runs;
@@ -22,7 +22,7 @@ public final class Arrears {
     days =
         oldest
             .datesUntil(today)
-            .filter(date -> !runs.containsKey(date) || !runs.get(date).status().compared())
+            .filter(date -> !runs.containsKey(date) || !runs.get(date).complete())
             .map(date -> new StatementDay(channel, date, config))
             .filter(day -> day.end().isAfter(firstPayment) && !day.readyAt().isAfter(now))
             .toList();

@@ -85,7 +85,7 @@ final class Buckets implements Closeable {
   private static void count(Tally tally, Entry entry, long amount, String reference) {
     switch (entry) {
       case PAYMENT -> {
-        tally.payments++;
+        tally.firstPaid = tally.payments++ == 0 ? amount : tally.firstPaid;
         tally.paid += amount;
       }
       case REFUND -> {

@@ -11,6 +11,7 @@ import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
@@ -32,6 +33,7 @@ final class Comparison {
   private long withoutOrder;
   private long datedRows;
   private long rowsOfTheDay;
+  private @Nullable String shortfall;
 
   Comparison(StatementDay day, long runId, Bookings bookings, Runs runs, Settler settler) {
     this.day = day;
@@ -42,18 +44,21 @@ final class Comparison {
   }
 
   /** Nothing is settled or stored before the whole statement has been read and found sound. */
-  Totals run(@Nullable Statement statement, Path scratch, DoubleConsumer progress)
+  StatementReader.Summary run(@Nullable Statement statement, Path scratch, DoubleConsumer progress)
       throws IOException {
     try (Buckets buckets = new Buckets(scratch)) {
       StatementReader.Summary summary =
           statement == null
               ? new StatementReader.Summary(Totals.NONE, true)
               : read(statement, buckets, share -> progress.accept(share * READING_SHARE));
+      Predicate<List<LocalDate>> compared = days -> false;
       if (summary.listsPayments()) {
         addDue(buckets);
+        Set<LocalDate> known = comparedDays();
+        compared = days -> areAmong(days, known);
+      } else {
+        shortfall = "the statement lists only refunds";
       }
-      Predicate<List<LocalDate>> compared =
-          summary.listsPayments() ? comparedDays()::containsAll : days -> false;
       for (int bucket = 0; bucket < Buckets.COUNT; bucket++) {
         List<Tally> unclear =
             buckets.tally(bucket).stream().filter(one -> !one.plainlyMatches()).toList();
@@ -62,7 +67,7 @@ final class Comparison {
         }
         progress.accept(READING_SHARE + (1 - READING_SHARE) * (bucket + 1) / Buckets.COUNT);
       }
-      return summary.totals();
+      return summary;
     }
   }
 
@@ -71,17 +76,17 @@ final class Comparison {
     Consumer<Row> rows =
         row -> {
           buckets.add(row);
-          if (row.time() != null) {
+          // A refund's row may carry the time of its payment.
+          if (row.time() != null && !row.refund()) {
             datedRows++;
-            // A refund's row may carry the time of its payment.
-            rowsOfTheDay += row.refund() || day.mayList(row.time()) ? 1 : 0;
+            rowsOfTheDay += day.mayList(row.time()) ? 1 : 0;
           }
         };
     StatementReader.Summary summary =
         StatementReader.read(statement.file(), statement.name(), day.config(), rows, progress);
-    if (datedRows > 0 && rowsOfTheDay == 0) {
+    if (2 * rowsOfTheDay < datedRows) {
       throw new Refusal(
-          "%s: none of its rows is dated %s in %s; check the date and statement.time_zone"
+          "%s: most of its payments are not dated %s in %s; check the date and statement.time_zone"
               .formatted(statement.name(), day.date(), day.config().timeZone()));
     }
     return summary;
@@ -102,9 +107,17 @@ final class Comparison {
         });
   }
 
+  private boolean areAmong(List<LocalDate> days, Set<LocalDate> compared) {
+    Optional<LocalDate> lacking = days.stream().filter(one -> !compared.contains(one)).findFirst();
+    lacking.ifPresent(
+        one ->
+            shortfall = "a payment may be on the statement of " + one + "; reconcile that first");
+    return lacking.isEmpty();
+  }
+
   private Set<LocalDate> comparedDays() {
     return runs.since(day.channel(), day.date().minusYears(1)).values().stream()
-        .filter(run -> run.status().compared())
+        .filter(Run::listsAllPayments)
         .map(Run::date)
         .collect(Collectors.toSet());
   }
@@ -130,10 +143,14 @@ final class Comparison {
     return differenceCount;
   }
 
-  /** What the comparison had to leave undone. */
+  /** What another run of this day could do better. */
+  @Nullable String shortfall() {
+    return settler.failure() != null ? settler.failure() : shortfall;
+  }
+
   @Nullable String caveat() {
-    return settler.failure() != null || withoutOrder == 0
-        ? settler.failure()
+    return withoutOrder == 0
+        ? null
         : withoutOrder
             + " paid payments have no order and were not compared; see payments.order_field";
   }

@@ -11,6 +11,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The rules for one order: its rows on the statement, against its attempts in the journal. */
@@ -20,6 +21,9 @@ final class OrderCheck {
           .thenComparing(booking -> !booking.state().isSettled())
           .thenComparing(Booking::succeeded)
           .thenComparing(Booking::createdAt);
+
+  /** Trade probes pay these, past the gateway. */
+  private static final Pattern TEST_ORDER = Pattern.compile("hc_\\p{XDigit}{24}");
 
   private final StatementDay day;
   private final Tally tally;
@@ -38,6 +42,9 @@ final class OrderCheck {
 
   /** {@code compared} tells which earlier days' statements have been seen. */
   List<Difference> differences(Settler settler, Predicate<List<LocalDate>> compared) {
+    if (attempts.isEmpty() && tally.paid <= 1 && TEST_ORDER.matcher(tally.order).matches()) {
+      return found;
+    }
     if (tally.payments > 0) {
       checkPayment(settler);
     } else if (own != null && day.isDue(own) && earlier.payments() == 0) {

@@ -5,6 +5,7 @@ import dev.switchback.files.ScratchFolder;
 import dev.switchback.payment.Observation;
 import dev.switchback.payment.Outcome;
 import dev.switchback.reconcile.Run.Status;
+import dev.switchback.reconcile.statement.StatementReader;
 import dev.switchback.reconcile.statement.Totals;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -56,21 +57,27 @@ public final class Reconciler {
     Statement statement = fetched instanceof StatementSource.Found found ? found.statement() : null;
     Settler settler = new Settler(day, stateMachine);
     Comparison comparison = new Comparison(day, id, bookings, runs, settler);
-    Totals totals = comparison.run(statement, scratch, progress);
+    boolean dayIsOver = !clock.instant().isBefore(day.end());
+    StatementReader.Summary summary = comparison.run(statement, scratch, progress);
+    Totals totals = summary.totals();
+    String shortfall = dayIsOver ? comparison.shortfall() : "the day is not over";
     Status agreed = totals.rows() == 0 ? Status.NO_TRADES : Status.MATCHED;
     return new Run(
         day.channel(),
         day.date(),
         comparison.differenceCount() > 0 ? Status.DIFFERENCES : agreed,
+        shortfall == null,
+        dayIsOver && summary.listsPayments(),
         clock.instant(),
         totals,
         comparison.differenceCount(),
         settler.settled(),
-        comparison.caveat(),
+        shortfall == null ? comparison.caveat() : "incomplete: " + shortfall,
         null);
   }
 
   private Run uncompared(StatementDay day, Status status, @Nullable String reason) {
-    return new Run(day.channel(), day.date(), status, clock.instant(), null, 0, 0, reason, null);
+    return new Run(
+        day.channel(), day.date(), status, false, false, clock.instant(), null, 0, 0, reason, null);
   }
 }

@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The result of holding one day's statement against the journal.
  *
+ * @param complete whether it is the last word on its day, so that the daily run is done with it
+ * @param listsAllPayments whether the statement was of the whole day, and not of refunds alone
  * @param statement absent when no statement could be read
  * @param settled how many open payments the statement's rows settled
  */
@@ -15,6 +17,8 @@ public record Run(
     String channel,
     LocalDate date,
     Status status,
+    boolean complete,
+    boolean listsAllPayments,
     Instant finishedAt,
     @Nullable Totals statement,
     long differenceCount,
@@ -38,7 +42,17 @@ public record Run(
 
   public Run withAcceptance(Acceptance acceptance) {
     return new Run(
-        channel, date, status, finishedAt, statement, differenceCount, settled, detail, acceptance);
+        channel,
+        date,
+        status,
+        complete,
+        listsAllPayments,
+        finishedAt,
+        statement,
+        differenceCount,
+        settled,
+        detail,
+        acceptance);
   }
 
   public long openDifferences() {

@@ -18,7 +18,7 @@ public interface Runs {
 
   void add(long id, List<Difference> differences, List<Carried> carried);
 
-  /** Replaces the day's earlier run, unless that compared a statement and this one did not. */
+  /** Replaces the day's earlier run, unless that is complete and this one is not. */
   void finish(long id, Run run);
 
   Optional<Stored> find(String channel, LocalDate day);

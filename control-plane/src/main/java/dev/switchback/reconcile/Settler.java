@@ -31,7 +31,7 @@ final class Settler {
     }
     Observation paid =
         Observation.of(Source.STATEMENT, PaymentState.SUCCEEDED, Target.attempt(booking.attempt()))
-            .withAmount(tally.payments == 1 ? tally.paid : null, day.currency())
+            .withAmount(tally.firstPaid, day.currency())
             .withReference(tally.reference)
             .withDetail("on the statement of " + day.date());
     try {

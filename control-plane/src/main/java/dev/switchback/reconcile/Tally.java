@@ -7,6 +7,7 @@ final class Tally {
   final String order;
   long payments;
   long paid;
+  long firstPaid;
   long refunds;
   long refunded;
   @Nullable String reference;

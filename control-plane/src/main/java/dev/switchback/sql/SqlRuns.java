@@ -68,9 +68,8 @@ public final class SqlRuns implements Runs {
         handle -> {
           JournalWriter.takeTurn(handle);
           Optional<Stored> earlier = find(handle, run.channel(), run.date());
-          if (!run.status().compared()
-              && earlier.filter(one -> one.run().status().compared()).isPresent()) {
-            handle.execute("DELETE FROM reconciliations WHERE id = ?", id);
+          if (!run.complete() && earlier.filter(one -> one.run().complete()).isPresent()) {
+            // It stays unseen, but its maker can still read its differences.
             return;
           }
           requireStillWanted(handle, id);
@@ -79,7 +78,7 @@ public final class SqlRuns implements Runs {
               "DELETE FROM reconciliations WHERE channel = ? AND day = ? AND (status IS NOT NULL OR id < ?)",
               run.channel(),
               run.date().toString(),
-              run.status().compared() ? id : 0);
+              run.complete() ? id : 0);
           store(handle, id, run);
         });
   }

@@ -1,6 +1,7 @@
 channels:
   wechat:
     weight: 50
+    statement: {format: wechat}
     provider:
       type: wechat-v3
       hosts: ['<wechat>']
@@ -14,6 +15,7 @@ channels:
       tcp: {address: '<wechat_address>'}
   alipay:
     weight: 30
+    statement: {format: alipay}
     provider:
       type: alipay
       hosts: ['<alipay>']
@@ -28,6 +30,7 @@ channels:
       tcp: {address: '<alipay_address>'}
   bank:
     weight: 20
+    statement: {format: csv, columns: {time: time, reference: reference}}
     probes:
       tcp: {address: '<bank_address>'}
       http:

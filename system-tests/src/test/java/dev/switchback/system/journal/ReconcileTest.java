@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.system.harness.Program;
 import dev.switchback.system.harness.Stack;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -106,9 +107,36 @@ class ReconcileTest {
     bank.pay("by-their-clock", "SUCCEEDED", "2026-03-10T23:58", "2026-03-10T23:58");
 
     assertThat(bank.differences("2026-03-11", "late,100;by-their-clock,100")).isEmpty();
+    assertThat(bank.command("2026-03-11", "--stored").out()).contains("incomplete", "2026-03-10");
     assertThat(bank.differences("2026-03-10", "early,100")).isEmpty();
     assertThat(bank.differences("2026-03-11", "late,100;by-their-clock,100"))
         .containsExactly("neither MISSING_IN_STATEMENT");
+  }
+
+  @Test
+  void aTradeProbesOrderIsNoDifferenceUnlessItIsForRealMoney() {
+    String probe = "hc_" + "0".repeat(23);
+
+    assertThat(bank.differences("2026-03-20", probe + "a,1;" + probe + "b,500"))
+        .containsExactly(probe + "b MISSING_IN_JOURNAL");
+  }
+
+  @Test
+  void twoRowsOfOtherAmountsSettleNothing() {
+    bank.pay("split", "UNKNOWN", "2026-02-20");
+
+    assertThat(bank.differences("2026-02-20", "split,60;split,40"))
+        .containsExactly("split NOT_SUCCEEDED", "split PAID_TWICE");
+  }
+
+  @Test
+  void aDayThatIsNotOverIsLeftToTheDailyRun() {
+    String tomorrow = LocalDate.now(Accountant.ZONE).plusDays(1).toString();
+
+    assertThat(
+            bank.reconcile(tomorrow, "early,1", "--json").json().required("complete").asBoolean())
+        .isFalse();
+    assertThat(bank.reconcile(tomorrow, "early,1", "--csv").err()).contains("the day is not over");
   }
 
   @Test

@@ -1,0 +1,41 @@
+package dev.switchback.cli;
+
+import dev.switchback.config.RedisConfig;
+import dev.switchback.payment.Commits;
+import dev.switchback.payment.Journal;
+import dev.switchback.payment.LivePayments;
+import dev.switchback.payment.Observation;
+import dev.switchback.payment.Observations;
+import dev.switchback.payment.Outcome;
+import dev.switchback.redis.Redis;
+import dev.switchback.redis.RedisPayments;
+import dev.switchback.sql.Database;
+import dev.switchback.sql.JournalReader;
+import org.jspecify.annotations.Nullable;
+
+/** Submits observations straight to Redis, which is not needed until there is one. */
+final class LazyStateMachine implements AutoCloseable {
+  private final RedisConfig config;
+  private final Journal journal;
+  private @Nullable Redis redis;
+
+  LazyStateMachine(RedisConfig config, Database database) {
+    this.config = config;
+    journal = new JournalReader(database);
+  }
+
+  Outcome apply(Observation observation) {
+    if (redis == null) {
+      redis = Redis.connect(config);
+    }
+    LivePayments live = new RedisPayments(redis);
+    return new Observations(live, journal, new Commits(live, journal, () -> {})).apply(observation);
+  }
+
+  @Override
+  public void close() {
+    if (redis != null) {
+      redis.close();
+    }
+  }
+}
