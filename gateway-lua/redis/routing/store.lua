@@ -49,11 +49,11 @@ end
 
 ---@return RoutingState
 function store.load()
-  ---@type table
-  local state = { epoch = store.epoch, version = store.version }
+  local state = {}
   for _, kind in ipairs(KINDS) do
     state[kind] = store.read_hash(store.key("routing:" .. kind))
   end
+  state.epoch, state.version = store.epoch, store.version
   return state
 end
 
