@@ -95,9 +95,8 @@ function Outcomes:classify(answer)
     payment = rule.payment or payment
     health = rule.health or (payment == "NOT_SENT" and "failure" or health)
   end
-  local declared, is_ambiguous = headers.get(answer.headers, "x-payment-status")
-  if declared or is_ambiguous then
-    declared = (declared or ""):upper()
+  if answer.declares_status then
+    local declared = (headers.get(answer.headers, "x-payment-status") or ""):upper()
     if not DECLARABLE[declared] then
       -- The backend meant to overrule its status, and what it said is not understood.
       payment = "UNKNOWN"

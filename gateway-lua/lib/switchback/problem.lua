@@ -27,6 +27,7 @@ local TITLES = {
 ---@field headers table<string, string|string[]>
 ---@field body string
 ---@field rest? AnswerReader set when `body` is only the start of a long one
+---@field declares_status? boolean the backend sent X-Payment-Status
 ---@field code? string set on the gateway's own errors
 
 local problem = { NOT_CONFIRMED = "result not confirmed, do not pay again" }

@@ -1,8 +1,10 @@
 -- A client's request. Its fields are parsed when one is first asked for, so most bodies never are.
 
-local clear = require("table.clear")
 local fields = require("switchback.fields")
 local headers = require("switchback.http.headers")
+local new_table = require("table.new")
+
+local NONE = {}
 
 ---@class Request
 ---@field method string
@@ -12,6 +14,7 @@ local headers = require("switchback.http.headers")
 ---@field headers Headers
 ---@field content string
 ---@field route Route once it is matched
+---@field package spellings? table<string, string> by lower-case name; spares the search for an absent header
 ---@field note? string the outcome for the access log, when no attempt tells it
 ---@field private parsed? { body: any, why: string?, query: FieldTree?, values: table<string, string|false> }
 local Request = {}
@@ -33,6 +36,7 @@ function Request.new(method, path, target, all_headers, body)
     headers = all_headers,
     content = body,
     route = nil,
+    spellings = nil,
   }, Request)
 end
 
@@ -49,12 +53,10 @@ local function read_body()
   return body or ""
 end
 
-local spelling_of = {}
-
 ---@return Headers
+---@return table<string, string> spellings
 local function read_headers()
-  local all = ngx.req.get_headers(0, true)
-  clear(spelling_of)
+  local all, spelling_of = ngx.req.get_headers(0, true), new_table(0, 8)
   for spelling in pairs(all) do
     local name = headers.name(spelling)
     local earlier = spelling_of[name.lower]
@@ -69,14 +71,17 @@ local function read_headers()
       ngx.req.clear_header(spelling)
     end
   end
-  return all
+  return all, spelling_of
 end
 
 ---Waits for the whole body of the request that nginx is serving.
 ---@return Request
 function Request.read()
   local body = read_body()
-  return Request.new(ngx.req.get_method(), ngx.var.uri, ngx.var.request_uri, read_headers(), body)
+  local all, spellings = read_headers()
+  local request = Request.new(ngx.req.get_method(), ngx.var.uri, ngx.var.request_uri, all, body)
+  request.spellings = spellings
+  return request
 end
 
 ---@return string
@@ -84,17 +89,27 @@ function Request:body()
   return self.content
 end
 
+---@private
+---@param name string
+---@return boolean
+function Request:lacks(name)
+  return self.spellings ~= nil and not self.spellings[headers.name(name).lower]
+end
+
 ---@param name string
 ---@return string? value
 ---@return "ambiguous"? why
 function Request:header(name)
+  if self:lacks(name) then
+    return nil
+  end
   return headers.get(self.headers, name)
 end
 
 ---@param name string
 ---@return string[] values one for each time that the header was sent
 function Request:header_values(name)
-  return headers.values(self.headers, name)
+  return self:lacks(name) and NONE or headers.values(self.headers, name)
 end
 
 ---@private

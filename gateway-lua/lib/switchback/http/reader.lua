@@ -1,6 +1,7 @@
 -- Reads one HTTP/1.x answer from a socket, and never waits past a deadline however slowly the bytes come.
 
 local headers = require("switchback.http.headers")
+local new_table = require("table.new")
 
 local find, sub, byte = string.find, string.sub, string.byte
 
@@ -20,6 +21,7 @@ local SPACE, TAB, CR = byte(" \t\r", 1, 3)
 ---@field private left number bytes to the end of the body or chunk; infinite when closing ends the body
 ---@field private is_chunked boolean
 ---@field private chunks integer
+---@field private declares_status boolean
 local Reader = {}
 Reader.__index = Reader
 
@@ -37,6 +39,7 @@ function Reader.new(socket, deadline_ms)
     left = math.huge,
     is_chunked = false,
     chunks = 0,
+    declares_status = false,
   }, Reader)
 end
 
@@ -128,12 +131,13 @@ end
 ---@return Headers? all those that are passed on
 ---@return string? err
 function Reader:header_lines()
-  local all, spelling_of, size = {}, {}, 0
+  local all, spelling_of, size = new_table(0, 4), new_table(0, 4), 0
   while size <= MAX_HEAD_BYTES do
     local first, last = self:line()
     if not first then
       return nil, last --[[@as string]]
     elseif last < first then
+      self.declares_status = spelling_of["x-payment-status"] ~= nil
       return all
     end
     ---@cast last integer
@@ -193,7 +197,7 @@ function Reader:head(method)
       local has_no_body = method == "HEAD" or status == 204 or status == 304
       self.is_done = has_no_body or (self.left == 0 and not self.is_chunked)
       self.left = self.is_chunked and 0 or self.left
-      return { status = status, headers = all, body = "" }
+      return { status = status, headers = all, body = "", declares_status = self.declares_status }
     end
   end
   return nil, MALFORMED
