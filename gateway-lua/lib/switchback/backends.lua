@@ -44,7 +44,7 @@ end
 ---Takes and returns what `Exchange:run` does. Another server is tried only while nothing has been sent.
 ---@param request Request
 ---@param dropped table<string, boolean>
----@param added string
+---@param added string[]
 ---@param deadline_ms number
 ---@return Answer? answer
 ---@return string? err

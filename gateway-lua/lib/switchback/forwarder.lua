@@ -74,12 +74,12 @@ end
 ---@private
 ---@param backends Backends
 ---@param request Request
----@param added string header lines
+---@param added string[] header lines, in pieces
 ---@param deadline_ms number
 ---@return Attempt
 function Forwarder:exchange(backends, request, added, deadline_ms)
   if self.gateway.forwarded_for then
-    added = added .. "X-Forwarded-For: " .. ngx.var.proxy_add_x_forwarded_for .. "\r\n"
+    added[#added + 1] = "X-Forwarded-For: " .. ngx.var.proxy_add_x_forwarded_for .. "\r\n"
   end
   local answer, err, was_sent = backends:send(request, self.dropped, added, deadline_ms)
   if not answer then
@@ -108,10 +108,12 @@ function Forwarder:send(request, name, deadline_ms)
   -- A payment can outlive its channel's place in the configuration.
   local channel = self.channels[name]
   deadline_ms = self:deadline_ms(name, deadline_ms)
-  local added = ("X-Request-Deadline: %d\r\n"):format(deadline_ms)
-  if name then
-    added = "X-Payment-Channel: " .. name .. "\r\n" .. added
-  end
+  local added = {
+    name and "X-Payment-Channel: " .. name .. "\r\n" or "",
+    "X-Request-Deadline: ",
+    ("%d"):format(deadline_ms),
+    "\r\n",
+  }
   local attempt = self:exchange(channel and channel.backends or self.default, request, added, deadline_ms)
   attempt.channel = name
   attempt.answer.headers["X-Payment-Channel"] = name
@@ -126,7 +128,7 @@ end
 ---@param deadline_ms number
 ---@return Attempt
 function Forwarder:send_unchanged(request, deadline_ms)
-  return self:exchange(self.default, request, "", deadline_ms)
+  return self:exchange(self.default, request, {}, deadline_ms)
 end
 
 return Forwarder

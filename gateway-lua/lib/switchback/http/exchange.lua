@@ -5,6 +5,7 @@
 -- Here nothing is ever sent twice, and a failure says whether a byte may have left.
 
 local Reader = require("switchback.http.reader")
+local clear = require("table.clear")
 local headers = require("switchback.http.headers")
 local names = require("switchback.names")
 
@@ -84,49 +85,67 @@ function Exchange:connect(deadline_ms)
   return ok and socket or nil, err
 end
 
-local lines = {}
+-- Heads are sent as lists of pieces. Joined, they would differ only in a few middle bytes, which LuaJIT's string
+-- hash skips, and each would be compared with all those not yet collected.
+local message = {}
 
+---@private
 ---@param request Request
 ---@param dropped table<string, boolean>
----@param added string
----@return string head without its blank line
----@return boolean has_host
-local function head_of(request, dropped, added)
-  local count, has_host = 1, false
-  lines[1] = request.method .. " " .. request.target .. " HTTP/1.1"
+---@param added string|string[]
+---@return (string|string[])[] head valid until the next yield
+function Exchange:head_of(request, dropped, added)
+  clear(message)
+  message[1], message[2], message[3], message[4] = request.method, " ", request.target, " HTTP/1.1\r\n"
+  local count, has_host = 4, false
   for spelling, value in pairs(request.headers) do
     local name = headers.name(spelling)
     if name.passes and not dropped[name.lower] then
       has_host = has_host or name.lower == "host"
-      count = count + 1
-      lines[count] = spelling
-        .. ": "
-        .. (type(value) == "table" and concat(value, "\r\n" .. spelling .. ": ") or value)
+      message[count + 1] = name.label
+      message[count + 2] = type(value) == "table" and concat(value, "\r\n" .. name.label) or value
+      message[count + 3], count = "\r\n", count + 3
     end
   end
-  return concat(lines, "\r\n", 1, count) .. "\r\n" .. added, has_host
+  local length = #request.content
+  message[count + 1] = added
+  message[count + 2] = has_host and "" or "Host: " .. self.authority .. "\r\n"
+  message[count + 3] = (length > 0 or EXPECTS_BODY[request.method])
+      and "Content-Length: " .. length .. "\r\n\r\n"
+    or "\r\n"
+  return message
 end
 
 ---@param socket table
----@param message string
+---@param piece string|table
 ---@param deadline_ms number
----@return boolean? ok
+---@return integer? sent
 ---@return string? err
-local function send(socket, message, deadline_ms)
-  -- In pieces, because nginx restarts the timeout whenever a slow reader takes a few more bytes.
-  for first = 1, #message, SEND_BYTES do
-    local left_ms = time_left_ms(deadline_ms)
-    if left_ms < 1 then
-      return nil, "timeout"
-    end
-    socket:settimeout(left_ms)
-    local sent, err =
-      socket:send(#message <= SEND_BYTES and message or message:sub(first, first + SEND_BYTES - 1))
-    if not sent then
-      return nil, err
-    end
+local function send_piece(socket, piece, deadline_ms)
+  local left_ms = time_left_ms(deadline_ms)
+  if left_ms < 1 then
+    return nil, "timeout"
   end
-  return true
+  socket:settimeout(left_ms)
+  return socket:send(piece)
+end
+
+---In pieces, because nginx restarts the timeout whenever a slow reader takes a few more bytes.
+---@param socket table
+---@param head table
+---@param body string
+---@param deadline_ms number
+---@return integer? sent
+---@return string? err
+local function send(socket, head, body, deadline_ms)
+  head[#head + 1] = #body <= SEND_BYTES and body or body:sub(1, SEND_BYTES)
+  local sent, err = send_piece(socket, head, deadline_ms)
+  local first = SEND_BYTES + 1
+  while sent and first <= #body do
+    sent, err = send_piece(socket, body:sub(first, first + SEND_BYTES - 1), deadline_ms)
+    first = first + SEND_BYTES
+  end
+  return sent, err
 end
 
 ---@param reader AnswerReader
@@ -153,7 +172,7 @@ end
 
 ---@param request Request
 ---@param dropped table<string, boolean> lower-case names of the client's headers that stay behind
----@param added string whole header lines
+---@param added string|string[] whole header lines
 ---@param deadline_ms number
 ---@return Answer? answer
 ---@return string? err "timeout" when the deadline passed
@@ -163,16 +182,9 @@ function Exchange:run(request, dropped, added, deadline_ms)
   if not socket then
     return nil, err, false
   end
-  local head, has_host = head_of(request, dropped, added)
-  if not has_host then
-    head = head .. "Host: " .. self.authority .. "\r\n"
-  end
-  local body = request.content
-  local length = (body ~= "" or EXPECTS_BODY[request.method]) and "Content-Length: " .. #body .. "\r\n" or ""
-
   local reader = Reader.new(socket, deadline_ms)
   local ok, answer, received
-  ok, err = send(socket, head .. length .. "\r\n" .. body, deadline_ms)
+  ok, err = send(socket, self:head_of(request, dropped, added), request.content, deadline_ms)
   if ok then
     answer, err = reader:head(request.method)
   end

@@ -26,6 +26,7 @@ local GATEWAYS_OWN = { ["x-payment-channel"] = true, ["x-request-deadline"] = tr
 
 ---@class HeaderName
 ---@field lower string
+---@field label string as it starts a line
 ---@field is_condition boolean
 ---@field passes boolean whether it goes from client to backend, and from backend to client
 
@@ -45,6 +46,7 @@ local function learn(name)
   local is_token = name:find("^[%w!#$%%&'*+.^_`|~-]+$") ~= nil
   local known = {
     lower = lower,
+    label = name .. ": ",
     is_condition = CONDITIONS[lower] or false,
     passes = is_token and not HOP_BY_HOP[as_read] and not GATEWAYS_OWN[as_read],
   }

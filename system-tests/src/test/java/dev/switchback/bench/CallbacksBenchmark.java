@@ -33,7 +33,7 @@ public final class CallbacksBenchmark implements Benchmark {
         ("%,d guarded payments that stay PENDING, then a signed callback for each through the gateway, over %d"
                 + " connections. The second of two rounds counts. A callback is answered after its commit to SQLite.")
             .formatted(count, CONNECTIONS));
-    measure(report, "wechat", Accounts.Kind.WECHAT_PUBLIC_KEY, count);
+    measure(report, "wechat", Accounts.Kind.WECHAT_CERTIFICATES, count);
     measure(report, "alipay", Accounts.Kind.ALIPAY_PUBLIC_KEY, count);
   }
 
@@ -55,8 +55,9 @@ public final class CallbacksBenchmark implements Benchmark {
                 .toList();
         List<byte[]> signed =
             orders.parallelStream().map(order -> callback(provider, order)).toList();
-        payments = send(stack, orders.stream().map(order -> Load.payment(order, AMOUNT)).toList());
-        callbacks = send(stack, signed);
+        payments =
+            send(stack, daemon, orders.stream().map(order -> Load.payment(order, AMOUNT)).toList());
+        callbacks = send(stack, daemon, signed);
       }
       assertThat(
               stack.metric(
@@ -77,12 +78,12 @@ public final class CallbacksBenchmark implements Benchmark {
     return Load.post("/_switchback/callbacks/" + provider.name(), signed.headers(), signed.body());
   }
 
-  private static double send(Stack stack, List<byte[]> requests) {
+  private static double send(Stack stack, Program daemon, List<byte[]> requests) {
     Load.Result result =
         Load.start(
                 stack.gatewayPort(), CONNECTIONS, Integer.MAX_VALUE, requests.size(), requests::get)
             .await();
-    assertThat(result.failed()).isZero();
+    assertThat(result.failed()).as(daemon.output() + stack.gatewayLog()).isZero();
     return result.perSecond();
   }
 }

@@ -10,8 +10,10 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 
 /** How many payments a broken channel costs, behind Switchback and behind HAProxy. */
 public final class FailoverBenchmark implements Benchmark {
@@ -41,9 +43,14 @@ public final class FailoverBenchmark implements Benchmark {
           trials.addAll(wave.play());
         }
       }
-      try (Wave wave = new Wave(backend, 1)) {
-        others.forEach(traffic -> FAULTS.forEach(fault -> wave.add(traffic, fault, false)));
-        trials.addAll(wave.play());
+      // In one wave, the slow and busy trials would use up the backend's connections.
+      Map<Boolean, List<Traffic>> byBusy =
+          others.stream().collect(Collectors.partitioningBy(BUSY_AND_SLOW::equals));
+      for (List<Traffic> group : byBusy.values()) {
+        try (Wave wave = new Wave(backend, 1)) {
+          group.forEach(traffic -> FAULTS.forEach(fault -> wave.add(traffic, fault, false)));
+          trials.addAll(wave.play());
+        }
       }
     }
 
