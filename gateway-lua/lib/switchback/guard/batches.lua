@@ -14,6 +14,7 @@ local EVERYBODY = 1e6
 ---@class Batch
 ---@field calls any[]
 ---@field done table a semaphore, opened for good when the reply is in
+---@field awaited? table the semaphore of the batch before it
 ---@field reply? any
 ---@field err? string
 ---@field sent? boolean
@@ -36,8 +37,9 @@ end
 ---@param batch Batch
 function Batches:lead(batch)
   if self.ahead then
-    self.filling = batch
-    self.ahead.done:wait(PATIENCE_S)
+    -- Compiled code keeps no hold on the semaphore that it waits on, and the collector would free it.
+    self.filling, batch.awaited = batch, self.ahead.done
+    batch.awaited:wait(PATIENCE_S)
     if self.filling == batch then
       self.filling = nil
     end
