@@ -59,7 +59,7 @@ final class TimelinePlot {
     for (Map.Entry<String, double[]> series : rates.entrySet()) {
       String colour = COLOURS.getOrDefault(series.getKey(), "gray");
       add("<text x='%d' y='18' style='fill:%s'>● %s</text>", legendX, colour, series.getKey());
-      legendX += 90;
+      legendX += 130;
       add("<polyline fill='none' stroke='%s' stroke-width='1.5' points='", colour);
       for (int point = 0; point < POINTS; point++) {
         add(

@@ -36,11 +36,13 @@ public final class FailoverBenchmark implements Benchmark {
                 new Traffic(1, Latency.FAST, 20, 30),
                 new Traffic(1, Latency.SLOW, 20, 30)));
     try (Nginx backend = backend()) {
-      for (int round = 1; round <= rounds; round++) {
+      // Round 0 is not counted: in a cold JVM the load itself stalls, for both proxies.
+      for (int round = 0; round <= rounds; round++) {
         try (Wave wave = new Wave(backend, round)) {
           FAULTS.forEach(fault -> wave.add(BUSY, fault, true));
           wave.add(BUSY_AND_SLOW, Fault.NONE, true);
-          trials.addAll(wave.play());
+          List<Trial> played = wave.play();
+          trials.addAll(round == 0 ? List.of() : played);
         }
       }
       // In one wave, the slow and busy trials would use up the backend's connections.
@@ -58,7 +60,7 @@ public final class FailoverBenchmark implements Benchmark {
         "Failover",
         ("Weights 50/30/20, 300 payments a second, 20 ms latency and a 3 s timeout. The 50%% channel"
                 + " breaks after 3 s, for 6 s, while its probes pass. Both proxies meet the same"
-                + " payments at the same time. Medians of %d runs, with the worst in brackets.")
+                + " payments at the same time. Medians of %d runs after a warm-up, with the worst in brackets.")
             .formatted(rounds));
     reportTargets(report);
     report.note("Failed payments, Switchback / HAProxy. Below the first row, one run each.");
