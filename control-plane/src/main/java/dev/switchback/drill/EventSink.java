@@ -28,9 +28,9 @@ final class EventSink implements AutoCloseable {
   }
 
   boolean heardOf(Booking attempt) {
-    return heard.contains("payment.conflict " + attempt.attempt())
-        || heard.contains(
-            "payment." + attempt.state().name().toLowerCase(Locale.ROOT) + " " + attempt.attempt());
+    // A success that was never sent settles nothing, so its event is the conflict.
+    String type = attempt.unseen() ? "conflict" : attempt.state().name().toLowerCase(Locale.ROOT);
+    return heard.contains("payment." + type + " " + attempt.attempt());
   }
 
   Map<String, String> settings() {

@@ -21,7 +21,7 @@ public record Booking(
   }
 
   /** The record of a success that the gateway never sent. */
-  boolean unseen() {
+  public boolean unseen() {
     return attempt.startsWith("unseen-");
   }
 }
