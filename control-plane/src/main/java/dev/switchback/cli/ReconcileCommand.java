@@ -15,7 +15,6 @@ import dev.switchback.reconcile.StatementSource;
 import dev.switchback.sql.Database;
 import dev.switchback.sql.SqlBookings;
 import dev.switchback.sql.SqlRuns;
-import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -82,7 +81,7 @@ final class ReconcileCommand extends ConfiguredCommand {
   private boolean csv;
 
   @Override
-  public Integer call() throws IOException {
+  public Integer call() {
     StatementDay day = day();
     try (Database database = new Database(config().database())) {
       SqlRuns runs = new SqlRuns(database);

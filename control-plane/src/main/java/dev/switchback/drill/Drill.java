@@ -30,7 +30,7 @@ public final class Drill {
       List<Audit.Check> checks,
       @Nullable String logs) {
     public boolean passed() {
-      return checks.stream().allMatch(check -> check.cases().isEmpty());
+      return isClean(checks);
     }
 
     public String summary() {

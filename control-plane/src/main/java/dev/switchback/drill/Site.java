@@ -9,9 +9,9 @@ import dev.switchback.json.Json;
 import dev.switchback.launch.Control;
 import dev.switchback.launch.DaemonProcess;
 import dev.switchback.launch.Listening;
+import dev.switchback.launch.Programs;
 import dev.switchback.launch.Supervisor;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -38,13 +38,12 @@ final class Site {
         Stream.of(System.getProperty("java.class.path").split(":", -1))
             .map(entry -> Path.of(entry).toAbsolutePath().toString())
             .collect(Collectors.joining(":"));
-    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
     up =
         yard.start(
             name,
             List.of(),
             List.of(
-                java,
+                Programs.java(),
                 "-XX:TieredStopAtLevel=1",
                 "-cp",
                 classPath,
@@ -85,28 +84,20 @@ final class Site {
   Optional<ProcessHandle> daemon() {
     return up.handle()
         .children()
-        .filter(child -> title(child).contains("--supervised"))
+        .filter(child -> Programs.title(child).contains("--supervised"))
         .findFirst();
   }
 
   List<ProcessHandle> workers() {
     return up.handle()
         .descendants()
-        .filter(one -> title(one).strip().equals("nginx: worker process"))
+        .filter(one -> Programs.title(one).strip().equals("nginx: worker process"))
         .toList();
   }
 
   void reload() {
     for (String part : List.of(Supervisor.PART, DaemonProcess.PART)) {
       Control.reload(config().dataDir(), part, ConfigSource.read(file));
-    }
-  }
-
-  private static String title(ProcessHandle process) {
-    try {
-      return Files.readString(Path.of("/proc/" + process.pid() + "/cmdline")).replace('\0', ' ');
-    } catch (IOException hasExited) {
-      return "";
     }
   }
 }

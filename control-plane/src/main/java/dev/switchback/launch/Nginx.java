@@ -2,8 +2,6 @@ package dev.switchback.launch;
 
 import dev.switchback.Refusal;
 import dev.switchback.config.Config;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -80,12 +78,8 @@ final class Nginx implements AutoCloseable {
 
   /** Old workers go on accepting for a moment after the new ones have started. */
   private static boolean takesRequests(ProcessHandle worker) {
-    try {
-      String title = Files.readString(Path.of("/proc/" + worker.pid() + "/cmdline"));
-      return !title.isEmpty() && !title.contains("shutting down");
-    } catch (IOException hasExited) {
-      return false;
-    }
+    String title = Programs.title(worker);
+    return !title.isEmpty() && !title.contains("shutting down");
   }
 
   private static Path folder(Config config) {

@@ -26,6 +26,20 @@ public final class Programs {
         .findFirst();
   }
 
+  /** The launcher of the JVM that runs this. */
+  public static String java() {
+    return Path.of(System.getProperty("java.home"), "bin", "java").toString();
+  }
+
+  /** The command line as the process has rewritten it; empty once it has exited. */
+  public static String title(ProcessHandle process) {
+    try {
+      return Files.readString(Path.of("/proc/" + process.pid() + "/cmdline")).replace('\0', ' ');
+    } catch (IOException hasExited) {
+      return "";
+    }
+  }
+
   /** A negative pid names a process group. The JDK sends only TERM and KILL. */
   public static void signal(String signal, long pid) {
     run(List.of("sh", "-c", "kill -s \"$0\" -- \"$1\"", signal, Long.toString(pid)));

@@ -76,6 +76,9 @@ final class ReconcilePart implements DaemonPart {
   }
 
   private void runWhatIsDue() {
+    if (!leadership.isLeader()) {
+      return;
+    }
     for (ChannelConfig channel : config.channels().values()) {
       for (StatementDay day : arrears(channel).map(Arrears::toTryNow).orElse(List.of())) {
         if (leadership.isLeader()) {
@@ -93,12 +96,7 @@ final class ReconcilePart implements DaemonPart {
   private void count() {
     for (ChannelConfig channel : config.channels().values()) {
       if (channel.statement() != null) {
-        long open =
-            runs.withOpenDifferences().stream()
-                .filter(run -> run.channel().equals(channel.name()))
-                .mapToLong(Run::openDifferences)
-                .sum();
-        openDifferences.labels(channel.name()).set((double) open);
+        openDifferences.labels(channel.name()).set((double) runs.openDifferences(channel.name()));
         overdueDays
             .labels(channel.name())
             .set(arrears(channel).map(Arrears::overdueDays).orElse(0L).doubleValue());

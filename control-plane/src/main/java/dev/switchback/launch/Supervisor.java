@@ -5,7 +5,6 @@ import dev.switchback.config.ConfigException;
 import dev.switchback.config.ConfigSource;
 import dev.switchback.json.Json;
 import dev.switchback.redis.Redis;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -74,7 +73,7 @@ public final class Supervisor {
    */
   private void startDaemon(Class<?> mainClass) {
     List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add(Programs.java());
     String options = System.getenv("SWITCHBACK_DAEMON_JAVA_OPTIONS");
     command.addAll(List.of(Objects.requireNonNullElse(options, DAEMON_JAVA_OPTIONS).split(" +")));
     command.removeIf(String::isEmpty);

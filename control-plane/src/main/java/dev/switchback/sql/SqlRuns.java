@@ -135,8 +135,9 @@ public final class SqlRuns implements Runs {
     return runs(FINISHED + " ORDER BY open_differences = 0, day DESC, channel LIMIT ?", limit);
   }
 
-  public List<Run> withOpenDifferences() {
-    return runs(FINISHED + " AND open_differences > 0");
+  public long openDifferences(String channel) {
+    String sql = "SELECT coalesce(sum(open_differences), 0) FROM reconciliations WHERE channel = ?";
+    return database.read(handle -> handle.select(sql, channel).mapTo(long.class).one());
   }
 
   private List<Run> runs(String sql, Object... values) {
