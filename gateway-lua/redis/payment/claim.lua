@@ -1,6 +1,7 @@
 -- For each argument: claims a key, locks its order, pins the channel and journals all that, or says
 -- why not. A claim without a channel is only answered if it is a repeat.
--- The reply is a list: two items for each claim, then the epoch and how many replicas to wait for.
+-- The reply is a list: two items for each claim, the epoch, and how many replicas to wait for, which
+-- is "" if nothing was claimed.
 --   claimed                                the new record
 --   repeat                                 the record; then a newline and its stored answer, if any
 --   key_reused | conflict | order_locked   the record in the way
@@ -113,15 +114,15 @@ for i = 2, #ARGV do
   claims[i - 1] = request.check(cjson.decode(ARGV[i]), SHAPE)
 end
 
-local reply, replicas = {}, 0
+local reply, wrote = {}, false
 for i, claim in ipairs(claims) do
   local verdict, subject = "unverified", nil
   if server.verified then
     verdict, subject = judge(claim)
   end
   reply[2 * i - 1], reply[2 * i] = verdict, subject or ""
-  replicas = verdict == "claimed" and server.has_replica and 1 or replicas
+  wrote = wrote or verdict == "claimed"
 end
 reply[#reply + 1] = server.epoch or ""
-reply[#reply + 1] = replicas
+reply[#reply + 1] = wrote and server.replicas_to_await() or ""
 return reply

@@ -1,5 +1,5 @@
 -- Moves an attempt to another channel after "not sent". The gateway sends only on "pinned".
--- The reply is a list: pinned, record, epoch, whether to wait for a replica | stale | unverified
+-- The reply is a list: pinned, record, epoch, replicas to wait for | stale | unverified
 
 --#include redis/payment/lib/request.lua
 --#include redis/payment/lib/server.lua
@@ -20,4 +20,4 @@ end
 local detail = "not sent to " .. record.channel
 record.channel = pin.channel
 local json = store.commit(record, { event = "pin", source = "gateway", from = "IN_FLIGHT", detail = detail })
-return { "pinned", json, server.epoch, server.has_replica and 1 or 0 }
+return { "pinned", json, server.epoch, server.replicas_to_await() }

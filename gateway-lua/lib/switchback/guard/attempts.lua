@@ -27,7 +27,7 @@ Attempts.__index = Attempts
 -- A pin that a failover could lose must not be acted on.
 local REPLICATED = {
   replicas = function(reply)
-    return tonumber(reply[#reply]) or 0
+    return tonumber(reply[#reply])
   end,
 }
 

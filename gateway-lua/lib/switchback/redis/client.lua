@@ -11,7 +11,7 @@ local connection = require("switchback.redis.connection")
 
 ---@class RedisCallOptions
 ---@field timeout_ms? integer
----@field replicas? fun(reply: any): integer how many replicas must have a script's writes
+---@field replicas? fun(reply: any): integer? how many to wait for; nil if the reply needs none of its writes kept
 
 ---@class RedisClient
 ---@field private settings RedisSettings
@@ -21,6 +21,8 @@ local connection = require("switchback.redis.connection")
 ---@field private scripts table<string, { source: string, sha1: string }>
 local Client = {}
 Client.__index = Client
+
+local STRAGGLER_MS = 20
 
 ---@type RedisCallOptions
 local NO_OPTIONS = {}
@@ -60,7 +62,7 @@ end
 
 ---@private
 ---@param timeout_ms integer
----@return table? link, string? err
+---@return table? link, string? err, Primary? primary as the Sentinels named it
 function Client:connect(timeout_ms)
   if not self.sentinels then
     return connection.open(self.names, self.settings, self.settings, timeout_ms)
@@ -69,7 +71,8 @@ function Client:connect(timeout_ms)
   if not primary then
     return nil, err
   end
-  return connection.open(self.names, primary, self.settings, timeout_ms)
+  local link, unreachable = connection.open(self.names, primary, self.settings, timeout_ms)
+  return link, unreachable, primary
 end
 
 ---@param link table
@@ -86,13 +89,36 @@ end
 
 --- WAIT counts only the writes of its own connection. It gives up before the socket would.
 ---@param link table
----@param needed integer
+---@param wanted integer one of them must confirm; the others get a moment
 ---@param timeout_ms integer
----@return string? err
-local function await_replicas(link, needed, timeout_ms)
-  local reached, err = link:wait(needed, math.ceil(timeout_ms * 0.8))
-  if reached and reached < needed then
-    return ("only %d of %d replicas confirmed the write"):format(reached, needed)
+---@return integer? confirmed, string? err
+local function await_replicas(link, wanted, timeout_ms)
+  local confirmed, err = 0, nil
+  if wanted > 1 then
+    confirmed, err = link:wait(wanted, STRAGGLER_MS)
+  end
+  if wanted > 0 and confirmed == 0 then
+    confirmed, err = link:wait(1, math.ceil(timeout_ms * 0.8))
+    if confirmed == 0 then
+      return nil, "no replica confirmed the write"
+    end
+  end
+  return confirmed, err
+end
+
+--- Sentinel may promote any replica. So a write that some replica lacks counts only if the
+--- Sentinels, asked after it, have begun no failover: a later one prefers a replica that has it.
+---@private
+---@param link table is released
+---@param primary? Primary
+---@param replicas integer
+---@param timeout_ms integer
+---@return string? err why a failover could lose the write
+function Client:secure(link, primary, replicas, timeout_ms)
+  local confirmed, err = await_replicas(link, primary and replicas or math.min(replicas, 1), timeout_ms)
+  connection.release(link, confirmed)
+  if confirmed and primary and confirmed < math.max(replicas, primary.replicas) then
+    return self.sentinels:doubt(primary)
   end
   return err
 end
@@ -106,7 +132,7 @@ function Client:run(name, args, options)
   local script = self.scripts[name] or error("the script " .. name .. " was never loaded", 2)
   options = options or NO_OPTIONS
   local timeout_ms = options.timeout_ms or self.settings.timeout_ms
-  local link, unreachable = self:connect(timeout_ms)
+  local link, unreachable, primary = self:connect(timeout_ms)
   if not link then
     return nil, unreachable, false
   end
@@ -114,12 +140,15 @@ function Client:run(name, args, options)
   if reply == false and err:find("^NOSCRIPT") then
     reply, err = link:eval(script.source, 0, self.settings.prefix, unpack(args))
   end
-  local needed = reply and options.replicas and options.replicas(reply) or 0
-  if needed > 0 then
-    err = await_replicas(link, needed, timeout_ms)
-    reply = not err and reply
+  local replicas = reply and options.replicas and options.replicas(reply)
+  if not replicas then
+    return finish(link, reply, err)
   end
-  return finish(link, reply, err)
+  err = self:secure(link, primary, replicas, timeout_ms)
+  if err then
+    return nil, err, true
+  end
+  return reply
 end
 
 ---@param command (string|number)[]

@@ -12,11 +12,14 @@ local TIMEOUT_MS = 500
 
 ---@class Primary: RedisAddress
 ---@field config_epoch integer
+---@field replicas integer all that the Sentinels know, those that are down included
+---@field failing_over boolean
 
 ---@class Sentinels
 ---@field private settings SentinelSettings
 ---@field private names table
 ---@field private known? Primary
+---@field private silent table<RedisAddress, true?> the Sentinels that did not answer last time
 ---@field private following? boolean
 local Sentinels = {}
 Sentinels.__index = Sentinels
@@ -25,7 +28,7 @@ Sentinels.__index = Sentinels
 ---@param names table resolves host names
 ---@return Sentinels
 function Sentinels.new(settings, names)
-  return setmetatable({ settings = settings, names = names }, Sentinels)
+  return setmetatable({ settings = settings, names = names, silent = {} }, Sentinels)
 end
 
 ---@private
@@ -42,40 +45,76 @@ function Sentinels:ask(node)
     return nil, err
   end
   local fields = link:array_to_hash(reply)
-  return { host = fields.ip, port = tonumber(fields.port), config_epoch = tonumber(fields["config-epoch"]) }
+  return {
+    host = fields.ip,
+    port = tonumber(fields.port),
+    config_epoch = tonumber(fields["config-epoch"]),
+    replicas = tonumber(fields["num-slaves"]),
+    failing_over = (fields.flags:find("failover_in_progress") or fields.flags:find("o_down")) ~= nil,
+  }
 end
 
---- A Sentinel that was cut off still names the old primary, so the latest failover wins.
+--- A Sentinel that was cut off still names the old primary, so the latest failover wins. The one
+--- that runs a failover names the old primary with the new epoch until it has finished.
+---@param view Primary
+---@param other Primary
+---@return boolean
+local function supersedes(view, other)
+  return view.config_epoch > other.config_epoch
+    or view.config_epoch == other.config_epoch and other.failing_over and not view.failing_over
+end
+
 ---@private
----@return Primary? primary, string? err
-function Sentinels:ask_all()
-  local latest, last_err
+---@param skipped table<RedisAddress, true?>
+---@return Primary[] views, string? last_err
+function Sentinels:ask_all(skipped)
+  local views, latest, replicas, last_err = {}, nil, 0, nil
   for _, node in ipairs(self.settings.nodes) do
-    local primary, err = self:ask(node)
-    if primary and (not latest or primary.config_epoch > latest.config_epoch) then
-      latest = primary
+    if not skipped[node] then
+      local view, err = self:ask(node)
+      self.silent[node], last_err = not view or nil, err or last_err
+      if view then
+        views[#views + 1], replicas = view, math.max(replicas, view.replicas)
+        latest = (not latest or supersedes(view, latest)) and view or latest
+      end
     end
-    last_err = err or last_err
   end
-  if not latest then
-    return nil, "no Sentinel names the primary: " .. tostring(last_err)
+  if latest then
+    latest.replicas, self.known = replicas, latest
   end
-  self.known = latest
-  return latest
+  return views, last_err
+end
+
+--- A failover needs more than half of the Sentinels, so half of them include one that took part.
+--- The silent ones are left to the next round, or each would delay every payment.
+---@param primary Primary
+---@return string? doubt nil if they say, now, that it is the primary and is not being replaced
+function Sentinels:doubt(primary)
+  local agreeing = 0
+  for _, view in ipairs((self:ask_all(self.silent))) do
+    local same = view.host == primary.host and view.port == primary.port
+    if view.config_epoch > primary.config_epoch or same and view.failing_over then
+      return "the primary is being replaced"
+    end
+    agreeing = agreeing + (same and 1 or 0)
+  end
+  if 2 * agreeing < #self.settings.nodes then
+    return "a replica is missing, and too few Sentinels confirm the primary"
+  end
 end
 
 ---@private
 function Sentinels:follow()
   self.following = ngx.timer.at(ASK_EVERY_S, function(exiting)
     if not exiting then
-      self:ask_all()
+      self:ask_all({})
       self:follow()
     end
   end) and true
 end
 
 --- While no Sentinel answers, the last primary stays in use.
----@return RedisAddress? primary, string? err
+---@return Primary? primary, string? err
 function Sentinels:primary()
   if not self.following then
     self:follow()
@@ -83,7 +122,8 @@ function Sentinels:primary()
   if self.known then
     return self.known
   end
-  return self:ask_all()
+  local _, err = self:ask_all({})
+  return self.known, not self.known and "no Sentinel names the primary: " .. tostring(err) or nil
 end
 
 return Sentinels

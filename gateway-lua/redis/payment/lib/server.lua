@@ -14,8 +14,17 @@ local server = {
   verified = is_master and marker[1] == id,
   ---@type string? the daemon's name for its last check
   epoch = marker[2] or nil,
-  has_replica = replication:find("state=online", 1, true) ~= nil,
 }
+
+---A replica reports once a second, so one with a greater lag has stalled.
+---@return integer replicas how many a write should wait for; at least 1 while any is online
+function server.replicas_to_await()
+  local online, prompt = 0, 0
+  for lag in replication:gmatch("state=online,offset=%d+,lag=(%d+)") do
+    online, prompt = 1, prompt + (tonumber(lag) <= 1 and 1 or 0)
+  end
+  return math.max(online, prompt)
+end
 
 ---After a restart, unlike a promotion, replication offsets start again from 0.
 ---@return integer? syncing how many replicas are connected but not yet online; nil after a promotion

@@ -3,6 +3,7 @@ package dev.switchback.redis;
 import dev.switchback.config.Address;
 import dev.switchback.config.RedisConfig;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -29,7 +30,14 @@ final class SentinelPrimary implements ConnectionProvider {
   private static final Duration ASK_EVERY = Duration.ofSeconds(1);
   private static final Duration TIMEOUT = Duration.ofMillis(500);
 
-  private record Answer(Address primary, long configEpoch) {}
+  private record Answer(Address primary, long configEpoch, boolean settled) {}
+
+  /**
+   * A Sentinel that was cut off still names the old primary, so the latest failover wins. The one
+   * that runs a failover names the old primary with the new epoch until it has finished.
+   */
+  private static final Comparator<Answer> BY_AGE =
+      Comparator.comparingLong(Answer::configEpoch).thenComparing(Answer::settled);
 
   private final String master;
   private final List<Server> sentinels;
@@ -70,14 +78,13 @@ final class SentinelPrimary implements ConnectionProvider {
     }
   }
 
-  /** A Sentinel that was cut off still names the old primary, so the latest failover wins. */
   private Address askAll() {
     Answer latest = null;
     String problem = "";
     for (Server sentinel : sentinels) {
       try {
         Answer answer = ask(sentinel);
-        if (latest == null || answer.configEpoch() > latest.configEpoch()) {
+        if (latest == null || BY_AGE.compare(answer, latest) > 0) {
           latest = answer;
         }
       } catch (JedisException e) {
@@ -97,7 +104,8 @@ final class SentinelPrimary implements ConnectionProvider {
       return new Answer(
           new Address(
               Objects.requireNonNull(fields.get("ip")), Integer.parseInt(fields.get("port"))),
-          Long.parseLong(fields.get("config-epoch")));
+          Long.parseLong(fields.get("config-epoch")),
+          !fields.containsKey("failover-state"));
     }
   }
 

@@ -91,6 +91,21 @@ public final class SentinelGroup implements AutoCloseable {
     return successor;
   }
 
+  public RedisServer spare() {
+    return spare;
+  }
+
+  /** Promotes the successor while the primary runs on, as after a stall that ends too late. */
+  public void failOver() {
+    try (Jedis sentinel = new Jedis("127.0.0.1", ports.get(0))) {
+      eventually(() -> sentinel.sentinelFailover(MASTER));
+    }
+  }
+
+  public void killSentinels(int howMany) {
+    sentinels.subList(0, howMany).forEach(Program::close);
+  }
+
   public void awaitPromotion() {
     eventually(() -> assertThat(replication(successor)).contains("role:master"));
   }

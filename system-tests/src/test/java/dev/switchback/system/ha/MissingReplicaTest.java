@@ -1,0 +1,75 @@
+package dev.switchback.system.ha;
+
+import redis.clients.jedis.Protocol;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import java.time.Duration;
+import dev.switchback.system.harness.Http;
+import dev.switchback.system.harness.SentinelGroup;
+import dev.switchback.system.harness.Stack;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static dev.switchback.system.harness.Eventually.consistently;
+import static dev.switchback.system.harness.Eventually.eventually;
+/** A replica that stops confirming claims may be dead, or may have been promoted. */
+class MissingReplicaTest {
+  private final SentinelGroup redis = SentinelGroup.start();
+  private final Stack stack = Stack.create(redis.yaml()).allowLog("Redis").start();
+  private int payments;
+
+  @BeforeEach
+  void awaitPayments() {
+    eventually(() -> assertThat(pay()).isEqualTo(200));
+  }
+
+  @AfterEach
+  void stop() {
+    try (redis) {
+      stack.close();
+    }
+  }
+
+  @Test
+  void aPrimaryThatOutlivesItsFailoverGetsNoPaymentSentThatItsSuccessorLacks() {
+    // Without a daemon, the journal cannot make up for a lost claim.
+    stack.stopDaemon();
+    // Thus the other replica goes on confirming the old primary's claims.
+    redis.spare().client().sendCommand(Protocol.Command.ACL, "SETUSER", "default", "-slaveof");
+
+    redis.failOver();
+    eventually(() -> assertThat(pay()).isEqualTo(503));
+    redis.awaitPromotion();
+    consistently(Duration.ofSeconds(1), () -> assertThat(pay()).isEqualTo(503));
+
+    assertThat(stack.backend().received())
+        .map(request -> "hc:pay:key:0::" + request.header("Idempotency-Key"))
+        .isNotEmpty()
+        .allMatch(redis.successor().client()::exists, "known to the new primary");
+  }
+
+  @Test
+  void aReplicaThatFreezesOrDiesCostsNoPaymentWhileMostSentinelsAnswer() {
+    redis.killSentinels(1);
+    redis.spare().freeze();
+    consistently(Duration.ofSeconds(3), () -> assertThat(pay()).isEqualTo(200));
+
+    redis.spare().kill();
+    consistently(Duration.ofMillis(500), () -> assertThat(pay()).isEqualTo(200));
+  }
+
+  @Test
+  void withoutMostSentinelsEveryReplicaMustConfirm() {
+    redis.killSentinels(2);
+    consistently(Duration.ofMillis(1500), () -> assertThat(pay()).isEqualTo(200));
+
+    redis.spare().kill();
+    int sent = stack.backend().received().size();
+    assertThat(pay()).isEqualTo(503);
+    assertThat(stack.backend().received()).hasSize(sent);
+  }
+
+  private int pay() {
+    return Http.post(stack.gateway("/payments"), "{}", "Idempotency-Key", "k" + ++payments)
+        .status();
+  }
+}
