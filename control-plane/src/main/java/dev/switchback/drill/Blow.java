@@ -34,6 +34,7 @@ public record Blow(Kind kind, String target, long startMs, long lengthMs) {
     RESTART_REDIS(Track.SYSTEM, null),
     FREEZE_REDIS(Track.SYSTEM, null),
     FAIL_OVER_REDIS(Track.SYSTEM, null),
+    REPLACE_LIVE_REDIS(Track.SYSTEM, null),
     KILL_DATABASE(Track.SYSTEM, null),
     RELOAD(Track.SYSTEM, null);
 

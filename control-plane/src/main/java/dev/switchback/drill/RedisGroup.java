@@ -86,6 +86,17 @@ final class RedisGroup {
     }
   }
 
+  /** The primary runs on meanwhile. False while a failover is under way, or no replica is fit. */
+  boolean failOver(int sentinelNumber) {
+    try (Jedis sentinel =
+        new Jedis("127.0.0.1", sentinelPorts.get(sentinelNumber % sentinelPorts.size()))) {
+      sentinel.sentinelFailover(MASTER);
+      return true;
+    } catch (JedisException notNow) {
+      return false;
+    }
+  }
+
   private Yard.Server server(int port) {
     return requireNonNull(servers.get(port));
   }

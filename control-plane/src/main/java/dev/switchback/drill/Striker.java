@@ -79,6 +79,8 @@ final class Striker {
       case FREEZE_LEADER -> leader().map(Striker::freeze);
       case RESTART_REDIS, FAIL_OVER_REDIS -> Optional.of(takeDown(rig.redis().primary()));
       case FREEZE_REDIS -> Optional.of(freeze(rig.redis().primary().handle()));
+      case REPLACE_LIVE_REDIS ->
+          rig.redis().failOver(number) ? Optional.of(() -> {}) : Optional.empty();
       case KILL_DATABASE -> Optional.of(takeDown(rig.postgres().server()));
       case RELOAD -> Optional.of(site).filter(Site::isDaemonReady).map(ready -> ready::reload);
       default -> throw new IllegalArgumentException(blow.title());
