@@ -131,7 +131,7 @@ public final class JournalPart implements DaemonPart {
     LivePayments.Instance redis = live.instance();
     if (redis.backlog() > 0) {
       boolean emptied = drain.moveBatch(config.payments());
-      commits.announce();
+      commits.announce(List.of());
       if (!emptied) {
         hurryDrain();
         return;
@@ -162,7 +162,7 @@ public final class JournalPart implements DaemonPart {
   }
 
   private void committed(List<Change> changes) {
-    commits.announce();
+    commits.announce(changes);
     for (Change change : changes) {
       metrics.count(change);
       if (change.isConflict()) {

@@ -3,6 +3,9 @@ package dev.switchback.payment;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -20,6 +23,17 @@ public final class Commits {
 
   private static final Duration LOOK_AGAIN = Duration.ofMillis(50);
 
+  private static final int REMEMBERED = 4096;
+
+  /** The revisions that this daemon committed last, by attempt. */
+  private final Map<String, Integer> recent =
+      new LinkedHashMap<>(2 * REMEMBERED, 1, true) {
+        @Override
+        protected boolean removeEldestEntry(Map.Entry<String, Integer> eldest) {
+          return size() > REMEMBERED;
+        }
+      };
+
   private final LivePayments live;
   private final Journal journal;
   private final Runnable hurryDrain;
@@ -32,12 +46,27 @@ public final class Commits {
     this.hurryDrain = hurryDrain;
   }
 
-  public void announce() {
+  public void announce(List<Change> committed) {
+    synchronized (recent) {
+      committed.forEach(change -> recent.put(change.payment().attempt(), change.payment().rev()));
+    }
     nextCommit.getAndSet(new CompletableFuture<>()).complete(true);
   }
 
-  public void awaitRevision(Payment payment) {
-    await(() -> journal.revision(payment.attempt()) >= payment.rev());
+  /** A revision that was only just made is awaited from the drain before the journal is asked. */
+  public void awaitRevision(Payment payment, boolean justMade) {
+    long askFrom = System.nanoTime() + (justMade ? LOOK_AGAIN.toNanos() : 0);
+    await(
+        () ->
+            wasAnnounced(payment)
+                || (System.nanoTime() - askFrom >= 0
+                    && journal.revision(payment.attempt()) >= payment.rev()));
+  }
+
+  private boolean wasAnnounced(Payment payment) {
+    synchronized (recent) {
+      return recent.getOrDefault(payment.attempt(), 0) >= payment.rev();
+    }
   }
 
   /** Until the journal has every change made before this call. */

@@ -21,7 +21,7 @@ public final class Observations {
     Outcome outcome = apply(observation);
     // Also when nothing changed: the first copy of this news may still be only in Redis.
     if (outcome.payment() != null) {
-      commits.awaitRevision(outcome.payment());
+      commits.awaitRevision(outcome.payment(), outcome.result() == Result.APPLIED);
     }
     return outcome;
   }
