@@ -17,6 +17,9 @@ import java.util.stream.LongStream;
  */
 public final class CallbacksBenchmark implements Benchmark {
   private static final int CONNECTIONS = 96;
+  // The daemon's compiler is busy throughout these.
+  private static final int WARM_UP_ROUNDS = 2;
+  private static final int ROUNDS = WARM_UP_ROUNDS + 3;
   private static final int AMOUNT = 1999;
   private static final String SETTINGS =
       """
@@ -31,7 +34,7 @@ public final class CallbacksBenchmark implements Benchmark {
     report.section(
         "Callbacks",
         ("%,d guarded payments that stay PENDING, then a signed callback for each through the gateway, over %d"
-                + " connections. The second of two rounds counts. A callback is answered after its commit to SQLite.")
+                + " connections. Medians of 3 rounds, after 2 to warm up. A callback is answered after its commit to SQLite.")
             .formatted(count, CONNECTIONS));
     measure(report, "wechat", Accounts.Kind.WECHAT_CERTIFICATES, count);
     measure(report, "alipay", Accounts.Kind.ALIPAY_PUBLIC_KEY, count);
@@ -46,29 +49,36 @@ public final class CallbacksBenchmark implements Benchmark {
         Program daemon = DaemonProcess.start(stack)) {
       stack.startGateway();
       Channel provider = accounts.sandbox().channel(name);
-      double payments = 0;
-      double callbacks = 0;
-      for (int round = 0; round < 2; round++) {
+      Series rates = new Series();
+      Series ratios = new Series();
+      Series warmUpRatios = new Series();
+      for (int round = 0; round < ROUNDS; round++) {
         List<String> orders =
             LongStream.range((long) round * count, (round + 1L) * count)
                 .mapToObj(n -> "order_" + n)
                 .toList();
         List<byte[]> signed =
             orders.parallelStream().map(order -> callback(provider, order)).toList();
-        payments =
+        double payments =
             send(stack, daemon, orders.stream().map(order -> Load.payment(order, AMOUNT)).toList());
-        callbacks = send(stack, daemon, signed);
+        double callbacks = send(stack, daemon, signed);
+        if (round < WARM_UP_ROUNDS) {
+          warmUpRatios.add(callbacks / payments);
+        } else {
+          rates.add(callbacks);
+          ratios.add(callbacks / payments);
+        }
       }
       assertThat(
               stack.metric(
                   "switchback_callbacks_total{channel=\"%s\",result=\"applied\"}".formatted(name)))
           .as(daemon.output())
-          .isEqualTo(2.0 * count);
+          .isEqualTo((double) ROUNDS * count);
       report.figure(
           name,
-          "%,.0f/s, %.2f × the %,.0f payments/s"
-              .formatted(callbacks, callbacks / payments, payments),
-          Target.atLeast(0.5, "×").judge(callbacks / payments));
+          "%,.0f/s, %.2f × the payments; %.2f × while warming up"
+              .formatted(rates.median(), ratios.median(), warmUpRatios.median()),
+          Target.atLeast(0.5, "×").judge(ratios.median()));
     }
   }
 

@@ -57,7 +57,6 @@ public final class PaymentsBenchmark implements Benchmark {
         Stack stack = Stack.create(SETTINGS.formatted(backend.url()));
         Program daemon = DaemonProcess.start(stack)) {
       stack.startGateway();
-      pay(stack.gateway("/payments"), Duration.ofSeconds(effort.pick(2, 10)));
       measure(report, "Empty", stack, plain, effort);
       reportProcessorTime(report, stack, daemon, effort);
       reportRedisMemory(report, stack);
@@ -81,6 +80,9 @@ public final class PaymentsBenchmark implements Benchmark {
 
   private static void measure(Report report, String name, Stack stack, Nginx plain, Effort effort) {
     Duration span = Duration.ofSeconds(effort.pick(2, 5));
+    // After a start, and again after a restore, the daemon's compiler takes most of a core.
+    Series warmUpLagMs = new Series();
+    payAndWatchLag(stack, span.multipliedBy(2), warmUpLagMs);
     Series rates = new Series();
     Series ratios = new Series();
     Series p99Ms = new Series();
@@ -89,15 +91,11 @@ public final class PaymentsBenchmark implements Benchmark {
     for (int round = 0; round < effort.pick(1, 3); round++) {
       awaitJournal(stack);
       double peer = pay(plain.url() + "/payments", Duration.ofSeconds(2)).perSecond();
-      var load = CompletableFuture.supplyAsync(() -> pay(stack.gateway("/payments"), span));
-      while (!load.isDone()) {
-        lagMs.add((double) lagMs(stack.redis().client()));
-        LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
-      }
+      Wrk.Result load = payAndWatchLag(stack, span, lagMs);
       heapMib.add(stack.metric("jvm_memory_bytes_used{area=\"heap\"}") / (1 << 20));
-      rates.add(load.join().perSecond());
-      ratios.add(load.join().perSecond() / peer);
-      p99Ms.add(load.join().p99Ms());
+      rates.add(load.perSecond());
+      ratios.add(load.perSecond() / peer);
+      p99Ms.add(load.p99Ms());
     }
     report.figure(
         name + ": payments",
@@ -109,12 +107,21 @@ public final class PaymentsBenchmark implements Benchmark {
         Target.atLeast(0.15, "×").judge(ratios.median()));
     report.figure(
         name + ": the journal's greatest lag",
-        "%.0f ms".formatted(lagMs.max()),
+        "%.0f ms; %.0f ms while warming up".formatted(lagMs.max(), warmUpLagMs.max()),
         Target.atMost(1000, "ms").judge(lagMs.max()));
     report.figure(
         name + ": the daemon's heap after a round, garbage included",
         "%.0f MiB".formatted(heapMib.max()),
         Target.atMost(DaemonProcess.HEAP_MIB, "MiB").judge(heapMib.max()));
+  }
+
+  private static Wrk.Result payAndWatchLag(Stack stack, Duration span, Series lagMs) {
+    var load = CompletableFuture.supplyAsync(() -> pay(stack.gateway("/payments"), span));
+    while (!load.isDone()) {
+      lagMs.add((double) lagMs(stack.redis().client()));
+      LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+    }
+    return load.join();
   }
 
   private static void reportProcessorTime(

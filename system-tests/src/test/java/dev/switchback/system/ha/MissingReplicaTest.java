@@ -1,16 +1,18 @@
 package dev.switchback.system.ha;
 
-import redis.clients.jedis.Protocol;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import java.time.Duration;
+import static dev.switchback.system.harness.Eventually.consistently;
+import static dev.switchback.system.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.SentinelGroup;
 import dev.switchback.system.harness.Stack;
+import java.time.Duration;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.switchback.system.harness.Eventually.consistently;
-import static dev.switchback.system.harness.Eventually.eventually;
+import redis.clients.jedis.Protocol;
+
 /** A replica that stops confirming claims may be dead, or may have been promoted. */
 class MissingReplicaTest {
   private final SentinelGroup redis = SentinelGroup.start();
