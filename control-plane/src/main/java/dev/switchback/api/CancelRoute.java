@@ -34,7 +34,7 @@ public final class CancelRoute {
   }
 
   private void cancel(Context request) throws IOException {
-    String attempt = Inputs.required("attempt", Routes.body(request, Cancel.class).attempt());
+    String attempt = Inputs.required("attempt", JsonBodies.read(request, Cancel.class).attempt());
     Payment payment =
         live.lookUp(attempt).orElseThrow(() -> new ApiProblem(404, "no such attempt"));
     // Not while IN_FLIGHT: the close could overtake the charge that it is meant to stop.
@@ -42,7 +42,7 @@ public final class CancelRoute {
       close(payment);
       payment = live.lookUp(attempt).orElse(payment);
     }
-    Routes.json(request, 200, Map.of("record", Json.tree(payment.json())));
+    JsonBodies.answer(request, 200, Map.of("record", Json.tree(payment.json())));
   }
 
   private void close(Payment payment) {

@@ -57,6 +57,6 @@ public final class ConsoleRoutes {
     Duration last =
         Objects.requireNonNullElse(
             Inputs.parameter(request, "last", Values::duration), Trends.KEPT);
-    Routes.json(request, 200, Map.of("points", trends.last(last)));
+    JsonBodies.answer(request, 200, Map.of("points", trends.last(last)));
   }
 }

@@ -1,15 +1,21 @@
 package dev.switchback.api;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.switchback.config.Values;
 import io.javalin.http.Context;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Checks on what callers send about payments and events. A failure is a 400 that names it. */
 final class Inputs {
   private static final int MAX_NAME_LENGTH = 255;
+  private static final int DEFAULT_LIMIT = 50;
+  private static final int MAX_LIMIT = 1000;
 
   private Inputs() {}
 
@@ -36,11 +42,28 @@ final class Inputs {
     return text == null ? null : parsed(name, text, parser);
   }
 
+  static int limit(Context request) {
+    return limit(request, DEFAULT_LIMIT);
+  }
+
+  static int limit(Context request, int usual) {
+    return requireNonNullElse(parameter(request, "limit", Values.integer(1, MAX_LIMIT)), usual);
+  }
+
   static <T> T parsed(String field, String text, Function<String, T> parser) {
+    return built(field + ": ", () -> parser.apply(text));
+  }
+
+  /** For a constructor whose own message names the field. */
+  static <T> T built(Supplier<T> constructor) {
+    return built("", constructor);
+  }
+
+  private static <T> T built(String preamble, Supplier<T> constructor) {
     try {
-      return parser.apply(text);
+      return constructor.get();
     } catch (IllegalArgumentException e) {
-      throw new ApiProblem(400, field + ": " + e.getMessage());
+      throw new ApiProblem(400, preamble + e.getMessage());
     }
   }
 

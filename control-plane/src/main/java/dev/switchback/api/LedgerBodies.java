@@ -6,7 +6,6 @@ import dev.switchback.ledger.Hold;
 import dev.switchback.ledger.Leg;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.Supplier;
 
 /** Reads the ledger's requests strictly: with money, a misspelt or coerced field is a wrong sum. */
 final class LedgerBodies {
@@ -23,7 +22,7 @@ final class LedgerBodies {
         "allow_negative must be true or false");
     require(!body.hasNonNull("shards") || shards.isInt(), "shards must be a whole number");
     String currency = text(body, "currency").toUpperCase(Locale.ROOT);
-    return checked(
+    return Inputs.built(
         () -> new Account(text(body, "id"), currency, allowNegative.asBoolean(), shards.asInt(1)));
   }
 
@@ -33,7 +32,7 @@ final class LedgerBodies {
     require(
         amount.isIntegralNumber() && amount.canConvertToLong(),
         "amount must be a whole number of minor units, unquoted, from 1 to " + Long.MAX_VALUE);
-    return checked(() -> new Leg(text(body, "from"), text(body, "to"), amount.longValue()));
+    return Inputs.built(() -> new Leg(text(body, "from"), text(body, "to"), amount.longValue()));
   }
 
   static HoldRequest hold(JsonNode body) {
@@ -69,14 +68,6 @@ final class LedgerBodies {
   private static void require(boolean condition, String cause) {
     if (!condition) {
       throw new ApiProblem(400, cause);
-    }
-  }
-
-  private static <T> T checked(Supplier<T> constructor) {
-    try {
-      return constructor.get();
-    } catch (IllegalArgumentException e) {
-      throw new ApiProblem(400, String.valueOf(e.getMessage()));
     }
   }
 }

@@ -28,14 +28,14 @@ public record LedgerRoutes(
         HandlerType.GET,
         "/v1/accounts/{id}",
         Scope.READ,
-        ifEnabled(request -> Routes.json(request, 200, accounts.balance(id(request)))));
+        ifEnabled(request -> JsonBodies.answer(request, 200, accounts.balance(id(request)))));
     routes.secured(HandlerType.POST, "/v1/transfers", Scope.MONEY, ifEnabled(this::transfer));
     routes.secured(HandlerType.POST, "/v1/holds", Scope.MONEY, ifEnabled(this::hold));
     routes.secured(
         HandlerType.GET,
         "/v1/holds/{id}",
         Scope.READ,
-        ifEnabled(request -> Routes.json(request, 200, holds.find(id(request)))));
+        ifEnabled(request -> JsonBodies.answer(request, 200, holds.find(id(request)))));
   }
 
   private Handler ifEnabled(Handler handler) {
@@ -52,18 +52,18 @@ public record LedgerRoutes(
   }
 
   private void open(Context request) throws IOException {
-    var account = LedgerBodies.account(Routes.body(request, JsonNode.class));
+    var account = LedgerBodies.account(JsonBodies.read(request, JsonNode.class));
     int status = accounts.open(account) ? 201 : 200;
-    Routes.json(request, status, accounts.balance(account.id()));
+    JsonBodies.answer(request, status, accounts.balance(account.id()));
   }
 
   private void transfer(Context request) throws IOException {
-    var leg = LedgerBodies.leg(Routes.body(request, JsonNode.class));
+    var leg = LedgerBodies.leg(JsonBodies.read(request, JsonNode.class));
     answer(request, transfers.transfer(key(request), leg, Routes.actor(request)));
   }
 
   private void hold(Context request) throws IOException {
-    var hold = LedgerBodies.hold(Routes.body(request, JsonNode.class));
+    var hold = LedgerBodies.hold(JsonBodies.read(request, JsonNode.class));
     answer(request, holds.place(key(request), hold.paymentKey(), hold.identity(), hold.legs()));
   }
 

@@ -21,8 +21,6 @@ import org.slf4j.LoggerFactory;
 /** Shows the events that are not yet delivered, and retries or discards them. */
 public final class OutboxRoutes {
   private static final Logger LOG = LoggerFactory.getLogger(OutboxRoutes.class);
-  private static final int DEFAULT_LIMIT = 50;
-  private static final int MAX_LIMIT = 1000;
 
   public record Listing(List<Outbox.Depth> receivers, List<Item> events) {}
 
@@ -39,6 +37,10 @@ public final class OutboxRoutes {
 
   private record Choice(@Nullable String id, @Nullable String receiver) {
     Outbox.Selection selection() {
+      // Absent means all, which an empty text must not.
+      if ("".equals(id) || "".equals(receiver)) {
+        throw new ApiProblem(400, "id and receiver cannot be empty");
+      }
       return new Outbox.Selection(Inputs.name("receiver", receiver), Inputs.name("id", id), false);
     }
   }
@@ -64,10 +66,8 @@ public final class OutboxRoutes {
             Inputs.parameter(request, "receiver"),
             null,
             Objects.requireNonNullElse(Inputs.parameter(request, "dead", Values::bool), false));
-    int limit =
-        Objects.requireNonNullElse(
-            Inputs.parameter(request, "limit", Values.integer(1, MAX_LIMIT)), DEFAULT_LIMIT);
-    Routes.json(
+    int limit = Inputs.limit(request);
+    JsonBodies.answer(
         request,
         200,
         new Listing(
@@ -89,15 +89,15 @@ public final class OutboxRoutes {
   }
 
   private void retry(Context request) throws IOException {
-    Outbox.Selection selection = Routes.body(request, Choice.class).selection();
-    Routes.json(request, 200, Map.of("count", outbox.retry(selection, clock.instant())));
+    Outbox.Selection selection = JsonBodies.read(request, Choice.class).selection();
+    JsonBodies.answer(request, 200, Map.of("count", outbox.retry(selection, clock.instant())));
   }
 
   private void discard(Context request) throws IOException {
-    Outbox.Selection selection = Routes.body(request, Choice.class).selection();
+    Outbox.Selection selection = JsonBodies.read(request, Choice.class).selection();
     Inputs.required("receiver", selection.receiver());
     int count = outbox.discard(selection);
     LOG.warn("{} discarded {} events: {}", Routes.actor(request), count, selection);
-    Routes.json(request, 200, Map.of("count", count));
+    JsonBodies.answer(request, 200, Map.of("count", count));
   }
 }

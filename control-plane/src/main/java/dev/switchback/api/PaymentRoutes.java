@@ -27,8 +27,7 @@ import redis.clients.jedis.exceptions.JedisException;
 
 /** Looks into the journal, for operators and for gateways. */
 public final class PaymentRoutes {
-  private static final int DEFAULT_LIMIT = 50;
-  private static final int MAX_LIMIT = 1000;
+  private static final int MOST_NAMESAKES = 50;
 
   /**
    * One page of a list.
@@ -66,9 +65,7 @@ public final class PaymentRoutes {
         "older_than",
         "after",
         "limit");
-    int limit =
-        Objects.requireNonNullElse(
-            Inputs.parameter(request, "limit", Values.integer(1, MAX_LIMIT)), DEFAULT_LIMIT);
+    int limit = Inputs.limit(request);
     PaymentFilter filter =
         new PaymentFilter(
             Inputs.parameter(request, "q"),
@@ -83,7 +80,7 @@ public final class PaymentRoutes {
             limit + 1);
     boolean current = tryToCatchUp();
     List<PaymentHistory> found = journal.list(filter);
-    Routes.json(
+    JsonBodies.answer(
         request,
         200,
         found.size() > limit
@@ -105,10 +102,10 @@ public final class PaymentRoutes {
     String attempt =
         Inputs.required("attempt", Inputs.name("attempt", request.pathParam("attempt")));
     tryToCatchUp();
-    Routes.json(
+    JsonBodies.answer(
         request,
         200,
-        journal.list(PaymentFilter.named(attempt, DEFAULT_LIMIT)).stream()
+        journal.list(PaymentFilter.named(attempt, MOST_NAMESAKES)).stream()
             .filter(history -> history.payment().attempt().equals(attempt))
             .findFirst()
             .orElseThrow(
@@ -138,6 +135,6 @@ public final class PaymentRoutes {
             .holder(new Target(null, identity, key, order, null))
             .orElseThrow(() -> new ApiProblem(404, "no such payment"))
             .json();
-    Routes.json(request, 200, Map.of("record", Json.tree(record)));
+    JsonBodies.answer(request, 200, Map.of("record", Json.tree(record)));
   }
 }

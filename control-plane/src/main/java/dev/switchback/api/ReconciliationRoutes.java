@@ -1,7 +1,6 @@
 package dev.switchback.api;
 
 import static io.javalin.http.HandlerType.GET;
-import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.switchback.config.Scope;
@@ -15,8 +14,6 @@ import java.util.Map;
 
 /** Shows the stored runs of reconciliation. */
 public final class ReconciliationRoutes {
-  private static final int DEFAULT_LIMIT = 50;
-  private static final int MAX_LIMIT = 1000;
 
   private final SqlRuns runs;
 
@@ -30,7 +27,7 @@ public final class ReconciliationRoutes {
   }
 
   private void list(Context request) {
-    Routes.json(request, 200, Map.of("runs", runs.list(limit(request))));
+    JsonBodies.answer(request, 200, Map.of("runs", runs.list(limit(request))));
   }
 
   private void show(Context request) {
@@ -43,12 +40,11 @@ public final class ReconciliationRoutes {
             .orElseThrow(() -> new ApiProblem(404, "no run of %s on %s".formatted(channel, date)));
     ObjectNode document = Json.MAPPER.valueToTree(stored.run());
     runs.forEachDifference(stored.id(), limit, document.putArray("differences")::addPOJO);
-    Routes.json(request, 200, document);
+    JsonBodies.answer(request, 200, document);
   }
 
   private static int limit(Context request) {
     Inputs.allowOnly(request, "limit");
-    return requireNonNullElse(
-        Inputs.parameter(request, "limit", Values.integer(1, MAX_LIMIT)), DEFAULT_LIMIT);
+    return Inputs.limit(request);
   }
 }

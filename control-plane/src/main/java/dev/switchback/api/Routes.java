@@ -1,28 +1,17 @@
 package dev.switchback.api;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonMappingException;
-import com.fasterxml.jackson.databind.ObjectReader;
-import com.fasterxml.jackson.databind.exc.MismatchedInputException;
-import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
-import com.fasterxml.jackson.databind.exc.ValueInstantiationException;
 import dev.switchback.config.AdminConfig;
 import dev.switchback.config.Scope;
 import dev.switchback.crypto.Digests;
-import dev.switchback.json.Json;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import io.javalin.http.HandlerType;
-import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 
 /** Where the daemon's parts put their routes. A route is open only when it says so. */
 public final class Routes {
@@ -107,59 +96,5 @@ public final class Routes {
   /** The name of the token that a secured route was called with. */
   public static String actor(Context request) {
     return Objects.requireNonNull(request.attribute(ACTOR));
-  }
-
-  /** The JSON body. A constructor refuses a value by throwing an exception that names the cause. */
-  public static <T> T body(Context request, Class<T> type) throws IOException {
-    return body(request, type, Json.MAPPER.reader());
-  }
-
-  /** For a body in which a misspelt field would skip a check. */
-  static <T> T exactBody(Context request, Class<T> type) throws IOException {
-    return body(
-        request,
-        type,
-        Json.MAPPER.reader().with(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES));
-  }
-
-  private static <T> T body(Context request, Class<T> type, ObjectReader reader)
-      throws IOException {
-    try {
-      T body =
-          reader
-              .forType(type)
-              .with(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
-              .readValue(request.bodyAsBytes());
-      if (body == null) {
-        throw new ApiProblem(400, "the body must be a JSON object");
-      }
-      return body;
-    } catch (ValueInstantiationException e) {
-      throw new ApiProblem(
-          400, String.valueOf(Objects.requireNonNullElse(e.getCause(), e).getMessage()));
-    } catch (UnrecognizedPropertyException e) {
-      throw new ApiProblem(400, "unknown field '" + e.getPropertyName() + "'");
-    } catch (MismatchedInputException e) {
-      String field = fieldOf(e);
-      throw new ApiProblem(
-          400,
-          field.isEmpty()
-              ? "the body must be one JSON object"
-              : field + " has the wrong type or value");
-    } catch (JsonProcessingException e) {
-      throw new ApiProblem(400, "the body is not valid JSON: " + e.getOriginalMessage());
-    }
-  }
-
-  public static void json(Context request, int status, Object body) {
-    request.status(status).contentType("application/json; charset=utf-8").result(Json.write(body));
-  }
-
-  private static String fieldOf(JsonMappingException problem) {
-    return problem.getPath().stream()
-        .map(
-            step ->
-                Objects.requireNonNullElse(step.getFieldName(), String.valueOf(step.getIndex())))
-        .collect(Collectors.joining("."));
   }
 }

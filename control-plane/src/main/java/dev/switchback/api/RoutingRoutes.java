@@ -17,14 +17,13 @@ import io.javalin.http.Context;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Status, history and overrides over HTTP. */
 public final class RoutingRoutes {
-  private static final String DEFAULT_LIMIT = "100";
+  private static final int USUAL_EVENTS = 100;
 
   private record Degrade(
       @Nullable String reason, @Nullable String duration, boolean force, boolean preview) {}
@@ -66,14 +65,14 @@ public final class RoutingRoutes {
   }
 
   private void status(Context request) {
-    Routes.json(request, 200, routing.status().withTraffic(GatewayReports.fetch(redis).traffic()));
+    JsonBodies.answer(
+        request, 200, routing.status().withTraffic(GatewayReports.fetch(redis).traffic()));
   }
 
   private void events(Context request) {
-    String limit = Objects.requireNonNullElse(request.queryParam("limit"), DEFAULT_LIMIT);
-    int most = valid("limit: ", () -> Values.integer(1, RoutingHistory.MOST_EVENTS).apply(limit));
+    int most = Inputs.limit(request, USUAL_EVENTS);
     String channel = request.queryParam("channel");
-    Routes.json(
+    JsonBodies.answer(
         request,
         200,
         Map.of(
@@ -83,7 +82,7 @@ public final class RoutingRoutes {
 
   private void degrade(Context request) throws IOException {
     String channel = known(request.pathParam("name"));
-    Degrade body = Routes.body(request, Degrade.class);
+    Degrade body = JsonBodies.read(request, Degrade.class);
     // A preview comes before the operator has typed a reason.
     String reason = body.preview() ? "preview" : body.reason();
     carryOut(
@@ -96,7 +95,7 @@ public final class RoutingRoutes {
 
   private void restore(Context request) throws IOException {
     String channel = known(request.pathParam("name"));
-    Restore body = Routes.body(request, Restore.class);
+    Restore body = JsonBodies.read(request, Restore.class);
     carryOut(
         request,
         body.preview(),
@@ -105,7 +104,7 @@ public final class RoutingRoutes {
 
   private void weight(Context request) throws IOException {
     String channel = known(request.pathParam("name"));
-    Weight body = Routes.body(request, Weight.class);
+    Weight body = JsonBodies.read(request, Weight.class);
     if (body.reset() == (body.weight() != null)) {
       throw new ApiProblem(400, "give either weight or reset");
     }
@@ -123,8 +122,8 @@ public final class RoutingRoutes {
   }
 
   private void carryOut(Context request, boolean preview, Supplier<Intervention> asked) {
-    Intervention intervention = valid("", asked);
-    Routes.json(
+    Intervention intervention = Inputs.built(asked);
+    JsonBodies.answer(
         request,
         200,
         preview ? new Preview(overrides.preview(intervention)) : overrides.apply(intervention));
@@ -138,14 +137,6 @@ public final class RoutingRoutes {
   }
 
   private static @Nullable Duration span(@Nullable String text) {
-    return text == null ? null : valid("duration: ", () -> Values.duration(text));
-  }
-
-  private static <T> T valid(String field, Supplier<T> parse) {
-    try {
-      return parse.get();
-    } catch (IllegalArgumentException e) {
-      throw new ApiProblem(400, field + e.getMessage());
-    }
+    return text == null ? null : Inputs.parsed("duration", text, Values::duration);
   }
 }

@@ -61,7 +61,7 @@ public final class SettlementRoutes {
   }
 
   private void report(Context request) throws IOException {
-    Report report = Routes.exactBody(request, Report.class);
+    Report report = JsonBodies.read(request, Report.class);
     if (report.amount() != null && (report.amount() < 0 || report.amount() > MAX_AMOUNT)) {
       throw new ApiProblem(400, "amount must be minor units: 0 or more, of up to 18 digits");
     }
@@ -90,7 +90,7 @@ public final class SettlementRoutes {
   private void resolve(Context request) throws IOException {
     String attempt =
         Inputs.required("attempt", Inputs.name("attempt", request.pathParam("attempt")));
-    Resolution resolution = Routes.body(request, Resolution.class);
+    Resolution resolution = JsonBodies.read(request, Resolution.class);
     PaymentState status = status(resolution.status(), RESOLVED);
     String reason =
         Inputs.required("reason", Inputs.line("reason", resolution.reason(), MAX_REASON_LENGTH));
@@ -121,7 +121,7 @@ public final class SettlementRoutes {
     if (outcome.payment() == null) {
       throw new ApiProblem(404, whenMissing);
     }
-    Routes.json(
+    JsonBodies.answer(
         request,
         200,
         new Answer(

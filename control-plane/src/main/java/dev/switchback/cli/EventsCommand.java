@@ -9,6 +9,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -24,21 +25,11 @@ final class EventsCommand extends ConfiguredCommand {
   @Option(names = "--channel", paramLabel = "NAME", description = "Only this channel's.")
   private @Nullable String channel;
 
-  @Option(
-      names = {"-n", "--limit"},
-      paramLabel = "N",
-      defaultValue = "50",
-      description = "How many, up to 1000 (default: ${DEFAULT-VALUE}).")
-  private int limit;
-
-  @Option(names = "--json", description = "Print JSON.")
-  private boolean json;
+  @Mixin private ListOptions list;
 
   @Override
   public Integer call() {
-    if (limit < 1 || limit > RoutingHistory.MOST_EVENTS) {
-      throw usageError("--limit is from 1 to " + RoutingHistory.MOST_EVENTS + ", not " + limit);
-    }
+    int limit = list.limit();
     String only = channel == null ? null : knownChannel(channel);
     try (Redis redis = Redis.connect(config().redis())) {
       print(new RoutingHistory(redis).latest(limit, only));
@@ -47,7 +38,7 @@ final class EventsCommand extends ConfiguredCommand {
   }
 
   private void print(List<RoutingEvent> events) {
-    if (json) {
+    if (list.json()) {
       out().println(Json.pretty(Map.of("events", events)));
       return;
     }

@@ -71,7 +71,7 @@ final class ExplainCommand extends ConfiguredCommand {
     }
     String text = bodyText();
     Described request = new Described(method.toUpperCase(Locale.ROOT), target, headers(text), text);
-    JsonNode explanation = new GatewayClient(config()).post("/_switchback/explain", request);
+    JsonNode explanation = ApiClient.gateway(config()).post("/_switchback/explain", request);
     if (json) {
       out().println(Json.pretty(explanation));
     } else {

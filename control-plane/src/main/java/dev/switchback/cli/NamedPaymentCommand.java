@@ -17,7 +17,7 @@ abstract class NamedPaymentCommand extends ConfiguredCommand {
   private @Nullable String identity;
 
   /** A page of the API, with at least one attempt. */
-  JsonNode attempts(AdminClient daemon) {
+  JsonNode attempts(ApiClient daemon) {
     if (name.isEmpty()) {
       throw usageError("NAME is empty");
     }

@@ -20,7 +20,7 @@ abstract class OutboxChangeCommand extends ConfiguredCommand {
       throw usageError("ID and --receiver cannot be empty");
     }
     Object choice = Json.MAPPER.createObjectNode().put("id", id).put("receiver", receiver);
-    int count = new AdminClient(config()).post(path, choice).path("count").asInt();
+    int count = ApiClient.daemon(config()).post(path, choice).path("count").asInt();
     if (count == 0 && id != null) {
       throw new Refusal("the outbox has no event '" + id + "'; see `switchback outbox list`");
     }

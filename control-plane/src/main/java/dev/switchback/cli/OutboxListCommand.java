@@ -28,7 +28,7 @@ final class OutboxListCommand extends ConfiguredCommand {
             .with("receiver", receiver)
             .with("dead", dead)
             .with("limit", list.limit());
-    JsonNode listing = new AdminClient(config()).get(query.toString());
+    JsonNode listing = ApiClient.daemon(config()).get(query.toString());
     if (list.json()) {
       out().println(Json.pretty(listing));
     } else if (listing.path("receivers").isEmpty()) {

@@ -63,7 +63,7 @@ final class PaymentListCommand extends ConfiguredCommand {
             .with("conflict", conflicts)
             .with("after", after)
             .with("limit", list.limit());
-    JsonNode page = new AdminClient(config()).get(query.toString());
+    JsonNode page = ApiClient.daemon(config()).get(query.toString());
     // A channel that has left the file still has its payments; only a name with none is a slip.
     if (channel != null && page.path("payments").isEmpty()) {
       knownChannel(channel);

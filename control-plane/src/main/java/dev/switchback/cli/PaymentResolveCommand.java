@@ -49,7 +49,7 @@ final class PaymentResolveCommand extends NamedPaymentCommand {
     if (reason.isBlank()) {
       throw usageError("--reason is empty");
     }
-    AdminClient daemon = new AdminClient(config());
+    ApiClient daemon = ApiClient.daemon(config());
     JsonNode before = theOpenOne(attempts(daemon));
     JsonNode after =
         daemon.post(

@@ -20,7 +20,7 @@ final class PaymentShowCommand extends NamedPaymentCommand {
 
   @Override
   public Integer call() {
-    JsonNode page = attempts(new AdminClient(config()));
+    JsonNode page = attempts(ApiClient.daemon(config()));
     if (json) {
       out().println(Json.pretty(page));
       return ExitCode.OK;

@@ -2,6 +2,7 @@ package dev.switchback.launch;
 
 import dev.switchback.Refusal;
 import dev.switchback.api.ApiProblem;
+import dev.switchback.api.JsonBodies;
 import dev.switchback.api.Routes;
 import dev.switchback.config.Config;
 import dev.switchback.config.PagingConfig;
@@ -104,7 +105,7 @@ public final class PagingPart implements DaemonPart {
     if (current == null || robot == null) {
       throw new ApiProblem(404, "paging.robots has no robot of that name");
     }
-    Notification notification = Routes.body(request, Notification.class);
+    Notification notification = JsonBodies.readLeniently(request, Notification.class);
     try {
       new Robots(current.http()).send(robot, notification, clock.instant());
     } catch (Refusal e) {

@@ -25,6 +25,12 @@ public final class PaymentChecks {
               "database",
               "is SQLite, which serves one daemon; several daemons must share one PostgreSQL"));
     }
+    if (config.redis().sentinel() != null && config.redis().sentinel().nodes().size() < 3) {
+      findings.add(
+          Finding.warning(
+              "redis.sentinel.nodes",
+              "lists fewer than three; a failover run by a Sentinel that is not listed can lose claims"));
+    }
     return findings;
   }
 

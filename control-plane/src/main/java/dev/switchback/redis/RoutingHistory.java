@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** What has happened to the channels. */
 public final class RoutingHistory {
   /** The scripts keep about this many events. */
-  public static final int MOST_EVENTS = 1000;
+  private static final int MOST_EVENTS = 1000;
 
   /** How often traffic has moved between two channels. */
   public record Switches(String from, String to, long count) {}

@@ -164,6 +164,10 @@ class OutboxTest {
 
     assertThat(stack.cli("outbox", "discard", "--receiver", "orders").exit()).isEqualTo(2);
     assertThat(stack.cli("outbox", "discard", "evt_none", "--receiver", "orders").exit()).isOne();
+    for (String slip : List.of("\"ids\": \"evt_none\"", "\"id\": \"\"")) {
+      String choice = "{\"receiver\": \"orders\", " + slip + "}";
+      assertThat(stack.api("POST", "/v1/outbox/discard", choice).status()).isEqualTo(400);
+    }
     assertThat(stack.cli("outbox", "discard", id, "--receiver", "orders").out())
         .contains("1 event discarded");
 

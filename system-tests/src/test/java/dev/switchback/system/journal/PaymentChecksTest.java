@@ -28,6 +28,16 @@ class PaymentChecksTest {
   }
 
   @Test
+  void aListThatLeavesOutSentinelsIsWarnedOf() {
+    String redis = "redis: {url: ~, sentinel: {master: shop, nodes: ['a:1', 'b:1'%s]}}";
+    assertThat(stack.configure(redis.formatted("")).cli("check").out())
+        .contains("redis.sentinel.nodes");
+    assertThat(stack.configure(redis.formatted(", 'c:1'")).cli("check").out())
+        .contains("is valid")
+        .doesNotContain("redis.sentinel.nodes");
+  }
+
+  @Test
   void aRedisThatMayEvictOrForgetFailsEvenWhenItHidesItsSettings() {
     assertThat(stack.cli("check", "--live").exit()).isZero();
 

@@ -131,6 +131,7 @@ class RoutingApiTest {
           POST | /v1/channels/paypal/degrade | {"reason": "x"}                   | 404 | no such channel
           POST | /v1/channels/bank/degrade   | {}                                | 400 | a reason is required
           POST | /v1/channels/bank/degrade   | {"reason": "x", "duration": "30"} | 400 | not a duration
+          POST | /v1/channels/bank/degrade   | {"reason": "x", "preveiw": true}  | 400 | unknown field
           POST | /v1/channels/bank/weight    | {"weight": -1}                    | 400 | a weight is from 0
           POST | /v1/channels/bank/weight    | {}                                | 400 | either weight or reset
           GET  | /v1/events?limit=1001       |                                   | 400 | from 1 to 1000
