@@ -25,14 +25,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 class DailyReconciliationTest {
   private static final String OPEN = "switchback_reconciliation_open_differences";
   private static final String OVERDUE = "switchback_reconciliation_overdue_days";
+  private static final String FOLDER =
+      "channels: {bank: {statement: {folder: bills, ready_at: '0:00', retry: 100ms, overdue_after: 0s}}}";
+
   private final LocalDate yesterday = LocalDate.now(Accountant.ZONE).minusDays(1);
 
   @Test
   void aFoldersStatementIsAwaitedComparedAndAlertedUntilItIsAccepted() throws IOException {
-    try (Stack stack =
-        Stack.create(Accountant.SETTINGS)
-            .configure(
-                "channels: {bank: {statement: {folder: bills, ready_at: '0:00', retry: 100ms, overdue_after: 0s}}}")) {
+    try (Stack stack = Stack.create(Accountant.SETTINGS).configure(FOLDER)) {
       Path folder = Files.createDirectory(stack.dir().resolve("bills"));
       Path upload =
           Files.writeString(
@@ -51,6 +51,26 @@ class DailyReconciliationTest {
       assertThat(bank.command(yesterday.toString(), "--accept", "a rounding fee").out())
           .contains("a rounding fee");
       eventually(() -> assertThat(stack.metric(OPEN)).isZero());
+    }
+  }
+
+  @Test
+  void aRunThatCouldNotSettleAPaymentIsMadeAgain() throws IOException {
+    try (Stack stack = Stack.create(Accountant.SETTINGS).configure(FOLDER)) {
+      Path folder = Files.createDirectory(stack.dir().resolve("bills"));
+      new Accountant(stack.startDaemon()).pay("A1", "UNKNOWN", yesterday.toString());
+      stack.redis().client().set(Till.STREAM, "not a stream, so every change fails");
+      Path upload = Files.writeString(folder.resolve("upload"), "order,amount\nA1,100\n");
+      Files.move(upload, folder.resolve(yesterday + ".csv"));
+      eventually(
+          () ->
+              assertThat(stack.api("GET", "/v1/reconciliations", null).text())
+                  .contains("could not be settled"));
+
+      stack.redis().client().del(Till.STREAM);
+
+      new Till(stack).awaitStatus("A1", "SUCCEEDED");
+      eventually(() -> assertThat(statuses(stack)).containsExactly("MATCHED"));
     }
   }
 
