@@ -31,10 +31,7 @@ public record AdminConfig(
                         token.required("scope", Values.choice(Scope.class)))));
     return new AdminConfig(
         listen,
-        admin.get(
-            "url",
-            text -> Values.httpUrl(text.replaceFirst("/$", "")),
-            URI.create("http://" + listen.reachable())),
+        admin.get("url", Values::baseUrl, URI.create("http://" + listen.reachable())),
         admin.optional("token", AdminConfig::bearerToken).orElse(null),
         dataDir.resolve("admin.token"),
         List.copyOf(tokens));

@@ -50,9 +50,7 @@ public record HealthConfig(
         health.get("ramp", Values::durationOrZero, Duration.ofSeconds(60)),
         wait,
         maxWait,
-        health
-            .optional("callback_url", text -> Values.httpUrl(text.replaceFirst("/$", "")))
-            .orElse(null));
+        health.optional("callback_url", Values::baseUrl).orElse(null));
   }
 
   private static Duration longer(Duration one, Duration other) {

@@ -39,7 +39,7 @@ public record PagingConfig(
     Map<String, Robot> robots = new HashMap<>();
     paging.named("robots").forEach((name, robot) -> robots.put(name, Robot.read(robot)));
     return new PagingConfig(
-        paging.list("alertmanager", text -> Values.httpUrl(text.replaceFirst("/$", ""))),
+        paging.list("alertmanager", Values::baseUrl),
         labels,
         paging.optionalFile("ca_file").orElse(null),
         Map.copyOf(robots));

@@ -2,10 +2,7 @@ package dev.switchback.config;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** How payments are recognised and settled. */
@@ -48,17 +45,16 @@ public record PaymentsConfig(
   }
 
   public Map<String, Object> forGateway() {
-    Map<String, Object> settings = new TreeMap<>();
-    settings.put("key_header", keyHeader);
-    settings.put("key_field", keyField);
-    settings.put("order_field", orderField);
-    settings.put("amount_field", amountField);
-    settings.put("amount_unit", amountUnit.name().toLowerCase(Locale.ROOT));
-    settings.put("currency_field", currencyField);
-    settings.put("identity_header", identityHeader);
-    settings.put("fingerprint_ignore", fingerprintIgnore);
-    settings.put("cancel_url", resolver.cancelUrl() == null ? null : true);
-    settings.values().removeIf(Objects::isNull);
-    return settings;
+    return new Settings()
+        .with("key_header", keyHeader)
+        .with("key_field", keyField)
+        .with("order_field", orderField)
+        .with("amount_field", amountField)
+        .with("amount_unit", amountUnit)
+        .with("currency_field", currencyField)
+        .with("identity_header", identityHeader)
+        .with("fingerprint_ignore", fingerprintIgnore)
+        .with("cancel_url", resolver.cancelUrl() == null ? null : true)
+        .toMap();
   }
 }

@@ -10,7 +10,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,22 +43,21 @@ public record RedisConfig(
           section.optional("password", Values::secret).orElse(password));
     }
 
-    private Map<String, Object> forGateway() {
-      Map<String, Object> settings = new TreeMap<>(Map.of("db", db, "tls", tls));
-      if (username != null) {
-        settings.put("username", username);
-      }
-      if (password != null) {
-        settings.put("password", password.reveal());
-      }
-      if (caFile != null) {
-        settings.put("ca_file", caFile.toString());
-      }
-      return settings;
+    private Settings forGateway() {
+      return new Settings()
+          .with("db", db)
+          .with("tls", tls)
+          .with("username", username)
+          .with("password", password == null ? null : password.reveal())
+          .with("ca_file", caFile == null ? null : caFile.toString());
     }
   }
 
-  public record Sentinel(String master, List<Address> nodes, Login login) {}
+  public record Sentinel(String master, List<Address> nodes, Login login) {
+    private Map<String, Object> forGateway() {
+      return login.forGateway().with("master", master).with("nodes", nodes).toMap();
+    }
+  }
 
   static RedisConfig read(Section redis) {
     String prefix = redis.get("prefix", RedisConfig::prefix, "");
@@ -161,19 +159,13 @@ public record RedisConfig(
   }
 
   public Map<String, Object> forGateway() {
-    Map<String, Object> settings = login.forGateway();
-    settings.putAll(forGateway(address));
-    settings.putAll(Map.of("prefix", prefix, "timeout_ms", timeout.toMillis()));
-    if (sentinel != null) {
-      Map<String, Object> sentinels = sentinel.login().forGateway();
-      sentinels.put("master", sentinel.master());
-      sentinels.put("nodes", sentinel.nodes().stream().map(RedisConfig::forGateway).toList());
-      settings.put("sentinel", sentinels);
-    }
-    return settings;
-  }
-
-  private static Map<String, Object> forGateway(Address address) {
-    return new TreeMap<>(Map.of("host", address.host(), "port", address.port()));
+    return login
+        .forGateway()
+        .with("host", address.host())
+        .with("port", address.port())
+        .with("prefix", prefix)
+        .with("timeout_ms", timeout.toMillis())
+        .with("sentinel", sentinel == null ? null : sentinel.forGateway())
+        .toMap();
   }
 }

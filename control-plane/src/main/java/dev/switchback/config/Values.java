@@ -107,6 +107,11 @@ public final class Values {
     return url(text, List.of("http", "https"));
   }
 
+  /** A URL that paths are appended to. */
+  static URI baseUrl(String text) {
+    return httpUrl(text.replaceFirst("/$", ""));
+  }
+
   static URI url(String text, List<String> schemes) {
     URI url;
     try {

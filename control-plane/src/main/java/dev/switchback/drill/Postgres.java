@@ -9,22 +9,18 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Stream;
 
 /** A PostgreSQL of the drill's own. */
 final class Postgres {
-  private static final Path DEBIAN_VERSIONS = Path.of("/usr/lib/postgresql");
 
   private final String password = Digests.randomHex(16);
   private final String url;
   private final Yard.Server server;
 
   Postgres(Yard yard) throws IOException {
-    Path programs = programs();
+    Path programs = PostgresPrograms.folder();
     Path folder = yard.folder("postgres");
     Path passwordFile = folder.resolve("password");
     PrivateFiles.write(passwordFile, password);
@@ -54,24 +50,6 @@ final class Postgres {
     // Otherwise a killed server leaves its segments in /dev/shm.
     command.addAll(List.of("-c", "dynamic_shared_memory_type=mmap"));
     server = yard.start("postgres", privileges, command);
-  }
-
-  /** Debian keeps the server's programs off the PATH. */
-  private static Path programs() throws IOException {
-    Optional<Path> initdb = Programs.find("initdb");
-    if (initdb.isEmpty() && Files.isDirectory(DEBIAN_VERSIONS)) {
-      try (Stream<Path> versions = Files.list(DEBIAN_VERSIONS)) {
-        initdb =
-            versions
-                .map(version -> version.resolve("bin/initdb"))
-                .filter(Files::isExecutable)
-                .max(Comparator.naturalOrder());
-      }
-    }
-    return initdb
-        .map(program -> program.resolveSibling(""))
-        .orElseThrow(
-            () -> new Refusal("the drill needs PostgreSQL; on Debian: apt-get install postgresql"));
   }
 
   Map<String, Object> settings() {

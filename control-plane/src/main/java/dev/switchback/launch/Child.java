@@ -2,6 +2,7 @@ package dev.switchback.launch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.switchback.Background;
 import dev.switchback.Refusal;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -43,8 +44,7 @@ final class Child implements AutoCloseable {
     this.stopSignal = stopSignal;
     this.launch = launch;
     // The kernel ties a child to the thread that forked it, so that thread lives as long.
-    keeper = new Thread(this::keepRunning, name);
-    keeper.setDaemon(true);
+    keeper = Background.threads(name).newThread(this::keepRunning);
   }
 
   static Child start(String name, String stopSignal, Supplier<Launch> launch) {

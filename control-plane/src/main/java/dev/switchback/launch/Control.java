@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.switchback.Background;
 import dev.switchback.Refusal;
 import dev.switchback.config.ConfigException;
 import dev.switchback.config.ConfigSource;
@@ -97,9 +98,7 @@ public final class Control implements AutoCloseable {
   }
 
   void onReload(Consumer<ConfigSource> apply) {
-    Thread thread = new Thread(() -> serve(apply), "reload");
-    thread.setDaemon(true);
-    thread.start();
+    Background.start("reload", () -> serve(apply));
   }
 
   private void serve(Consumer<ConfigSource> apply) {

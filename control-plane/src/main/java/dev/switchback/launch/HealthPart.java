@@ -2,6 +2,7 @@ package dev.switchback.launch;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.switchback.Background;
 import dev.switchback.api.ApiProblem;
 import dev.switchback.api.Routes;
 import dev.switchback.config.Config;
@@ -41,7 +42,8 @@ public final class HealthPart implements DaemonPart {
   private final DaemonContext context;
   private final RoutingPart routing;
   private final ProvidersPart providers;
-  private final ExecutorService probeThreads = Executors.newCachedThreadPool(HealthPart::thread);
+  private final ExecutorService probeThreads =
+      Executors.newCachedThreadPool(Background.threads("probe"));
   private final RedisCallbackInbox inbox;
   private final VoteBox votes;
   private final Electorate electorate = new Electorate();
@@ -153,12 +155,6 @@ public final class HealthPart implements DaemonPart {
       throw new ApiProblem(404, "no probe is waiting for this callback");
     }
     request.result("success");
-  }
-
-  private static Thread thread(Runnable probe) {
-    Thread thread = new Thread(probe, "probe");
-    thread.setDaemon(true);
-    return thread;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.switchback.launch;
 
+import dev.switchback.Background;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -17,8 +18,7 @@ public final class Loop implements AutoCloseable {
   private volatile boolean closed;
 
   private Loop(String name, Duration pause, Runnable step) {
-    thread = new Thread(() -> repeat(name, pause, step), name);
-    thread.setDaemon(true);
+    thread = Background.threads(name).newThread(() -> repeat(name, pause, step));
   }
 
   public static Loop start(String name, Duration pause, Runnable step) {

@@ -1,5 +1,6 @@
 package dev.switchback.launch;
 
+import dev.switchback.Background;
 import dev.switchback.api.CancelRoute;
 import dev.switchback.api.Routes;
 import dev.switchback.config.Config;
@@ -34,7 +35,8 @@ public final class ResolverPart implements DaemonPart {
   private final ProvidersPart providers;
   private final Counter calls;
   // The resolver bounds how many inquiries run at once.
-  private final ExecutorService workers = Executors.newCachedThreadPool(ResolverPart::worker);
+  private final ExecutorService workers =
+      Executors.newCachedThreadPool(Background.threads("resolver inquiry"));
   private final Resolver resolver;
   private volatile Setup setup;
   private @Nullable Loop loop;
@@ -52,12 +54,6 @@ public final class ResolverPart implements DaemonPart {
         new Resolver(
             new SqlAgenda(journal.database()), workers, leadership::isLeader, context.clock());
     setup = setup(context.config());
-  }
-
-  private static Thread worker(Runnable inquiries) {
-    Thread thread = new Thread(inquiries, "resolver inquiry");
-    thread.setDaemon(true);
-    return thread;
   }
 
   private Setup setup(Config config) {

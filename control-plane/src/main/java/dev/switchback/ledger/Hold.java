@@ -45,10 +45,6 @@ public record Hold(
   }
 
   private static boolean mayStillBePaid(Payment attempt) {
-    return attempt.conflictOpen()
-        || switch (attempt.state()) {
-          case IN_FLIGHT, UNKNOWN, PENDING -> true;
-          case SUCCEEDED, FAILED, CANCELLED, RELEASED -> false;
-        };
+    return attempt.conflictOpen() || !attempt.state().isSettled();
   }
 }

@@ -3,6 +3,7 @@ package dev.switchback.probe;
 import dev.switchback.config.ProbesConfig;
 import dev.switchback.config.Values;
 import dev.switchback.crypto.Digests;
+import dev.switchback.provider.TestOrders;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.time.Duration;
@@ -25,7 +26,7 @@ record TradeProbe(
 
   @Override
   public String attempt() throws ProbeFailure {
-    String number = "hc_" + Digests.randomHex(12);
+    String number = TestOrders.newNumberToPay();
     String token = Digests.randomHex(16);
     Map<String, String> order =
         Map.ofEntries(

@@ -2,15 +2,29 @@ package dev.switchback.provider;
 
 import dev.switchback.crypto.Digests;
 import java.time.Instant;
+import java.util.regex.Pattern;
 
 /** The orders that probes ask for and create. */
 public final class TestOrders {
   private static final String PREFIX = "SBPROBE";
+  private static final String PAID_PREFIX = "hc_";
+  private static final int RANDOM_BYTES = 12;
+  private static final Pattern PAID =
+      Pattern.compile(PAID_PREFIX + "\\p{XDigit}{" + 2 * RANDOM_BYTES + "}");
 
   private TestOrders() {}
 
   public static String newNumber() {
-    return PREFIX + Digests.randomHex(12);
+    return PREFIX + Digests.randomHex(RANDOM_BYTES);
+  }
+
+  /** A trade probe pays it past the gateway, so it is on the statement and not in the journal. */
+  public static String newNumberToPay() {
+    return PAID_PREFIX + Digests.randomHex(RANDOM_BYTES);
+  }
+
+  public static boolean isNumberToPay(String order) {
+    return PAID.matcher(order).matches();
   }
 
   static void trade(Provider provider, Deadline deadline) throws ProviderException {

@@ -15,7 +15,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -51,11 +50,9 @@ final class Comparison {
           statement == null
               ? new StatementReader.Summary(Totals.NONE, true)
               : read(statement, buckets, share -> progress.accept(share * READING_SHARE));
-      Predicate<List<LocalDate>> compared = days -> false;
+      Set<LocalDate> compared = comparedDays();
       if (summary.listsPayments()) {
         addDue(buckets);
-        Set<LocalDate> known = comparedDays();
-        compared = days -> areAmong(days, known);
       } else {
         shortfall = "the statement lists only refunds";
       }
@@ -63,7 +60,10 @@ final class Comparison {
         List<Tally> unclear =
             buckets.tally(bucket).stream().filter(one -> !one.plainlyMatches()).toList();
         for (int from = 0; from < unclear.size(); from += ORDERS_PER_QUERY) {
-          check(unclear.subList(from, Math.min(from + ORDERS_PER_QUERY, unclear.size())), compared);
+          check(
+              unclear.subList(from, Math.min(from + ORDERS_PER_QUERY, unclear.size())),
+              summary.listsPayments(),
+              compared);
         }
         progress.accept(READING_SHARE + (1 - READING_SHARE) * (bucket + 1) / Buckets.COUNT);
       }
@@ -107,14 +107,6 @@ final class Comparison {
         });
   }
 
-  private boolean areAmong(List<LocalDate> days, Set<LocalDate> compared) {
-    Optional<LocalDate> lacking = days.stream().filter(one -> !compared.contains(one)).findFirst();
-    lacking.ifPresent(
-        one ->
-            shortfall = "a payment may be on the statement of " + one + "; reconcile that first");
-    return lacking.isEmpty();
-  }
-
   private Set<LocalDate> comparedDays() {
     return runs.since(day.channel(), day.date().minusYears(1)).values().stream()
         .filter(Run::listsAllPayments)
@@ -122,7 +114,7 @@ final class Comparison {
         .collect(Collectors.toSet());
   }
 
-  private void check(List<Tally> tallies, Predicate<List<LocalDate>> compared) {
+  private void check(List<Tally> tallies, boolean listsPayments, Set<LocalDate> compared) {
     List<String> orders = tallies.stream().map(tally -> tally.order).toList();
     Map<String, List<Booking>> attempts = bookings.byOrder(orders);
     Map<String, Carried> earlier = runs.carriedInto(day.channel(), day.date(), orders);
@@ -132,7 +124,13 @@ final class Comparison {
       OrderCheck check =
           new OrderCheck(
               day, tally, attempts.getOrDefault(tally.order, List.of()), earlier.get(tally.order));
-      differences.addAll(check.differences(settler, compared));
+      Optional<LocalDate> unseen =
+          check.otherPossibleDays().stream().filter(one -> !compared.contains(one)).findFirst();
+      if (listsPayments && unseen.isPresent()) {
+        shortfall =
+            "a payment may be on the statement of " + unseen.get() + "; reconcile that first";
+      }
+      differences.addAll(check.differences(settler, listsPayments && unseen.isEmpty()));
       check.carried().ifPresent(carried::add);
     }
     runs.add(runId, differences, carried);

@@ -3,6 +3,7 @@ package dev.switchback.reconcile;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.switchback.payment.PaymentState;
+import dev.switchback.provider.TestOrders;
 import dev.switchback.reconcile.Difference.Kind;
 import dev.switchback.reconcile.Runs.Carried;
 import java.time.LocalDate;
@@ -10,8 +11,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The rules for one order: its rows on the statement, against its attempts in the journal. */
@@ -21,9 +20,6 @@ final class OrderCheck {
           .thenComparing(booking -> !booking.state().isSettled())
           .thenComparing(Booking::succeeded)
           .thenComparing(Booking::createdAt);
-
-  /** Trade probes pay these, past the gateway. */
-  private static final Pattern TEST_ORDER = Pattern.compile("hc_\\p{XDigit}{24}");
 
   private final StatementDay day;
   private final Tally tally;
@@ -40,17 +36,25 @@ final class OrderCheck {
     own = attempts.stream().filter(this::isHere).max(FOREMOST).orElse(null);
   }
 
-  /** {@code compared} tells which earlier days' statements have been seen. */
-  List<Difference> differences(Settler settler, Predicate<List<LocalDate>> compared) {
-    if (attempts.isEmpty() && tally.paid <= 1 && TEST_ORDER.matcher(tally.order).matches()) {
+  /** For a payment that is due and not listed: the earlier days whose statements may have it. */
+  List<LocalDate> otherPossibleDays() {
+    return unlisted().map(day::earlierDays).orElse(List.of());
+  }
+
+  private Optional<Booking> unlisted() {
+    return Optional.ofNullable(own)
+        .filter(booking -> tally.payments == 0 && earlier.payments() == 0 && day.isDue(booking));
+  }
+
+  /** A payment is missing only if every statement that may have it has been seen. */
+  List<Difference> differences(Settler settler, boolean allStatementsSeen) {
+    if (attempts.isEmpty() && tally.paid <= 1 && TestOrders.isNumberToPay(tally.order)) {
       return found;
     }
     if (tally.payments > 0) {
       checkPayment(settler);
-    } else if (own != null && day.isDue(own) && earlier.payments() == 0) {
-      if (compared.test(day.earlierDays(own))) {
-        add(Kind.MISSING_IN_STATEMENT, null, null);
-      }
+    } else if (allStatementsSeen && unlisted().isPresent()) {
+      add(Kind.MISSING_IN_STATEMENT, null, null);
     }
     if (tally.refunds > 0) {
       checkRefunds();

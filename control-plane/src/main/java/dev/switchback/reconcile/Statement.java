@@ -3,4 +3,4 @@ package dev.switchback.reconcile;
 import java.nio.file.Path;
 
 /** A statement's file, and what messages call it. */
-record Statement(Path file, String name) {}
+public record Statement(Path file, String name) {}

@@ -1,5 +1,6 @@
 package dev.switchback.redis;
 
+import dev.switchback.Background;
 import dev.switchback.config.Address;
 import dev.switchback.config.RedisConfig;
 import java.time.Duration;
@@ -43,12 +44,7 @@ final class SentinelPrimary implements ConnectionProvider {
   private final List<Server> sentinels;
   private final Function<Address, Server> connect;
   private final ScheduledExecutorService asker =
-      Executors.newSingleThreadScheduledExecutor(
-          task -> {
-            Thread thread = new Thread(task, "sentinels");
-            thread.setDaemon(true);
-            return thread;
-          });
+      Executors.newSingleThreadScheduledExecutor(Background.threads("sentinels"));
   private volatile @Nullable Server primary;
 
   SentinelPrimary(RedisConfig.Sentinel config, Function<Address, Server> connect) {

@@ -3,6 +3,7 @@ package dev.switchback.sql;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.SQLExceptionOverride;
+import dev.switchback.Background;
 import dev.switchback.config.DatabaseConfig;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -87,7 +88,9 @@ public final class Database implements AutoCloseable {
         throw new ConnectionException(new SQLException("the database has been closed"));
       }
       if (pools == null || pools.isCompletedExceptionally()) {
-        pools = CompletableFuture.supplyAsync(this::open, Database::inNewThread);
+        pools =
+            CompletableFuture.supplyAsync(
+                this::open, task -> Background.start("database opening", task));
       }
       opening = pools;
     }
@@ -96,12 +99,6 @@ public final class Database implements AutoCloseable {
     } catch (CompletionException e) {
       throw new ConnectionException(new SQLException(config + ": " + rootMessage(e), e));
     }
-  }
-
-  private static void inNewThread(Runnable task) {
-    Thread thread = new Thread(task, "database opening");
-    thread.setDaemon(true);
-    thread.start();
   }
 
   public static String rootMessage(Throwable failure) {

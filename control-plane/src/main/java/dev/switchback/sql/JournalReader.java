@@ -12,13 +12,11 @@ import dev.switchback.payment.Step;
 import dev.switchback.payment.Target;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.mapper.RowMapper;
-import org.jspecify.annotations.Nullable;
 
 /** Questions to the {@code payments} table. */
 public final class JournalReader implements Journal {
@@ -83,8 +81,8 @@ public final class JournalReader implements Journal {
             .andIf(!states.isEmpty(), "state IN (" + states + ")")
             .and("channel = ?", filter.channel())
             .andIf(filter.onlyConflicts(), "open_conflict IS NOT NULL")
-            .and("created_ms >= ?", millis(filter.createdAfter()))
-            .and("created_ms <= ?", millis(filter.createdBefore()))
+            .and("created_ms >= ?", Columns.millis(filter.createdAfter()))
+            .and("created_ms <= ?", Columns.millis(filter.createdBefore()))
             .and(
                 "(created_ms, attempt) < ((SELECT created_ms FROM payments WHERE attempt = ?), ?)",
                 filter.after());
@@ -102,7 +100,7 @@ public final class JournalReader implements Journal {
         PaymentDocument.of(Payment.parse(row.getString("record"))),
         row.getInt("queries"),
         row.getString("last_query"),
-        instant(row, "next_query_ms"),
+        Columns.instant(row, "next_query_ms"),
         row.getString("timeline").lines().map(step -> Json.read(step, Step.class)).toList());
   }
 
@@ -144,15 +142,6 @@ public final class JournalReader implements Journal {
   }
 
   private static Backlog.Pile pile(ResultSet row) throws SQLException {
-    return new Backlog.Pile(row.getLong("size"), instant(row, "oldest_ms"));
-  }
-
-  static @Nullable Instant instant(ResultSet row, String column) throws SQLException {
-    long millis = row.getLong(column);
-    return row.wasNull() ? null : Instant.ofEpochMilli(millis);
-  }
-
-  static @Nullable Long millis(@Nullable Instant time) {
-    return time == null ? null : time.toEpochMilli();
+    return new Backlog.Pile(row.getLong("size"), Columns.instant(row, "oldest_ms"));
   }
 }

@@ -86,8 +86,7 @@ public final class JournalWriter implements JournalLog {
         .reduceResultSet(
             new HashMap<>(),
             (rows, row, context) -> {
-              Long succeededMs = row.getObject(3) == null ? null : row.getLong(3);
-              rows.put(row.getString(1), new Row(row.getInt(2), succeededMs));
+              rows.put(row.getString(1), new Row(row.getInt(2), Columns.number(row, 3)));
               return rows;
             });
   }
@@ -154,7 +153,7 @@ public final class JournalWriter implements JournalLog {
         .bind(5, last.entryMs())
         .bind(6, payment.json())
         .bind(7, timeline.toString())
-        .bind(8, JournalReader.millis(payment.state().awaitsNews() ? firstQuery : null))
+        .bind(8, Columns.millis(payment.state().awaitsNews() ? firstQuery : null))
         .bind(9, payment.attempt());
   }
 

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** Reads the {@code payments} table by its columns, which is far cheaper than by its records. */
 public final class SqlBookings implements Bookings {
@@ -79,7 +78,6 @@ public final class SqlBookings implements Bookings {
   }
 
   private static Booking booking(ResultSet row) throws SQLException {
-    Long succeededMs = number(row, 10);
     return new Booking(
         row.getString(1),
         row.getString(2),
@@ -87,14 +85,9 @@ public final class SqlBookings implements Bookings {
         row.getString(4),
         row.getString(5),
         PaymentState.valueOf(row.getString(6)),
-        number(row, 7),
+        Columns.number(row, 7),
         row.getString(8),
         Instant.ofEpochMilli(row.getLong(9)),
-        succeededMs == null ? null : Instant.ofEpochMilli(succeededMs));
-  }
-
-  private static @Nullable Long number(ResultSet row, int column) throws SQLException {
-    long value = row.getLong(column);
-    return row.wasNull() ? null : value;
+        Columns.instant(row, 10));
   }
 }

@@ -44,7 +44,7 @@ public final class SqlOutbox implements Outbox {
                   Instant.ofEpochMilli(row.getLong("created_ms")),
                   row.getString("body")),
               row.getInt("failures"),
-              JournalReader.instant(row, "due_ms"),
+              Columns.instant(row, "due_ms"),
               row.getString("last_error"));
 
   private final Database database;
@@ -94,7 +94,7 @@ public final class SqlOutbox implements Outbox {
             for (Failure failure : failures) {
               updates
                   .bind(0, Database.storable(failure.error()))
-                  .bind(1, JournalReader.millis(failure.retryAt()))
+                  .bind(1, Columns.millis(failure.retryAt()))
                   .bind(2, failure.delivery().seq())
                   .bind(3, failure.delivery().failures())
                   .add();

@@ -40,10 +40,6 @@ public final class Wrk {
     return this;
   }
 
-  public Wrk uniqueHeader(String name) {
-    return header(name, "{n}");
-  }
-
   public Wrk connections(int count) {
     connections = count;
     return this;

@@ -2,16 +2,14 @@ package dev.switchback.system.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.switchback.drill.PostgresPrograms;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** One real PostgreSQL for this JVM. It starts on first use and ends with the JVM. */
 public final class PostgresServer {
@@ -76,24 +74,8 @@ public final class PostgresServer {
     if (System.getProperty("user.name").equals("root")) {
       command.addAll(List.of("setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"));
     }
-    command.add(locate(program));
+    command.add(Unchecked.get(PostgresPrograms::folder).resolve(program).toString());
     command.addAll(List.of(arguments.split(" ")));
     return command;
-  }
-
-  /** Debian keeps the server's programs off the PATH. */
-  private static String locate(String program) {
-    Path versions = Path.of("/usr/lib/postgresql");
-    if (!Files.isDirectory(versions)) {
-      return program;
-    }
-    try (Stream<Path> installed = Stream.of(versions.toFile().list()).map(versions::resolve)) {
-      return installed
-          .map(version -> version.resolve("bin").resolve(program))
-          .filter(Files::isExecutable)
-          .max(Comparator.naturalOrder())
-          .map(Path::toString)
-          .orElse(program);
-    }
   }
 }
