@@ -2,8 +2,6 @@ package dev.switchback.cli;
 
 import dev.switchback.Refusal;
 import dev.switchback.launch.Control;
-import dev.switchback.launch.DaemonProcess;
-import dev.switchback.launch.Supervisor;
 import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -20,16 +18,11 @@ final class ReloadCommand extends ConfiguredCommand {
   @Override
   public Integer call() {
     Path dataDir = config().dataDir();
-    boolean anyRuns = false;
-    for (String part : List.of(Supervisor.PART, DaemonProcess.PART)) {
-      if (Control.reload(dataDir, part, source())) {
-        out().println("The " + part + " now runs on " + configFile() + ".");
-        anyRuns = true;
-      }
-    }
-    if (!anyRuns) {
+    List<String> parts = Control.reload(dataDir, source());
+    if (parts.isEmpty()) {
       throw new Refusal("no gateway or daemon runs with data_dir " + dataDir);
     }
+    parts.forEach(part -> out().println("The " + part + " now runs on " + configFile() + "."));
     return ExitCode.OK;
   }
 }

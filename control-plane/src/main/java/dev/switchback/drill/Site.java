@@ -7,10 +7,8 @@ import dev.switchback.config.ConfigSource;
 import dev.switchback.files.PrivateFiles;
 import dev.switchback.json.Json;
 import dev.switchback.launch.Control;
-import dev.switchback.launch.DaemonProcess;
 import dev.switchback.launch.Listening;
 import dev.switchback.launch.Programs;
-import dev.switchback.launch.Supervisor;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -96,8 +94,6 @@ final class Site {
   }
 
   void reload() {
-    for (String part : List.of(Supervisor.PART, DaemonProcess.PART)) {
-      Control.reload(config().dataDir(), part, ConfigSource.read(file));
-    }
+    Control.reload(config().dataDir(), ConfigSource.read(file));
   }
 }

@@ -22,7 +22,9 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.function.Consumer;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,7 +42,7 @@ public final class Control implements AutoCloseable {
 
   private record Door(int port, String secret) {}
 
-  private record Request(String secret, ConfigSource source) {}
+  private record Request(String secret, ConfigSource source, boolean onlyCheck) {}
 
   private record Reply(@Nullable String mistake, @Nullable String refusal) {}
 
@@ -74,14 +76,24 @@ public final class Control implements AutoCloseable {
     return dataDir.resolve("run").resolve(part + ".control");
   }
 
-  /** Has the part apply the configuration. False when it does not run. */
-  public static boolean reload(Path dataDir, String part, ConfigSource source) {
+  /** Returns the parts that run. None applies the configuration before all have checked it. */
+  public static List<String> reload(Path dataDir, ConfigSource source) {
+    // The gateway goes first: nginx may still refuse, and then keeps its old files.
+    List<String> parts =
+        Stream.of(Supervisor.PART, DaemonProcess.PART)
+            .filter(part -> ask(dataDir, part, source, true))
+            .toList();
+    return parts.stream().filter(part -> ask(dataDir, part, source, false)).toList();
+  }
+
+  /** False when the part does not run. */
+  private static boolean ask(Path dataDir, String part, ConfigSource source, boolean onlyCheck) {
     if (Files.notExists(doorFile(dataDir, part))) {
       return false;
     }
     Door door = Json.read(PrivateFiles.read(doorFile(dataDir, part)), Door.class);
     try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), door.port())) {
-      send(socket, new Request(door.secret(), source.absolute()));
+      send(socket, new Request(door.secret(), source.absolute(), onlyCheck));
       Reply reply = receive(socket, TIME_TO_RELOAD, Reply.class);
       if (reply.mistake() != null) {
         throw new ConfigException(reply.mistake());
@@ -97,16 +109,17 @@ public final class Control implements AutoCloseable {
     }
   }
 
-  void onReload(Consumer<ConfigSource> apply) {
-    Background.start("reload", () -> serve(apply));
+  /** {@code check} changes nothing, and returns what applies the configuration. */
+  void onReload(Function<ConfigSource, Runnable> check) {
+    Background.start("reload", () -> serve(check));
   }
 
-  private void serve(Consumer<ConfigSource> apply) {
+  private void serve(Function<ConfigSource, Runnable> check) {
     while (!server.isClosed()) {
       try (Socket socket = server.accept()) {
         Request request = receive(socket, TIME_TO_ASK, Request.class);
         if (Digests.same(request.secret(), secret)) {
-          send(socket, attempt(apply, request.source()));
+          send(socket, attempt(check, request));
         }
       } catch (IOException | RuntimeException e) {
         LOG.debug("a reload request was dropped", e);
@@ -114,14 +127,17 @@ public final class Control implements AutoCloseable {
     }
   }
 
-  private static Reply attempt(Consumer<ConfigSource> apply, ConfigSource source) {
+  private static Reply attempt(Function<ConfigSource, Runnable> check, Request request) {
     try {
-      apply.accept(source);
+      Runnable apply = check.apply(request.source());
+      if (!request.onlyCheck()) {
+        apply.run();
+      }
       return new Reply(null, null);
     } catch (ConfigException e) {
       return new Reply(e.getMessage(), null);
     } catch (RuntimeException e) {
-      LOG.warn("{} was not applied: {}", source, e.toString());
+      LOG.warn("{} was not applied: {}", request.source(), e.toString());
       return new Reply(null, String.valueOf(e.getMessage()));
     }
   }

@@ -1,12 +1,15 @@
 package dev.switchback.launch;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.switchback.config.Config;
+import java.util.concurrent.atomic.AtomicReference;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The daemon as the main job of this process. */
 public final class DaemonProcess {
-  public static final String PART = "daemon";
+  static final String PART = "daemon";
 
   private static final Logger LOG = LoggerFactory.getLogger(DaemonProcess.class);
 
@@ -18,10 +21,16 @@ public final class DaemonProcess {
     foreground.onStop(control::close);
     Daemon daemon = Daemon.start(config);
     foreground.onStop(daemon::close);
+    AtomicReference<Config> inForce = new AtomicReference<>(config);
     control.onReload(
         source -> {
-          daemon.reconfigure(Reloads.next(config, source));
-          LOG.info("the daemon reloaded {}", source);
+          Config next = Reloads.next(config, source);
+          Reloads.requireUsableFiles(requireNonNull(inForce.get()), next);
+          return () -> {
+            daemon.reconfigure(next);
+            inForce.set(next);
+            LOG.info("the daemon reloaded {}", source);
+          };
         });
     LOG.info("the daemon listens at http://{}", config.admin().listen());
   }

@@ -1,11 +1,19 @@
 package dev.switchback.launch;
 
+import dev.switchback.config.ChannelConfig;
 import dev.switchback.config.Config;
 import dev.switchback.config.ConfigException;
 import dev.switchback.config.ConfigSource;
+import dev.switchback.config.OutboxConfig;
+import dev.switchback.config.ProviderConfig;
+import dev.switchback.http.Tls;
+import dev.switchback.provider.Providers;
+import java.time.Clock;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
-/** The keys that a running process cannot take up. */
+/** What a running process cannot take up. */
 final class Reloads {
   private Reloads() {}
 
@@ -16,6 +24,24 @@ final class Reloads {
     requireSame(running, next, "redis", Config::redis);
     requireSame(running, next, "database", Config::database);
     return next;
+  }
+
+  /** Opens the files that the daemon's parts will, so that none fails after another has changed. */
+  static void requireUsableFiles(Config running, Config next) {
+    for (ChannelConfig channel : next.channels().values()) {
+      channel.probes().caFiles().forEach(Tls::trusting);
+      ChannelConfig before = running.channels().get(channel.name());
+      ProviderConfig provider = channel.provider();
+      // An unchanged account serves on with the keys that it has read.
+      if (provider != null && (before == null || !provider.equals(before.provider()))) {
+        Providers.connect(provider, Clock.systemUTC());
+      }
+    }
+    Stream.concat(
+            Stream.of(next.paging().caFile(), next.payments().resolver().caFile()),
+            next.outbox().webhooks().stream().map(OutboxConfig.Webhook::caFile))
+        .filter(Objects::nonNull)
+        .forEach(Tls::trusting);
   }
 
   private static void requireSame(

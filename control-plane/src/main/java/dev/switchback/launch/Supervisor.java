@@ -18,7 +18,7 @@ import redis.clients.jedis.exceptions.JedisException;
  * nothing that befalls it reaches the gateway.
  */
 public final class Supervisor {
-  public static final String PART = "gateway";
+  static final String PART = "gateway";
 
   private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
   private static final Duration HEAD_START = Duration.ofSeconds(20);
@@ -114,10 +114,12 @@ public final class Supervisor {
     control.onReload(
         nextSource -> {
           Config next = Reloads.next(config, nextSource);
-          nginx.reload(next);
-          config = next;
-          source = nextSource;
-          LOG.info("the gateway reloaded {}", nextSource);
+          return () -> {
+            nginx.reload(next);
+            config = next;
+            source = nextSource;
+            LOG.info("the gateway reloaded {}", nextSource);
+          };
         });
     LOG.info("the gateway is ready at http://{}", config.gateway().listen());
   }

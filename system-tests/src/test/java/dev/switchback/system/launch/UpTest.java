@@ -74,6 +74,19 @@ class UpTest {
     assertThat(stack.cli("reload").out()).contains("The gateway now", "The daemon now");
     assertThat(pay("second").header("X-Payment-Channel")).isEqualTo("unionpay");
 
+    // The gateway would take these files; only the daemon opens what is wrong in them.
+    stack.configure("gateway: {mode: observe}\npaging: {ca_file: not-pem}");
+    Files.writeString(stack.dir().resolve("not-pem"), "text");
+    assertThat(stack.cli("reload").err()).contains("not-pem");
+    stack.configure(
+        """
+        paging: ~
+        channels: {unionpay: {provider:
+          {type: alipay, app_id: '2021000000000001', private_key_file: lost.pem, alipay_public_key_file: lost.pem}}}
+        """);
+    assertThat(stack.cli("reload").err()).contains("lost.pem");
+    assertThat(pay("second").header("Idempotent-Replayed")).isEqualTo("true");
+
     String readyz = stack.admin("/readyz");
     stack.configure("admin: {listen: '127.0.0.1:%d'}".formatted(Ports.free()));
     assertThat(stack.cli("reload").err()).contains("admin.listen: changes only with a restart");
