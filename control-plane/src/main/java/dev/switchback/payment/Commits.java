@@ -3,9 +3,11 @@ package dev.switchback.payment;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -25,14 +27,23 @@ public final class Commits {
 
   private static final int REMEMBERED = 4096;
 
-  /** The revisions that this daemon committed last, by attempt. */
-  private final Map<String, Integer> recent =
-      new LinkedHashMap<>(2 * REMEMBERED, 1, true) {
-        @Override
-        protected boolean removeEldestEntry(Map.Entry<String, Integer> eldest) {
-          return size() > REMEMBERED;
-        }
-      };
+  /** A revision's number alone could be that of another change, made after a failover. */
+  private record Revision(String attempt, int rev, PaymentState state, long updatedMs) {
+    Revision(Payment payment) {
+      this(payment.attempt(), payment.rev(), payment.state(), payment.updatedMs());
+    }
+  }
+
+  /** What this daemon committed last. */
+  private final Set<Revision> recent =
+      Collections.synchronizedSet(
+          Collections.newSetFromMap(
+              new LinkedHashMap<>() {
+                @Override
+                protected boolean removeEldestEntry(Map.Entry<Revision, Boolean> eldest) {
+                  return size() > REMEMBERED;
+                }
+              }));
 
   private final LivePayments live;
   private final Journal journal;
@@ -47,26 +58,18 @@ public final class Commits {
   }
 
   public void announce(List<Change> committed) {
-    synchronized (recent) {
-      committed.forEach(change -> recent.put(change.payment().attempt(), change.payment().rev()));
-    }
+    committed.forEach(change -> recent.add(new Revision(change.payment())));
     nextCommit.getAndSet(new CompletableFuture<>()).complete(true);
   }
 
   /** A revision that was only just made is awaited from the drain before the journal is asked. */
   public void awaitRevision(Payment payment, boolean justMade) {
     long askFrom = System.nanoTime() + (justMade ? LOOK_AGAIN.toNanos() : 0);
+    Revision revision = new Revision(payment);
     await(
         () ->
-            wasAnnounced(payment)
-                || (System.nanoTime() - askFrom >= 0
-                    && journal.revision(payment.attempt()) >= payment.rev()));
-  }
-
-  private boolean wasAnnounced(Payment payment) {
-    synchronized (recent) {
-      return recent.getOrDefault(payment.attempt(), 0) >= payment.rev();
-    }
+            recent.contains(revision)
+                || (System.nanoTime() - askFrom >= 0 && journal.holds(payment)));
   }
 
   /** Until the journal has every change made before this call. */

@@ -13,8 +13,8 @@ public interface Journal {
     return find(target).stream().findFirst();
   }
 
-  /** 0 for an attempt that it does not have. */
-  int revision(String attempt);
+  /** Whether the attempt's timeline has the very change that made this revision. */
+  boolean holds(Payment revision);
 
   /** Newest first. */
   List<PaymentHistory> list(PaymentFilter filter);

@@ -15,6 +15,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.mapper.RowMapper;
 
@@ -52,14 +53,25 @@ public final class JournalReader implements Journal {
   }
 
   @Override
-  public int revision(String attempt) {
-    return database.read(
-        handle ->
-            handle
-                .select("SELECT rev FROM payments WHERE attempt = ?", attempt)
-                .map((row, context) -> row.getInt(1))
-                .findOne()
-                .orElse(0));
+  public boolean holds(Payment revision) {
+    String sql = "SELECT timeline FROM payments WHERE attempt = ? AND rev >= ?";
+    return database
+        .read(
+            handle ->
+                handle
+                    .select(sql, revision.attempt(), revision.rev())
+                    .mapTo(String.class)
+                    .findOne())
+        .stream()
+        .flatMap(JournalReader::steps)
+        .anyMatch(
+            step ->
+                step.status() == revision.state()
+                    && step.at().toEpochMilli() == revision.updatedMs());
+  }
+
+  private static Stream<Step> steps(String timeline) {
+    return timeline.lines().map(step -> Json.read(step, Step.class));
   }
 
   @Override
@@ -101,7 +113,7 @@ public final class JournalReader implements Journal {
         row.getInt("queries"),
         row.getString("last_query"),
         Columns.instant(row, "next_query_ms"),
-        row.getString("timeline").lines().map(step -> Json.read(step, Step.class)).toList());
+        steps(row.getString("timeline")).toList());
   }
 
   @Override

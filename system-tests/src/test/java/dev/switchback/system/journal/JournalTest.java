@@ -6,10 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.payment.Change;
+import dev.switchback.payment.Journal;
 import dev.switchback.payment.JournalDelay;
+import dev.switchback.payment.Payment;
+import dev.switchback.payment.Target;
 import dev.switchback.redis.Redis;
 import dev.switchback.redis.RedisPayments;
 import dev.switchback.sql.Database;
+import dev.switchback.sql.JournalReader;
 import dev.switchback.sql.JournalWriter;
 import dev.switchback.sql.SqlOutbox;
 import dev.switchback.system.harness.Answer;
@@ -49,6 +53,22 @@ class JournalTest {
   @AfterParameterizedClassInvocation
   static void stop() {
     stack.close();
+  }
+
+  @Test
+  void anotherChangeWithTheSameRevisionDoesNotVouchForOneThatAFailoverLost() {
+    String attempt = till.pay("overtaken", "PENDING");
+    till.awaitDrained();
+    try (Database database = new Database(stack.config().database())) {
+      Journal journal = new JournalReader(database);
+      Payment pending = journal.holder(Target.attempt(attempt)).orElseThrow();
+      Payment lost = Payment.parse(pending.json().replace("PENDING", "SUCCEEDED"));
+      assertThat(journal.holds(lost)).isFalse();
+
+      till.resolve(attempt, "CANCELLED");
+      assertThat(journal.holds(lost)).isFalse();
+      assertThat(journal.holds(pending)).isTrue();
+    }
   }
 
   @Test
