@@ -107,7 +107,8 @@ local function await_replicas(link, wanted, timeout_ms)
 end
 
 --- Sentinel may promote any replica. So a write that some replica lacks counts only if the
---- Sentinels, asked after it, have begun no failover: a later one prefers a replica that has it.
+--- Sentinels, asked after it, have begun no failover: a later one goes by offsets that are at most
+--- a second old, and prefers the replica that is ahead.
 ---@private
 ---@param link table is released
 ---@param primary? Primary

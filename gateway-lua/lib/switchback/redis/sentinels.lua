@@ -93,10 +93,10 @@ function Sentinels:doubt(primary)
   local agreeing = 0
   for _, view in ipairs((self:ask_all(self.silent))) do
     local same = view.host == primary.host and view.port == primary.port
-    if view.config_epoch > primary.config_epoch or same and view.failing_over then
+    if supersedes(view, primary) or same and view.failing_over then
       return "the primary is being replaced"
     end
-    agreeing = agreeing + (same and 1 or 0)
+    agreeing = agreeing + ((same or view.config_epoch == primary.config_epoch) and 1 or 0)
   end
   if 2 * agreeing < #self.settings.nodes then
     return "a replica is missing, and too few Sentinels confirm the primary"

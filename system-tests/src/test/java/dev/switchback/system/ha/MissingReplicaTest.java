@@ -35,8 +35,7 @@ class MissingReplicaTest {
   void aPrimaryThatOutlivesItsFailoverGetsNoPaymentSentThatItsSuccessorLacks() {
     // Without a daemon, the journal cannot make up for a lost claim.
     stack.stopDaemon();
-    // Thus the other replica goes on confirming the old primary's claims.
-    redis.spare().client().sendCommand(Protocol.Command.ACL, "SETUSER", "default", "-slaveof");
+    keepTheSpareWithTheOldPrimary();
 
     redis.failOver();
     eventually(() -> assertThat(pay()).isEqualTo(503));
@@ -47,6 +46,21 @@ class MissingReplicaTest {
         .map(request -> "hc:pay:key:0::" + request.header("Idempotency-Key"))
         .isNotEmpty()
         .allMatch(redis.successor().client()::exists, "known to the new primary");
+  }
+
+  @Test
+  void theSentinelThatIsStillMovingReplicasCountsForTheNewPrimary() {
+    redis.killSentinels(1);
+    keepTheSpareWithTheOldPrimary();
+    redis.failOver();
+    redis.awaitPromotion();
+
+    eventually(() -> assertThat(pay()).isEqualTo(200));
+    assertThat(redis.isFailingOver()).isTrue();
+  }
+
+  private void keepTheSpareWithTheOldPrimary() {
+    redis.spare().client().sendCommand(Protocol.Command.ACL, "SETUSER", "default", "-slaveof");
   }
 
   @Test

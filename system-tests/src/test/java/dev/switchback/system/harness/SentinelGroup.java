@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import redis.clients.jedis.Jedis;
@@ -97,9 +98,20 @@ public final class SentinelGroup implements AutoCloseable {
 
   /** Promotes the successor while the primary runs on, as after a stall that ends too late. */
   public void failOver() {
-    try (Jedis sentinel = new Jedis("127.0.0.1", ports.get(0))) {
+    try (Jedis sentinel = lastSentinel()) {
+      sentinel.sentinelSet(MASTER, Map.of("failover-timeout", "60000"));
       eventually(() -> sentinel.sentinelFailover(MASTER));
     }
+  }
+
+  public boolean isFailingOver() {
+    try (Jedis sentinel = lastSentinel()) {
+      return sentinel.sentinelMaster(MASTER).containsKey("failover-state");
+    }
+  }
+
+  private Jedis lastSentinel() {
+    return new Jedis("127.0.0.1", ports.get(2));
   }
 
   public void killSentinels(int howMany) {
