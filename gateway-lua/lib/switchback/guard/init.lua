@@ -168,7 +168,7 @@ function Guard:pay(request, dispatch)
   local answer, result = self:decide(request, dispatch)
   self.results:add(1, result)
   if result ~= "forwarded" then
-    request.note = result
+    request.note = result == "bad_request" and answer.code or result
   end
   return answer
 end

@@ -24,6 +24,10 @@ abstract class OutboxChangeCommand extends ConfiguredCommand {
     if (count == 0 && id != null) {
       throw new Refusal("the outbox has no event '" + id + "'; see `switchback outbox list`");
     }
+    // A receiver that has left the file still has its events; only a name with none is a slip.
+    if (count == 0 && receiver != null && !config().outbox().receivers().contains(receiver)) {
+      throw usageError("unknown receiver '" + receiver + "'; see `switchback outbox list`");
+    }
     return count == 1 ? "1 event" : count + " events";
   }
 }

@@ -197,4 +197,16 @@ class RoutesTest {
                 .matches(line -> line.path("channel").asText().equals("standby"))
                 .matches(line -> line.path("attempts").asInt() == 2));
   }
+
+  @Test
+  void theAccessLogNamesTheCodeOfARefusedKey() {
+    send(STACK, "POST", "/tiers/unquoted", "Idempotency-Key: \"k");
+
+    eventually(
+        () ->
+            assertThat(Files.readAllLines(STACK.dir().resolve("data/access.log")))
+                .filteredOn(line -> line.contains("unquoted"))
+                .map(line -> Json.tree(line).path("outcome").asText())
+                .containsExactly("invalid_key"));
+  }
 }

@@ -145,6 +145,7 @@ class OutboxTest {
 
     ORDERS.clear();
     ORDERS.takeAll();
+    assertThat(stack.cli("outbox", "retry", "--receiver", "odrers").exit()).isEqualTo(2);
     assertThat(stack.cli("outbox", "retry", "--receiver", "orders").exit()).isZero();
     till.awaitDelivered();
 
