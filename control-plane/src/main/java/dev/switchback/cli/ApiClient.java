@@ -16,31 +16,32 @@ import java.util.concurrent.CompletionException;
 
 /** Calls the daemon with the admin token, or this node's gateway with the key that they share. */
 final class ApiClient {
-  private static final Duration TIMEOUT = Duration.ofSeconds(90);
-  private static final Duration GATEWAY_TIMEOUT = Duration.ofSeconds(10);
-  private static final int MAX_ANSWER_BYTES = 64 << 20;
+  private record Limits(Duration timeout, int answerBytes) {}
+
+  private static final Limits DAEMON = new Limits(Duration.ofSeconds(90), 64 << 20);
+  private static final Limits GATEWAY = new Limits(Duration.ofSeconds(10), 1 << 20);
 
   private final String part;
   private final String url;
   private final String bearer;
-  private final Duration timeout;
+  private final Limits limits;
   private final BoundedHttp http = new BoundedHttp(null);
 
-  private ApiClient(String part, String url, String bearer, Duration timeout) {
+  private ApiClient(String part, String url, String bearer, Limits limits) {
     this.part = part;
     this.url = url;
     this.bearer = bearer;
-    this.timeout = timeout;
+    this.limits = limits;
   }
 
   static ApiClient daemon(Config config) {
     AdminConfig admin = config.admin();
-    return new ApiClient("daemon", admin.url().toString(), admin.token().reveal(), TIMEOUT);
+    return new ApiClient("daemon", admin.url().toString(), admin.token().reveal(), DAEMON);
   }
 
   static ApiClient gateway(Config config) {
     String url = "http://" + config.gateway().listen().reachable();
-    return new ApiClient("gateway", url, config.admin().gatewayKey(), GATEWAY_TIMEOUT);
+    return new ApiClient("gateway", url, config.admin().gatewayKey(), GATEWAY);
   }
 
   JsonNode get(String path) {
@@ -62,7 +63,7 @@ final class ApiClient {
   private JsonNode send(HttpRequest.Builder request) {
     HttpResponse<byte[]> answer;
     try {
-      answer = http.send(request.build(), timeout, MAX_ANSWER_BYTES).join();
+      answer = http.send(request.build(), limits.timeout(), limits.answerBytes()).join();
     } catch (CompletionException e) {
       throw new Refusal(
           "no answer from the %s at %s: %s; it must be running"
