@@ -63,6 +63,10 @@ public final class Daemon implements AutoCloseable {
     return server.endpoints();
   }
 
+  void check(Config config) {
+    parts.forEach(part -> part.check(config));
+  }
+
   public void reconfigure(Config config) {
     server.reconfigure(config.admin());
     parts.forEach(part -> part.reconfigure(config));

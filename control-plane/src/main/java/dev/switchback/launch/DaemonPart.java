@@ -11,6 +11,9 @@ public interface DaemonPart extends AutoCloseable {
   /** Neither waits for Redis or the database, nor fails without them. */
   void start();
 
+  /** Throws if the part could not take up this configuration. Changes nothing. */
+  default void check(Config config) {}
+
   default void reconfigure(Config config) {}
 
   default Optional<String> whyUnready() {

@@ -1,9 +1,6 @@
 package dev.switchback.launch;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.switchback.config.Config;
-import java.util.concurrent.atomic.AtomicReference;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,14 +18,13 @@ public final class DaemonProcess {
     foreground.onStop(control::close);
     Daemon daemon = Daemon.start(config);
     foreground.onStop(daemon::close);
-    AtomicReference<Config> inForce = new AtomicReference<>(config);
     control.onReload(
         source -> {
           Config next = Reloads.next(config, source);
-          Reloads.requireUsableFiles(requireNonNull(inForce.get()), next);
+          daemon.check(next);
+          Reloads.requireUsableCaFiles(next);
           return () -> {
             daemon.reconfigure(next);
-            inForce.set(next);
             LOG.info("the daemon reloaded {}", source);
           };
         });

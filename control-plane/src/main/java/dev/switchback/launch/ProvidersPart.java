@@ -53,6 +53,11 @@ public final class ProvidersPart implements DaemonPart {
   }
 
   @Override
+  public void check(Config config) {
+    providers.check(config.channels().values());
+  }
+
+  @Override
   public void reconfigure(Config config) {
     providers.configure(config.channels().values());
   }

@@ -1,14 +1,10 @@
 package dev.switchback.launch;
 
-import dev.switchback.config.ChannelConfig;
 import dev.switchback.config.Config;
 import dev.switchback.config.ConfigException;
 import dev.switchback.config.ConfigSource;
 import dev.switchback.config.OutboxConfig;
-import dev.switchback.config.ProviderConfig;
 import dev.switchback.http.Tls;
-import dev.switchback.provider.Providers;
-import java.time.Clock;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -27,16 +23,8 @@ final class Reloads {
   }
 
   /** Opens the files that the daemon's parts will, so that none fails after another has changed. */
-  static void requireUsableFiles(Config running, Config next) {
-    for (ChannelConfig channel : next.channels().values()) {
-      channel.probes().caFiles().forEach(Tls::trusting);
-      ChannelConfig before = running.channels().get(channel.name());
-      ProviderConfig provider = channel.provider();
-      // An unchanged account serves on with the keys that it has read.
-      if (provider != null && (before == null || !provider.equals(before.provider()))) {
-        Providers.connect(provider, Clock.systemUTC());
-      }
-    }
+  static void requireUsableCaFiles(Config next) {
+    next.channels().values().forEach(channel -> channel.probes().caFiles().forEach(Tls::trusting));
     Stream.concat(
             Stream.of(next.paging().caFile(), next.payments().resolver().caFile()),
             next.outbox().webhooks().stream().map(OutboxConfig.Webhook::caFile))

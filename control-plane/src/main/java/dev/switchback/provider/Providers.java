@@ -41,6 +41,18 @@ public final class Providers {
 
   /** Applies all of it or, when a changed account has a wrong key file, none. */
   public synchronized void configure(Collection<ChannelConfig> channels) {
+    Map<String, Connection> next = connectionsFor(channels);
+    connections.clear();
+    connections.putAll(next);
+    rereadKeyFiles();
+  }
+
+  /** Refuses what {@link #configure} would, and changes nothing. */
+  public synchronized void check(Collection<ChannelConfig> channels) {
+    connectionsFor(channels);
+  }
+
+  private Map<String, Connection> connectionsFor(Collection<ChannelConfig> channels) {
     Map<String, Connection> next = new LinkedHashMap<>();
     for (ChannelConfig channel : channels) {
       ProviderConfig config = channel.provider();
@@ -49,9 +61,7 @@ public final class Providers {
         next.put(channel.name(), old != null && old.config.equals(config) ? old : open(config));
       }
     }
-    connections.clear();
-    connections.putAll(next);
-    rereadKeyFiles();
+    return next;
   }
 
   /** Takes up replaced key files. While they are wrong or half replaced, the old keys serve. */

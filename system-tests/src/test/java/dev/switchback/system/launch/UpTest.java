@@ -3,6 +3,7 @@ package dev.switchback.system.launch;
 import static dev.switchback.system.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.switchback.launch.Programs;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.Ports;
@@ -11,7 +12,6 @@ import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
@@ -47,22 +47,13 @@ class UpTest {
   private ProcessHandle child(String commandPart) {
     return up.handle()
         .children()
-        .filter(child -> commandLine(child).contains(commandPart))
+        .filter(child -> Programs.title(child).contains(commandPart))
         .findFirst()
         .orElseThrow();
   }
 
-  /** Empty once the process has ended, even if nobody has reaped it yet. */
-  private static String commandLine(ProcessHandle process) {
-    try {
-      return Files.readString(Path.of("/proc/" + process.pid() + "/cmdline"));
-    } catch (IOException ended) {
-      return "";
-    }
-  }
-
   private static void assertGone(List<ProcessHandle> processes) {
-    assertThat(processes).map(UpTest::commandLine).containsOnly("");
+    assertThat(processes).map(Programs::title).containsOnly("");
   }
 
   @Test
@@ -99,7 +90,7 @@ class UpTest {
       ProcessHandle killed = child(part);
       killed.destroyForcibly();
       eventually(() -> assertThat(child(part)).isNotEqualTo(killed));
-      eventually(() -> assertThat(workers).allMatch(worker -> commandLine(worker).isEmpty()));
+      eventually(() -> assertThat(workers).allMatch(worker -> Programs.title(worker).isEmpty()));
     }
     eventually(() -> assertThat(Http.get(readyz).status()).isEqualTo(200));
     eventually(() -> assertThat(pay("third").header("X-Payment-Channel")).isEqualTo("unionpay"));
