@@ -89,6 +89,14 @@ end
 
 --- WAIT counts only the writes of its own connection. It gives up before the socket would.
 ---@param link table
+---@param wanted integer
+---@param timeout_ms integer
+---@return integer? confirmed, string? err
+local function wait_patiently(link, wanted, timeout_ms)
+  return link:wait(wanted, math.ceil(timeout_ms * 0.8))
+end
+
+---@param link table
 ---@param wanted integer one of them must confirm; the others get a moment
 ---@param timeout_ms integer
 ---@return integer? confirmed, string? err
@@ -98,7 +106,7 @@ local function await_replicas(link, wanted, timeout_ms)
     confirmed, err = link:wait(wanted, STRAGGLER_MS)
   end
   if wanted > 0 and confirmed == 0 then
-    confirmed, err = link:wait(1, math.ceil(timeout_ms * 0.8))
+    confirmed, err = wait_patiently(link, 1, timeout_ms)
     if confirmed == 0 then
       return nil, "no replica confirmed the write"
     end
@@ -108,7 +116,8 @@ end
 
 --- Sentinel may promote any replica. So a write that some replica lacks counts only if the
 --- Sentinels, asked after it, have begun no failover: a later one goes by offsets that are at most
---- a second old, and prefers the replica that is ahead.
+--- a second old, and prefers the replica that is ahead. If they cannot say so, a replica that is
+--- only slow is worth the wait.
 ---@private
 ---@param link table is released
 ---@param primary? Primary
@@ -117,10 +126,14 @@ end
 ---@return string? err why a failover could lose the write
 function Client:secure(link, primary, replicas, timeout_ms)
   local confirmed, err = await_replicas(link, primary and replicas or math.min(replicas, 1), timeout_ms)
-  connection.release(link, confirmed)
   if confirmed and primary and confirmed < math.max(replicas, primary.replicas) then
-    return self.sentinels:doubt(primary)
+    err = self.sentinels:doubt(primary)
+    if err and replicas >= primary.replicas then
+      confirmed = wait_patiently(link, replicas, timeout_ms)
+      err = (confirmed or 0) < replicas and err or nil
+    end
   end
+  connection.release(link, confirmed)
   return err
 end
 

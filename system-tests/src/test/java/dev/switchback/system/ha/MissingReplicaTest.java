@@ -8,6 +8,7 @@ import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.SentinelGroup;
 import dev.switchback.system.harness.Stack;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -82,6 +83,20 @@ class MissingReplicaTest {
     int sent = stack.backend().received().size();
     assertThat(pay()).isEqualTo(503);
     assertThat(stack.backend().received()).hasSize(sent);
+  }
+
+  @Test
+  void withoutMostSentinelsASlowReplicaDelaysAPaymentAndDoesNotRefuseIt() {
+    redis.killSentinels(2);
+    redis.spare().freeze();
+    int sent = stack.backend().received().size();
+
+    CompletableFuture<Integer> status = CompletableFuture.supplyAsync(this::pay);
+    consistently(Duration.ofMillis(200), () -> assertThat(status).isNotDone());
+    assertThat(stack.backend().received()).hasSize(sent);
+
+    redis.spare().thaw();
+    assertThat(status.join()).isEqualTo(200);
   }
 
   private int pay() {
