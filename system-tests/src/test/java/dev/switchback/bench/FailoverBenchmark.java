@@ -5,15 +5,16 @@ import static dev.switchback.bench.Wave.Proxy.SWITCHBACK;
 
 import dev.switchback.bench.Traffic.Latency;
 import dev.switchback.bench.Wave.Proxy;
+import dev.switchback.bench.Wave.Scenario;
 import dev.switchback.bench.Wave.Trial;
 import java.nio.file.Files;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.Collectors;
 
 /** How many payments a broken channel costs, behind Switchback and behind HAProxy. */
 public final class FailoverBenchmark implements Benchmark {
@@ -36,24 +37,14 @@ public final class FailoverBenchmark implements Benchmark {
                 new Traffic(1, Latency.FAST, 20, 30),
                 new Traffic(1, Latency.SLOW, 20, 30)));
     try (Nginx backend = backend()) {
-      // Round 0 is not counted: in a cold JVM the load itself stalls, for both proxies.
-      for (int round = 0; round <= rounds; round++) {
-        try (Wave wave = new Wave(backend, round)) {
-          FAULTS.forEach(fault -> wave.add(BUSY, fault, true));
-          wave.add(BUSY_AND_SLOW, Fault.NONE, true);
-          List<Trial> played = wave.play();
-          trials.addAll(round == 0 ? List.of() : played);
-        }
+      // Not counted: in a cold JVM the load itself stalls, for both proxies.
+      play(backend, 0, List.of(new Scenario(BUSY, Fault.HANG, true)));
+      List<Scenario> repeated = new ArrayList<>(withEachFault(List.of(BUSY), true));
+      repeated.add(new Scenario(BUSY_AND_SLOW, Fault.NONE, true));
+      for (int round = 1; round <= rounds; round++) {
+        trials.addAll(play(backend, round, repeated));
       }
-      // In one wave, the slow and busy trials would use up the backend's connections.
-      Map<Boolean, List<Traffic>> byBusy =
-          others.stream().collect(Collectors.partitioningBy(BUSY_AND_SLOW::equals));
-      for (List<Traffic> group : byBusy.values()) {
-        try (Wave wave = new Wave(backend, 1)) {
-          group.forEach(traffic -> FAULTS.forEach(fault -> wave.add(traffic, fault, false)));
-          trials.addAll(wave.play());
-        }
-      }
+      trials.addAll(play(backend, 1, withEachFault(others, false)));
     }
 
     report.section(
@@ -73,6 +64,27 @@ public final class FailoverBenchmark implements Benchmark {
         "failover.svg",
         FailoverPlot.svg(
             of(HAPROXY, BUSY, Fault.HANG).get(0), of(SWITCHBACK, BUSY, Fault.HANG).get(0)));
+  }
+
+  private static List<Scenario> withEachFault(List<Traffic> traffics, boolean withDaemon) {
+    return traffics.stream()
+        .flatMap(traffic -> FAULTS.stream().map(fault -> new Scenario(traffic, fault, withDaemon)))
+        .toList();
+  }
+
+  private static List<Trial> play(Nginx backend, long seed, List<Scenario> scenarios)
+      throws InterruptedException {
+    List<Trial> played = new ArrayList<>();
+    Deque<Scenario> waiting = new ArrayDeque<>(scenarios);
+    while (!waiting.isEmpty()) {
+      try (Wave wave = new Wave(backend, seed)) {
+        do {
+          wave.add(waiting.remove());
+        } while (!waiting.isEmpty() && wave.hasRoomFor(waiting.element()));
+        played.addAll(wave.play());
+      }
+    }
+    return played;
   }
 
   private static Nginx backend() throws Exception {

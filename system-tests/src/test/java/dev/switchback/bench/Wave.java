@@ -17,6 +17,12 @@ final class Wave implements AutoCloseable {
   private static final Map<String, Integer> PERCENT =
       Map.of("wechat", 50, "alipay", 30, "bank", 20);
 
+  /** More would saturate two cores, and measure the machine instead of the proxies. */
+  private static final int MAX_PER_SECOND = 600;
+
+  /** With the daemon, every channel has an HTTP probe that keeps passing. */
+  record Scenario(Traffic traffic, Fault fault, boolean withDaemon) {}
+
   enum Proxy {
     HAPROXY,
     SWITCHBACK
@@ -58,14 +64,22 @@ final class Wave implements AutoCloseable {
   private final long seed;
   private final List<Callable<Trial>> trials = new ArrayList<>();
   private final List<AutoCloseable> servers = new ArrayList<>();
+  private int perSecond;
 
   Wave(Nginx backend, long seed) {
     this.backend = backend;
     this.seed = seed;
   }
 
-  /** With the daemon, every channel has an HTTP probe that keeps passing. */
-  void add(Traffic traffic, Fault fault, boolean withDaemon) {
+  boolean hasRoomFor(Scenario scenario) {
+    return perSecond + scenario.traffic().perSecond() <= MAX_PER_SECOND;
+  }
+
+  void add(Scenario scenario) {
+    Traffic traffic = scenario.traffic();
+    Fault fault = scenario.fault();
+    perSecond += traffic.perSecond();
+
     Haproxy haproxy = Haproxy.start(backend.port());
     servers.add(haproxy);
     trials.add(
@@ -76,7 +90,7 @@ final class Wave implements AutoCloseable {
 
     Stack stack = Stack.create(configuration());
     servers.add(stack);
-    if (withDaemon) {
+    if (scenario.withDaemon()) {
       stack.startDaemon();
     }
     stack.startGateway();
