@@ -23,6 +23,7 @@ public final class Checks {
     String channels = String.join(", ", config.channels().keySet());
     findings.add(Finding.ok("configuration", config.file() + " is valid; channels: " + channels));
     findings.add(nginx());
+    findings.addAll(CaFiles.failures(config));
     findings.addAll(HealthChecks.offline(config));
     findings.addAll(ProviderChecks.offline(config));
     findings.addAll(PaymentChecks.offline(config));

@@ -22,7 +22,7 @@ public final class DaemonProcess {
         source -> {
           Config next = Reloads.next(config, source);
           daemon.check(next);
-          Reloads.requireUsableCaFiles(next);
+          CaFiles.requireUsable(next);
           return () -> {
             daemon.reconfigure(next);
             LOG.info("the daemon reloaded {}", source);

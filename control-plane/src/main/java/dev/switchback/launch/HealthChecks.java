@@ -5,15 +5,12 @@ import dev.switchback.config.ChannelConfig;
 import dev.switchback.config.Config;
 import dev.switchback.config.Finding;
 import dev.switchback.http.BoundedHttp;
-import dev.switchback.http.Tls;
 import dev.switchback.paging.Pager;
 import dev.switchback.probe.ProbeResult;
 import dev.switchback.probe.Probes;
 import java.net.URI;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
@@ -29,21 +26,8 @@ public final class HealthChecks {
         findings.add(
             Finding.warning(subject, "none, so only failing payments can take the channel out"));
       }
-      channel.probes().caFiles().forEach(file -> unusable(subject, file).ifPresent(findings::add));
     }
-    Optional.ofNullable(config.paging().caFile())
-        .flatMap(file -> unusable("paging", file))
-        .ifPresent(findings::add);
     return findings;
-  }
-
-  private static Optional<Finding> unusable(String subject, Path caFile) {
-    try {
-      Tls.trusting(caFile);
-      return Optional.empty();
-    } catch (Refusal e) {
-      return Optional.of(Finding.failure(subject, String.valueOf(e.getMessage())));
-    }
   }
 
   /** Channels are probed side by side, or many hanging ones would take minutes. */

@@ -1,19 +1,15 @@
 package dev.switchback.launch;
 
+import dev.switchback.Refusal;
 import dev.switchback.config.Backend;
 import dev.switchback.config.Config;
 import dev.switchback.config.ConfigException;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
+import dev.switchback.http.Tls;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
-import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
 import java.util.Base64;
-import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -46,25 +42,15 @@ final class TrustedRoots {
   private static Set<String> roots(Config config, String key, @Nullable Path caFile) {
     try {
       Set<String> roots = new TreeSet<>();
-      for (Certificate root : caFile == null ? javaDefaults() : read(caFile)) {
+      for (Certificate root : caFile == null ? javaDefaults() : Tls.roots(caFile)) {
         roots.add(
             "-----BEGIN CERTIFICATE-----\n"
                 + Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(root.getEncoded())
                 + "\n-----END CERTIFICATE-----\n");
       }
-      if (roots.isEmpty()) {
-        throw new CertificateException("there are none");
-      }
       return roots;
-    } catch (IOException | GeneralSecurityException e) {
-      throw new ConfigException(config.file(), key, "cannot read certificates: " + e.getMessage());
-    }
-  }
-
-  private static Collection<? extends Certificate> read(Path caFile)
-      throws IOException, CertificateException {
-    try (InputStream pem = Files.newInputStream(caFile)) {
-      return CertificateFactory.getInstance("X.509").generateCertificates(pem);
+    } catch (Refusal | GeneralSecurityException e) {
+      throw new ConfigException(config.file(), key, String.valueOf(e.getMessage()));
     }
   }
 

@@ -76,6 +76,30 @@ class CommandLineTest {
     assertThat(result.out()).containsPattern("failure +redis").containsPattern("failure +backend");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          gateway.ca_file | gateway: {ca_file: ca.pem}
+          redis.ca_file | redis: {url: "rediss://127.0.0.1", ca_file: ca.pem}
+          payments.ca_file | payments: {ca_file: ca.pem}
+          paging.ca_file | paging: {ca_file: ca.pem}
+          channels.bank.probes | channels: {bank: {probes: {http: {url: "$BACKEND/", ca_file: ca.pem}}}}
+          outbox.webhooks.a.ca_file | outbox: {webhooks: {a: {url: "$BACKEND/", ca_file: ca.pem, \
+          secret: whsec_MDEyMzQ1Njc4OWFiY2RlZjAxMjM0NTY3ODlhYmNkZWY=}}}
+          """)
+  void checkNamesEveryCaFileThatHoldsNoCertificate(String key, String yaml) throws IOException {
+    stack.configure(yaml);
+    for (String content : List.of("", "text")) {
+      Files.writeString(stack.dir().resolve("ca.pem"), content);
+      Program.Result result = stack.cli("check");
+
+      assertThat(result.exit()).as(result.err()).isEqualTo(1);
+      assertThat(result.out()).containsPattern("failure +" + key + " .*ca.pem holds no PEM");
+    }
+  }
+
   @Test
   void everyCommandsHelpHasAnExample() {
     String commands = Stack.command("--help").out().split("Commands:", 2)[1];
