@@ -42,9 +42,7 @@ final class ReconcileReport {
     out.print(run.substring(0, run.length() - 1) + ",\"differences\":[");
     AtomicReference<String> separator = new AtomicReference<>("\n");
     runs.forEachDifference(
-        stored.id(),
-        Long.MAX_VALUE,
-        one -> out.print(separator.getAndSet(",\n") + Json.write(one)));
+        stored.id(), one -> out.print(separator.getAndSet(",\n") + Json.write(one)));
     out.println("]}");
   }
 
@@ -65,7 +63,6 @@ final class ReconcileReport {
     Run run = stored.run();
     runs.forEachDifference(
         stored.id(),
-        Long.MAX_VALUE,
         one ->
             printCsvRow(
                 run.channel(),

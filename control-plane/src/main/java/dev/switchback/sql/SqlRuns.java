@@ -21,6 +21,8 @@ public final class SqlRuns implements Runs {
   private static final int ROWS_PER_FETCH = 5000;
   private static final String FINISHED =
       "SELECT id, document FROM reconciliations WHERE status IS NOT NULL";
+  private static final String DIFFERENCES =
+      "SELECT document FROM reconciliation_differences WHERE run = ? ORDER BY order_no, kind";
   private static final RowMapper<Stored> STORED =
       (row, context) -> new Stored(row.getLong(1), Json.read(row.getString(2), Run.class));
 
@@ -146,12 +148,19 @@ public final class SqlRuns implements Runs {
 
   /** In the order of their order numbers. */
   public void forEachDifference(long id, long limit, Consumer<Difference> action) {
-    String sql =
-        "SELECT document FROM reconciliation_differences WHERE run = ? ORDER BY order_no, kind LIMIT ?";
+    scanDifferences(DIFFERENCES + " LIMIT ?", action, id, limit);
+  }
+
+  /** Any LIMIT, however large, has SQLite sort a million rows four times as slowly. */
+  public void forEachDifference(long id, Consumer<Difference> action) {
+    scanDifferences(DIFFERENCES, action, id);
+  }
+
+  private void scanDifferences(String sql, Consumer<Difference> action, Object... values) {
     database.scan(
         handle ->
             handle
-                .select(sql, id, limit)
+                .select(sql, values)
                 .setFetchSize(ROWS_PER_FETCH)
                 .map((row, context) -> Json.read(row.getString(1), Difference.class))
                 .forEach(action));
