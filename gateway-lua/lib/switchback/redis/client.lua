@@ -116,8 +116,8 @@ end
 
 --- Sentinel may promote any replica. So a write that some replica lacks counts only if the
 --- Sentinels, asked after it, have begun no failover: a later one goes by offsets that are at most
---- a second old, and prefers the replica that is ahead. If they cannot say so, a replica that is
---- only slow is worth the wait.
+--- a second old, and prefers the replica that is ahead. If too few answer, a replica that is only
+--- slow is worth the wait.
 ---@private
 ---@param link table is released
 ---@param primary? Primary
@@ -127,8 +127,9 @@ end
 function Client:secure(link, primary, replicas, timeout_ms)
   local confirmed, err = await_replicas(link, primary and replicas or math.min(replicas, 1), timeout_ms)
   if confirmed and primary and confirmed < math.max(replicas, primary.replicas) then
-    err = self.sentinels:doubt(primary)
-    if err and replicas >= primary.replicas then
+    local replaced
+    err, replaced = self.sentinels:doubt(primary)
+    if err and not replaced and replicas >= primary.replicas then
       confirmed = wait_patiently(link, replicas, timeout_ms)
       err = (confirmed or 0) < replicas and err or nil
     end

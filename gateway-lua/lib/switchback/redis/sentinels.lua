@@ -89,12 +89,13 @@ end
 --- The silent ones are left to the next round, or each would delay every payment.
 ---@param primary Primary
 ---@return string? doubt nil if they say, now, that it is the primary and is not being replaced
+---@return boolean? replaced a failover has begun
 function Sentinels:doubt(primary)
   local agreeing = 0
   for _, view in ipairs((self:ask_all(self.silent))) do
     local same = view.host == primary.host and view.port == primary.port
     if supersedes(view, primary) or same and view.failing_over then
-      return "the primary is being replaced"
+      return "the primary is being replaced", true
     end
     agreeing = agreeing + ((same or view.config_epoch == primary.config_epoch) and 1 or 0)
   end

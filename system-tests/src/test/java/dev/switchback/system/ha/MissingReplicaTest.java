@@ -17,7 +17,8 @@ import redis.clients.jedis.Protocol;
 /** A replica that stops confirming claims may be dead, or may have been promoted. */
 class MissingReplicaTest {
   private final SentinelGroup redis = SentinelGroup.start();
-  private final Stack stack = Stack.create(redis.yaml()).allowLog("Redis").start();
+  private final Stack stack =
+      Stack.create(redis.yaml()).configure("redis: {timeout: 5s}").allowLog("Redis").start();
   private int payments;
 
   @BeforeEach
@@ -88,6 +89,8 @@ class MissingReplicaTest {
   @Test
   void withoutMostSentinelsASlowReplicaDelaysAPaymentAndDoesNotRefuseIt() {
     redis.killSentinels(2);
+    // A replica is waited for only if it has confirmed something within the last second.
+    assertThat(pay()).isEqualTo(200);
     redis.spare().freeze();
     int sent = stack.backend().received().size();
 
