@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Opens every {@code ca_file} but the providers', which are opened with their keys. */
@@ -18,20 +19,20 @@ final class CaFiles {
   private CaFiles() {}
 
   static List<Finding> failures(Config config) {
-    return settings(config).stream().map(CaFiles::failure).flatMap(Optional::stream).toList();
+    Setting gateway = new Setting("gateway.ca_file", config.gateway().caFile());
+    return failures(Stream.concat(Stream.of(gateway), ofDaemon(config)));
   }
 
-  /** For a reload, so that no part fails on its file after another has changed. */
+  /** For the daemon's reload, so that no part fails on its file after another has changed. */
   static void requireUsable(Config config) {
-    List<Finding> failures = failures(config);
+    List<Finding> failures = failures(ofDaemon(config));
     if (!failures.isEmpty()) {
       throw new ConfigException(config.file(), failures.get(0).subject(), failures.get(0).text());
     }
   }
 
-  private static List<Setting> settings(Config config) {
+  private static Stream<Setting> ofDaemon(Config config) {
     List<Setting> all = new ArrayList<>();
-    all.add(new Setting("gateway.ca_file", config.gateway().caFile()));
     all.add(new Setting("redis.ca_file", config.redis().login().caFile()));
     all.add(new Setting("payments.ca_file", config.payments().resolver().caFile()));
     all.add(new Setting("paging.ca_file", config.paging().caFile()));
@@ -42,7 +43,11 @@ final class CaFiles {
       String key = "channels." + channel.name() + ".probes";
       channel.probes().caFiles().forEach(file -> all.add(new Setting(key, file)));
     }
-    return all;
+    return all.stream();
+  }
+
+  private static List<Finding> failures(Stream<Setting> settings) {
+    return settings.map(CaFiles::failure).flatMap(Optional::stream).toList();
   }
 
   private static Optional<Finding> failure(Setting setting) {

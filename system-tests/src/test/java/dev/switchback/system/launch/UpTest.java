@@ -62,6 +62,9 @@ class UpTest {
     eventually(() -> assertThat(pay("first").status()).isEqualTo(200));
 
     stack.configure("channels: {wechat: ~, alipay: ~, bank: ~, unionpay: {weight: 1}}");
+    // No backend has TLS, and the daemon has no use for the gateway's roots.
+    Files.createFile(stack.dir().resolve("placeholder.pem"));
+    stack.configure("gateway: {ca_file: placeholder.pem}");
     assertThat(stack.cli("reload").out()).contains("The gateway now", "The daemon now");
     assertThat(pay("second").header("X-Payment-Channel")).isEqualTo("unionpay");
 
