@@ -101,6 +101,7 @@ end
 ---@param timeout_ms integer
 ---@return integer? confirmed, string? err
 local function await_replicas(link, wanted, timeout_ms)
+  ---@type integer?, string?
   local confirmed, err = 0, nil
   if wanted > 1 then
     confirmed, err = link:wait(wanted, STRAGGLER_MS)
