@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.eclipse.jetty.io.EofException;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.ServerConnector;
 import org.jdbi.v3.core.JdbiException;
@@ -106,6 +107,8 @@ public final class AdminServer implements AutoCloseable {
     router.exception(
         HttpResponseException.class,
         (e, request) -> problem(request, e.getStatus(), e.getMessage()));
+    router.exception(
+        EofException.class, (e, request) -> problem(request, 400, "the body ended early"));
     router.exception(JedisException.class, (e, request) -> outage(request, "Redis", e));
     router.exception(JournalDelay.class, (e, request) -> later(request, e.getMessage()));
     router.exception(JdbiException.class, (e, request) -> outage(request, "the database", e));

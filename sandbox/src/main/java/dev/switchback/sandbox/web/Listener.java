@@ -3,6 +3,7 @@ package dev.switchback.sandbox.web;
 import io.javalin.Javalin;
 import io.javalin.config.RoutesConfig;
 import java.util.function.Consumer;
+import org.eclipse.jetty.io.EofException;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
@@ -44,6 +45,9 @@ public final class Listener implements AutoCloseable {
                   setup.jetty.addConnector(
                       (jetty, http) ->
                           connector(new ServerConnector(jetty, new HttpConnectionFactory(http))));
+                  setup.routes.exception(
+                      EofException.class,
+                      (e, request) -> request.status(400).result("the body ended early"));
                   routes.accept(setup.routes);
                 })
             .start();
