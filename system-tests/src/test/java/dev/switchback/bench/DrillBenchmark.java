@@ -16,7 +16,7 @@ public final class DrillBenchmark implements Benchmark {
   @Override
   public void run(Report report, Effort effort) throws IOException {
     int firstSeed = Integer.getInteger("drill.first", 1);
-    int seeds = Integer.getInteger("drill.seeds", effort.pick(1, 22));
+    int seeds = Integer.getInteger("drill.seeds", effort.pick(1, 28));
     Duration length = Duration.ofSeconds(Integer.getInteger("drill.seconds", effort.pick(20, 140)));
     int rate = Integer.getInteger("drill.rate", effort.pick(100, 1000));
     report.section(
