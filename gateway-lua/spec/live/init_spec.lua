@@ -5,7 +5,7 @@ local LANE = "writes"
 describe("live health across workers", function()
   local now_ms, dict, dict_calls, view, ejected, workers
 
-  --- The part of ngx.shared.DICT that the board uses, on the spec's clock.
+  --- The part of ngx.shared.DICT that the shared state uses, on the spec's clock.
   local function new_dict()
     local values, ends_ms, queue = {}, {}, {}
     local calls = {}

@@ -1,7 +1,7 @@
 -- Live-traffic health, as the request path sees it. Each worker notes what it sends and what comes back, hands
 -- that to the judge in batches, and keeps a copy of the pauses. A request itself costs a few table writes.
-local Board = require("switchback.live.board")
-local Duty = require("switchback.live.duty")
+local Leader = require("switchback.live.leader")
+local SharedState = require("switchback.live.shared_state")
 local clear = require("table.clear")
 local lanes = require("switchback.live.lanes")
 
@@ -11,8 +11,8 @@ local IDLE_TURN_S = 0.025
 ---@class switchback.live.Live
 ---@field private is_enabled boolean
 ---@field private now_ms fun(): number
----@field private board switchback.live.Board
----@field private duty switchback.live.Duty
+---@field private shared switchback.live.SharedState
+---@field private leader switchback.live.Leader
 ---@field private lane_of_path table<string, string>
 ---@field private lane_names string[]
 ---@field private pauses table<string, table<string, switchback.live.Pause>> by lane, then by channel
@@ -40,16 +40,16 @@ end
 ---@param deps { settings: table, dict: table, metrics: table, routing: table, now_ms: (fun(): number)? }
 ---@return switchback.live.Live
 function Live.new(deps)
-  local settings, board = deps.settings, Board.new(deps.dict)
+  local settings, shared = deps.settings, SharedState.new(deps.dict)
   local lane_of_path, lane_names = lanes.of_routes(settings.routes or {})
   local self = setmetatable({
     -- With one channel there is nowhere else to send a payment.
     is_enabled = settings.gateway.live_health ~= false and #settings.channels > 1,
     -- The same in every worker, and not moved when the wall clock is set.
     now_ms = deps.now_ms or require("resty.core.time").monotonic_msec,
-    board = board,
-    duty = Duty.new({
-      board = board,
+    shared = shared,
+    leader = Leader.new({
+      shared = shared,
       routing = deps.routing,
       metrics = deps.metrics,
       timeout_ms = longest_timeout_ms(settings),
@@ -99,7 +99,7 @@ end
 function Live:turn(holder)
   local now_ms = self.now_ms()
   self:exchange(now_ms)
-  return self.duty:turn(holder, now_ms)
+  return self.leader:turn(holder, now_ms)
 end
 
 --- Ends the loop. Requests that this worker has yet to finish are still reported.
@@ -107,7 +107,7 @@ end
 function Live:leave(holder)
   self.is_leaving = true
   self:exchange(self.now_ms())
-  self.duty:resign(holder)
+  self.leader:resign(holder)
 end
 
 ---@private
@@ -115,11 +115,11 @@ end
 function Live:exchange(now_ms)
   self.exchanged_ms = now_ms
   if self.length > 0 then
-    self.board:report(self.report)
+    self.shared:report(self.report)
     clear(self.report)
     self.length = 0
   end
-  local edition, pauses = self.board:pauses_since(self.edition)
+  local edition, pauses = self.shared:pauses_since(self.edition)
   if pauses then
     self.edition, self.pauses = edition, lanes.spread(self.lane_names, pauses)
   end
@@ -180,7 +180,7 @@ end
 ---@return boolean true if this request should go to the paused channel all the same
 function Live:take_trial(lane, channel)
   local pause = self.pauses[lane][channel]
-  return pause ~= nil and pause.trial ~= nil and self.board:take_trial(pause.trial)
+  return pause ~= nil and pause.trial ~= nil and self.shared:take_trial(pause.trial)
 end
 
 ---@param lane string

@@ -1,12 +1,12 @@
--- One worker at a time is the judge. It reads every worker's reports, declares pauses and ejects channels.
+-- One worker at a time leads: it runs the judge on every worker's reports, declares pauses and ejects channels.
 -- It saves its evidence as it goes, so another takes over after a reload or a crash.
 local Judge = require("switchback.live.judge")
 
 local SAVE_EVERY_MS = 1000
 local MAX_REPORTS_PER_TURN = 2000
 
----@class switchback.live.Duty
----@field private board switchback.live.Board
+---@class switchback.live.Leader
+---@field private shared switchback.live.SharedState
 ---@field private routing table
 ---@field private timeout_ms number
 ---@field private pauses_total table
@@ -16,14 +16,14 @@ local MAX_REPORTS_PER_TURN = 2000
 ---@field private serving table<string, boolean>
 ---@field private saved_ms number
 ---@field private heard_ms number
-local Duty = {}
-Duty.__index = Duty
+local Leader = {}
+Leader.__index = Leader
 
----@param deps { board: switchback.live.Board, routing: table, metrics: table, timeout_ms: number }
----@return switchback.live.Duty
-function Duty.new(deps)
+---@param deps { shared: switchback.live.SharedState, routing: table, metrics: table, timeout_ms: number }
+---@return switchback.live.Leader
+function Leader.new(deps)
   return setmetatable({
-    board = deps.board,
+    shared = deps.shared,
     routing = deps.routing,
     timeout_ms = deps.timeout_ms,
     pauses_total = deps.metrics:counter(
@@ -39,15 +39,15 @@ function Duty.new(deps)
     serving = {},
     saved_ms = 0,
     heard_ms = 0,
-  }, Duty)
+  }, Leader)
 end
 
 ---@private
 ---@param judge switchback.live.Judge
 ---@param now_ms number
-function Duty:read_reports(judge, now_ms)
+function Leader:read_reports(judge, now_ms)
   for _ = 1, MAX_REPORTS_PER_TURN do
-    local report = self.board:next_report()
+    local report = self.shared:next_report()
     if not report then
       return
     end
@@ -67,7 +67,7 @@ end
 ---@private
 ---@param judge switchback.live.Judge
 ---@return boolean lifted_a_pause
-function Duty:follow_routing(judge)
+function Leader:follow_routing(judge)
   local view, previous = self.routing:view(), self.view
   if view == previous then
     return false
@@ -87,14 +87,14 @@ end
 ---@param holder number tells this worker from every other
 ---@param now_ms number
 ---@return boolean is_busy this worker is the judge, and there is traffic
-function Duty:turn(holder, now_ms)
-  local lease = self.board:hold_lease(holder)
+function Leader:turn(holder, now_ms)
+  local lease = self.shared:hold_lease(holder)
   if not lease then
     self.judge = nil
     return false
   end
   local is_new = lease == "taken" or not self.judge
-  local judge = not is_new and self.judge or Judge.new(self.timeout_ms, self.board:saved_evidence())
+  local judge = not is_new and self.judge or Judge.new(self.timeout_ms, self.shared:saved_evidence())
   self.judge = judge
 
   self:read_reports(judge, now_ms)
@@ -110,10 +110,10 @@ function Duty:turn(holder, now_ms)
   end
   local changed = is_new or lifted or review.changed
   if changed then
-    self.board:declare(judge:pauses())
+    self.shared:declare(judge:pauses())
   end
   if changed or (self.heard_ms > self.saved_ms and now_ms - self.saved_ms >= SAVE_EVERY_MS) then
-    self.board:save_evidence(judge.lanes)
+    self.shared:save_evidence(judge.lanes)
     self.saved_ms = now_ms
   end
   return now_ms - self.heard_ms < 1000
@@ -121,12 +121,12 @@ end
 
 --- Hands over at once, instead of letting the lease run out.
 ---@param holder number
-function Duty:resign(holder)
-  if self.judge and self.board:hold_lease(holder) then
-    self.board:save_evidence(self.judge.lanes)
-    self.board:release_lease()
+function Leader:resign(holder)
+  if self.judge and self.shared:hold_lease(holder) then
+    self.shared:save_evidence(self.judge.lanes)
+    self.shared:release_lease()
   end
   self.judge = nil
 end
 
-return Duty
+return Leader

@@ -14,32 +14,32 @@ local LEASE_S = 0.5
 -- A trial that was taken but never sent is offered again after this long.
 local TRIAL_S = 1
 
----@class switchback.live.Board
+---@class switchback.live.SharedState
 ---@field private dict table an ngx.shared.DICT
-local Board = {}
-Board.__index = Board
+local SharedState = {}
+SharedState.__index = SharedState
 
 ---@param dict table an ngx.shared.DICT
----@return switchback.live.Board
-function Board.new(dict)
-  return setmetatable({ dict = dict }, Board)
+---@return switchback.live.SharedState
+function SharedState.new(dict)
+  return setmetatable({ dict = dict }, SharedState)
 end
 
 --- A full dict drops the report: routing matters more than its evidence.
 ---@param report any[]
-function Board:report(report)
+function SharedState:report(report)
   self.dict:rpush(REPORTS, buffer.encode(report))
 end
 
 ---@return any[]? report the oldest
-function Board:next_report()
+function SharedState:next_report()
   local encoded = self.dict:lpop(REPORTS)
   return encoded and buffer.decode(encoded) --[[@as any[]?]]
 end
 
 ---@param holder number
 ---@return "kept"|"taken"|false
-function Board:hold_lease(holder)
+function SharedState:hold_lease(holder)
   local current = self.dict:get(LEASE)
   if current == holder then
     self.dict:expire(LEASE, LEASE_S)
@@ -48,23 +48,23 @@ function Board:hold_lease(holder)
   return current == nil and self.dict:add(LEASE, holder, LEASE_S) and "taken"
 end
 
-function Board:release_lease()
+function SharedState:release_lease()
   self.dict:delete(LEASE)
 end
 
 ---@param evidence table
-function Board:save_evidence(evidence)
+function SharedState:save_evidence(evidence)
   self.dict:safe_set(EVIDENCE, buffer.encode(evidence))
 end
 
 ---@return table?
-function Board:saved_evidence()
+function SharedState:saved_evidence()
   local encoded = self.dict:get(EVIDENCE)
   return encoded and buffer.decode(encoded) --[[@as table?]]
 end
 
 ---@param pauses switchback.live.Pause[]
-function Board:declare(pauses)
+function SharedState:declare(pauses)
   self.dict:set(PAUSES, pauses[1] and buffer.encode(pauses) or nil)
 end
 
@@ -72,7 +72,7 @@ end
 ---@param known string? the edition last read
 ---@return string? edition
 ---@return switchback.live.Pause[]? pauses nil if unchanged
-function Board:pauses_since(known)
+function SharedState:pauses_since(known)
   local edition = self.dict:get(PAUSES)
   if edition == known then
     return known, nil
@@ -82,8 +82,8 @@ end
 
 ---@param trial string
 ---@return boolean true for one caller only
-function Board:take_trial(trial)
+function SharedState:take_trial(trial)
   return self.dict:add(TRIAL .. trial, true, TRIAL_S) == true
 end
 
-return Board
+return SharedState
