@@ -65,7 +65,7 @@ function Front:write_head(ctx, answer, is_backends)
   if answer.code then
     self.errors:add(1, answer.code)
   end
-  incoming.drop_conditions(ctx.request)
+  incoming.drop_preconditions(ctx.request)
   reply.head(answer)
   self.cors:allow(not is_backends)
 end
@@ -145,7 +145,7 @@ function Front:admit(is_body_read)
   elseif not plan.is_streamed then
     return self:enforce(ctx, plan, is_body_read and "@switchback_proxy" or nil)
   elseif plan.route.mode == "observe" then
-    ctx.outcome, ctx.observation = "observed", self.observer:rehearse(request, plan)
+    ctx.outcome, ctx.prediction = "observed", self.observer:rehearse(request, plan)
   end
   return self:proxy(ctx, nil, "@switchback_stream")
 end
@@ -216,8 +216,8 @@ function Front:log()
   elseif ctx.is_proxied then
     ctx.proxy:finish()
   end
-  if ctx.observation then
-    self.observer:count(ctx.observation, ctx.dispatch)
+  if ctx.prediction then
+    self.observer:count(ctx.prediction, ctx.dispatch)
   end
   access_log.write(ctx)
   self.drain:set(ctx, false)

@@ -15,8 +15,8 @@ if repeated or overruled or not serving.in_force(ejection, store.now_ms) then
   return 0
 end
 -- Several gateways see one fault, which must not count as a relapse.
-for _, standing in ipairs(history.resolve(channels, state)) do
-  if standing.name == name and not standing.alive then
+for _, status in ipairs(history.resolve(channels, state)) do
+  if status.name == name and not status.alive then
     return 0
   end
 end

@@ -18,34 +18,34 @@ local history = { store = store, serving = serving }
 ---@param channels RoutedChannel[]
 ---@param state RoutingState
 ---@param table_at_ms? integer
----@return Standing[]
+---@return ChannelStatus[]
 function history.resolve(channels, state, table_at_ms)
   local moment = { now_ms = store.now_ms, table_at_ms = table_at_ms, in_window = maintenance.active }
   return serving.resolve(channels, state, moment)
 end
 
----@param standings Standing[]
+---@param statuses ChannelStatus[]
 ---@param except string
 ---@return string
-local function busiest(standings, except)
+local function busiest(statuses, except)
   local name, share = "none", 0
-  for _, standing in ipairs(standings) do
-    if standing.name ~= except and standing.share > share then
-      name, share = standing.name, standing.share
+  for _, status in ipairs(statuses) do
+    if status.name ~= except and status.share > share then
+      name, share = status.name, status.share
     end
   end
   return name
 end
 
----@param standing Standing
+---@param status ChannelStatus
 ---@return boolean
-local function in_rotation(standing)
-  return standing.alive and standing.serving
+local function in_rotation(status)
+  return status.alive and status.serving
 end
 
 --- Traffic spreads over all peers; the switch is named after the one with the largest share.
----@param before Standing[]
----@param after Standing[]
+---@param before ChannelStatus[]
+---@param after ChannelStatus[]
 ---@param index integer
 ---@return string? from, string? to
 local function switch(before, after, index)
@@ -65,13 +65,13 @@ local function append(stream, ...)
 end
 
 --- The key is public, and expires when no leader renews it.
----@param standing Standing
-local function update_channel_key(standing)
-  local key = store.key("channel:" .. standing.name)
+---@param status ChannelStatus
+local function update_channel_key(status)
+  local key = store.key("channel:" .. status.name)
   local text = redis.call("GET", key)
   if text then
     local channel = cjson.decode(text)
-    channel.alive, channel.state = standing.alive, standing.state
+    channel.alive, channel.state = status.alive, status.state
     redis.call("SET", key, cjson.encode(channel), "KEEPTTL")
   end
 end
@@ -79,7 +79,7 @@ end
 ---@param channels RoutedChannel[]
 ---@param state RoutingState
 ---@param cause? Cause recorded even when it changed no state
----@return Standing[]
+---@return ChannelStatus[]
 function history.record(channels, state, cause)
   local key = store.key("routing:recorded")
   local recorded = store.read_hash(key)

@@ -41,8 +41,8 @@ end
 local after = history.resolve(channels, state, store.table_at_ms)
 
 local takes_last = false
-for index, standing in ipairs(before) do
-  if standing.name == name and standing.serving and not after[index].serving then
+for index, status in ipairs(before) do
+  if status.name == name and status.serving and not after[index].serving then
     takes_last = serving.all_down(after)
   end
 end

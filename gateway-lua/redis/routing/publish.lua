@@ -31,15 +31,15 @@ end
 store.confirm_table()
 redis.call("SET", store.key("routing:details"), ARGV[5], "EX", CHANNEL_KEY_TTL_S)
 
-for _, standing in ipairs(history.record(channels, state)) do
-  local detail = details[standing.name] or {}
+for _, status in ipairs(history.record(channels, state)) do
+  local detail = details[status.name] or {}
   local channel = {
-    alive = standing.alive,
-    state = standing.state,
+    alive = status.alive,
+    state = status.state,
     fail_rate = detail.fail_rate or 0,
     latency_avg = detail.latency_avg_ms or 0,
     last_check = detail.last_check_ms or 0,
   }
-  redis.call("SET", store.key("channel:" .. standing.name), cjson.encode(channel), "EX", CHANNEL_KEY_TTL_S)
+  redis.call("SET", store.key("channel:" .. status.name), cjson.encode(channel), "EX", CHANNEL_KEY_TTL_S)
 end
 return 1

@@ -10,12 +10,12 @@ local LIVE_FOR_MS = 4000
 local store, serving = history.store, history.serving
 local channels, state = cjson.decode(ARGV[2]), store.load()
 
-local standings = history.resolve(channels, state, store.table_at_ms)
-for index, standing in ipairs(standings) do
-  ---@cast standing table
-  standing.configured_weight = channels[index].weight
-  standing.force_off = serving.in_force(state.force_offs[standing.name], store.now_ms)
-  standing.weight_override = serving.in_force(state.weights[standing.name], store.now_ms)
+local statuses = history.resolve(channels, state, store.table_at_ms)
+for index, status in ipairs(statuses) do
+  ---@cast status table
+  status.configured_weight = channels[index].weight
+  status.force_off = serving.in_force(state.force_offs[status.name], store.now_ms)
+  status.weight_override = serving.in_force(state.weights[status.name], store.now_ms)
 end
 
 ---@param kind string
@@ -35,9 +35,9 @@ local function nodes(kind)
 end
 
 local lease = redis.call("HMGET", store.key("leader"), "id", "until_ms")
-local status = {
+local reply = {
   now_ms = store.now_ms,
-  channels = standings,
+  channels = statuses,
   table = {
     epoch = store.epoch,
     version = store.version,
@@ -47,4 +47,4 @@ local status = {
   gateways = nodes("gateways"),
   daemons = nodes("daemons"),
 }
-return { cjson.encode(status), redis.call("GET", store.key("routing:details")) or "{}" }
+return { cjson.encode(reply), redis.call("GET", store.key("routing:details")) or "{}" }

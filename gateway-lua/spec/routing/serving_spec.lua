@@ -27,8 +27,8 @@ describe("who serves", function()
 
   local function percents()
     local shares = {}
-    for index, standing in ipairs(resolved()) do
-      shares[index] = math.floor(standing.share * 100 + 0.5)
+    for index, status in ipairs(resolved()) do
+      shares[index] = math.floor(status.share * 100 + 0.5)
     end
     return shares
   end

@@ -1,4 +1,4 @@
-local Outcomes = require("switchback.upstream.outcomes")
+local OutcomeRules = require("switchback.upstream.outcomes")
 local headers = require("switchback.request.headers")
 
 describe("outcomes", function()
@@ -8,7 +8,7 @@ describe("outcomes", function()
     return rule
   end
 
-  local outcomes = Outcomes.new({
+  local outcomes = OutcomeRules.new({
     on_code("ERROR", { health = "failure", payment = "UNKNOWN" }),
     on_code("UNSENT", { payment = "NOT_SENT", statuses = { "2xx" } }),
     { conditions = { headers = { { name = "x-result", values = { "paid" } } } }, payment = "SUCCEEDED" },
@@ -64,7 +64,7 @@ describe("outcomes", function()
     it(
       ("%s an answer to be read first under %s"):format(case[2] and "need" or "do not need", name),
       function()
-        assert.equal(case[2], Outcomes.new(case[1]).body_changes_the_reply)
+        assert.equal(case[2], OutcomeRules.new(case[1]).body_changes_the_reply)
       end
     )
   end

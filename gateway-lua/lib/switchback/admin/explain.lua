@@ -28,16 +28,16 @@ function Explainer.new(deps)
   }, Explainer)
 end
 
----@param standing Standing
----@param plan Plan
+---@param status ChannelStatus
+---@param plan TrafficPlan
 ---@param pause switchback.live.Pause?
 ---@return string
-local function why(standing, plan, pause)
-  if plan.shares[standing.name] then
-    return standing.alive and "takes traffic" or "ejected, but the route has no other channel"
-  elseif not standing.alive then
-    return standing.reason
-  elseif not standing.serving then
+local function why(status, plan, pause)
+  if plan.shares[status.name] then
+    return status.alive and "takes traffic" or "ejected, but the route has no other channel"
+  elseif not status.alive then
+    return status.reason
+  elseif not status.serving then
     return "its weight is 0"
   end
   return pause and "paused by live traffic" or "standby: another channel has a better priority or fee"
@@ -48,14 +48,14 @@ end
 ---@param lane string
 ---@return table[]
 function Explainer:channels(route, lane)
-  local plan, standings, channels = self.chooser:plan(route, lane), self.routing:view().by_name, {}
+  local plan, statuses, channels = self.chooser:plan(route, lane), self.routing:view().by_name, {}
   for index, name in ipairs(route.channels) do
     channels[index] = {
       name = name,
-      state = standings[name].state,
+      state = statuses[name].state,
       share = plan.shares[name] or 0,
       why = self.chooser:is_full(name) and "at its max_rate"
-        or why(standings[name], plan, self.live:paused(lane)[name]),
+        or why(statuses[name], plan, self.live:paused(lane)[name]),
     }
   end
   return channels

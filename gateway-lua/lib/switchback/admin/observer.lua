@@ -2,7 +2,7 @@
 
 local UNCLAIMED = { route = "routed", follow = "followed", pass = "passed", preflight = "passed" }
 
----@class Observation
+---@class Prediction
 ---@field effect string as far as it is known before the answer
 ---@field channel string? the one that would have been chosen
 
@@ -31,7 +31,7 @@ end
 
 ---@param request Request
 ---@param plan RequestPlan
----@return Observation
+---@return Prediction
 function Observer:rehearse(request, plan)
   local route = plan.route
   local effect = plan.refusal and plan.refusal.code
@@ -45,10 +45,10 @@ function Observer:rehearse(request, plan)
   return { effect = channel and effect or "no_channel", channel = channel }
 end
 
----@param observation Observation
+---@param prediction Prediction
 ---@param dispatch Dispatch one that has ended
-function Observer:count(observation, dispatch)
-  local effect, channel = observation.effect, observation.channel
+function Observer:count(prediction, dispatch)
+  local effect, channel = prediction.effect, prediction.channel
   if channel and dispatch:would_be_late(channel) then
     effect = "timed_out"
   elseif channel and dispatch.payment == "NOT_SENT" then

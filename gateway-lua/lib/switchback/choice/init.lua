@@ -8,7 +8,7 @@ local NONE = {}
 ---Routes with the same channels and preference share their plans, which last as long as the view does.
 ---@class PlanCache
 ---@field view table?
----@field by_pauses table<table, Plan>
+---@field by_pauses table<table, TrafficPlan>
 ---@field route Route
 ---@field requests integer first attempts not yet added to the intended shares
 
@@ -65,7 +65,7 @@ end
 ---@private
 ---@param cache PlanCache
 ---@param paused table
----@return Plan
+---@return TrafficPlan
 function Chooser:build(cache, paused)
   local built = next(paused) == nil and cache.by_pauses[NONE]
     or plan.build(cache.route, self.channels, cache.view.by_name, paused)
@@ -86,7 +86,7 @@ end
 
 ---@param route Route
 ---@param lane string
----@return Plan
+---@return TrafficPlan
 function Chooser:plan(route, lane)
   local cache, view, paused = self.caches[route.index], self.routing:view(), self.live:paused(lane)
   if cache.view ~= view then
@@ -128,7 +128,7 @@ local function draw(tier, excluded)
 end
 
 ---@private
----@param current Plan
+---@param current TrafficPlan
 ---@param excluded table<string, boolean> gains the channels that are full
 ---@param is_real boolean
 ---@return string? name
@@ -147,7 +147,7 @@ function Chooser:best_of_the_rest(current, excluded, is_real)
 end
 
 ---@private
----@param current Plan
+---@param current TrafficPlan
 ---@param turn integer
 ---@param is_real boolean
 ---@return string? name

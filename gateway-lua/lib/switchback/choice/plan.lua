@@ -9,7 +9,7 @@ local ring = require("switchback.choice.ring")
 ---@field rank number[] compared in order, lowest first: paused, priority, fee
 ---@field share number of the route's first attempts
 
----@class Plan
+---@class TrafficPlan
 ---@field tiers Candidate[][] best first
 ---@field ring string[]
 ---@field paused string[] serving channels that a pause keeps out of the ring
@@ -96,7 +96,7 @@ end
 ---@param channels table<string, table>
 ---@param verdicts table<string, table>
 ---@param paused table<string, any>
----@return Plan
+---@return TrafficPlan
 function plan.build(route, channels, verdicts, paused)
   local candidates = candidates_of(route, channels, verdicts, paused)
   local tiers = tiers_of(candidates)

@@ -32,22 +32,22 @@ local REPLICATED = {
 
 ---@param redis RedisClient
 ---@param calls string[][] each an observation and its stored answer
----@return string[]? outcomes, string? err
+---@return string[]? replies, string? err
 local function observe_all(redis, calls)
   local args = {}
   for i, call in ipairs(calls) do
     args[2 * i - 1], args[2 * i] = call[1], call[2]
   end
-  local reply, err = redis:run("payment/observe", args)
-  if not reply then
+  local lines, err = redis:run("payment/observe", args)
+  if not lines then
     return nil, err
   end
-  local outcomes, from = {}, 1
+  local replies, from = {}, 1
   for i = 1, #calls do
-    local newline = reply:find("\n", from, true) or #reply + 1
-    outcomes[i], from = reply:sub(from, newline - 1), newline + 1
+    local newline = lines:find("\n", from, true) or #lines + 1
+    replies[i], from = lines:sub(from, newline - 1), newline + 1
   end
-  return outcomes
+  return replies
 end
 
 ---@param deps { redis: RedisClient, metrics: table }
@@ -94,12 +94,12 @@ end
 ---@private
 ---@param observation string
 ---@param stored? string
----@return table? outcome nil when it must be submitted again
+---@return table? reply nil when it must be submitted again
 function Attempts:observe(observation, stored)
   local batch, place = self.observations:submit({ observation, stored or "" })
-  local outcome = batch.reply and cjson.decode(batch.reply[place])
-  if outcome and outcome.result ~= "unverified" then
-    return outcome
+  local reply = batch.reply and cjson.decode(batch.reply[place])
+  if reply and reply.result ~= "unverified" then
+    return reply
   end
   warn(batch.err or UNVERIFIED)
 end
@@ -158,11 +158,11 @@ end
 ---@param attempt Attempt
 ---@param observation string
 ---@param stored? string
----@return table? outcome
+---@return table? reply
 function Attempts:report(attempt, observation, stored)
-  local outcome = self:observe(observation, stored)
-  if not outcome or outcome.result ~= "missing" then
-    return outcome
+  local reply = self:observe(observation, stored)
+  if not reply or reply.result ~= "missing" then
+    return reply
   end
   local claim = cjson.encode({ record = attempt.record, epoch = attempt.epoch })
   local adoption = self.redis:run("payment/adopt", { claim })
@@ -184,9 +184,9 @@ function Attempts:finish(attempt, ending, stored)
     channel = ending.channel,
     detail = ending.detail,
   })
-  local outcome = self:report(attempt, observation, stored)
-  if outcome then
-    return outcome.record
+  local reply = self:report(attempt, observation, stored)
+  if reply then
+    return reply.record
   end
   self.deferred:add(function()
     return self:report(attempt, observation, stored) ~= nil

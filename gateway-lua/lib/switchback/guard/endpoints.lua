@@ -57,7 +57,7 @@ end
 ---@private
 ---@param request Request
 ---@param escaped_key string
----@return Finding? found, Answer? refusal
+---@return FoundPayment? found, Answer? refusal
 function Endpoints:find(request, escaped_key)
   local key = paths.decode(escaped_key)
   local fault = identifiers.fault(key)

@@ -4,7 +4,7 @@ local cjson = require("cjson.safe")
 
 local LOOKUP_TIMEOUT_MS = 2000
 
----@class Finding
+---@class FoundPayment
 ---@field record? PaymentRecord
 ---@field in_conflict? boolean
 ---@field silent? "redis"|"journal" who could not say, when there is no record
@@ -31,7 +31,7 @@ end
 ---@param wanted PaymentName
 ---@param trusted table<PaymentState, true> the states in which the journal's word is enough while
 ---Redis is away, although the journal may be a moment behind
----@return Finding
+---@return FoundPayment
 function Finder:find(wanted, trusted)
   local in_redis = self.attempts:lookup(wanted)
   if in_redis and in_redis.record then

@@ -55,7 +55,7 @@ end
 
 ---@param slots switchback.live.History
 ---@param sent_ms number
----@param health switchback.live.Health
+---@param health Health
 function history.finished(slots, sent_ms, health)
   local slot = slots[position(slots, sent_ms)]
   if not slot or slot.until_ms <= sent_ms or slot.open == 0 then

@@ -16,7 +16,7 @@ local IDLE_TURN_S = 0.025
 ---@field private lane_of_path table<string, string>
 ---@field private lane_names string[]
 ---@field private pauses table<string, table<string, switchback.live.Pause>> by lane, then by channel
----@field private edition string?
+---@field private version string?
 ---@field private exchanged_ms number
 ---@field private is_leaving boolean
 ---@field private report any[] five values an event: what, lane, channel, when sent, when it happened
@@ -119,14 +119,14 @@ function Live:exchange(now_ms)
     clear(self.report)
     self.length = 0
   end
-  local edition, pauses = self.shared:pauses_since(self.edition)
+  local version, pauses = self.shared:pauses_since(self.version)
   if pauses then
-    self.edition, self.pauses = edition, lanes.spread(self.lane_names, pauses)
+    self.version, self.pauses = version, lanes.spread(self.lane_names, pauses)
   end
 end
 
 ---@private
----@param event "sent"|switchback.live.Health
+---@param event "sent"|Health
 ---@param lane string
 ---@param channel string
 ---@param sent_ms number
@@ -195,7 +195,7 @@ end
 ---@param lane string
 ---@param channel string
 ---@param ticket number
----@param health switchback.live.Health
+---@param health Health
 function Live:finish(lane, channel, ticket, health)
   self:note(health, lane, channel, ticket, self.now_ms())
 end

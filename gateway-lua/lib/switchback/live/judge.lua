@@ -11,8 +11,6 @@ local LOST_AFTER_MS = 2000
 -- This long after the deadline of a channel's last request, a pause ends whatever the evidence.
 local PAUSE_EXPIRY_MS = 10000
 
----@alias switchback.live.Health "success"|"failure"|"ignore"
-
 ---@class switchback.live.Record the evidence on one channel in one lane
 ---@field streak switchback.live.Streak
 ---@field history switchback.live.History
@@ -101,7 +99,7 @@ end
 ---@param lane_name string
 ---@param channel string
 ---@param sent_ms number
----@param health switchback.live.Health
+---@param health Health
 ---@param now_ms number
 function Judge:finished(lane_name, channel, sent_ms, health, now_ms)
   local lane = self.lanes[lane_name]

@@ -12,7 +12,7 @@ local BAD_BY_CHANCE = 2
 ---| "alike" # they failed too
 ---| "unknown" # too few of their requests have been answered yet
 
----@class switchback.live.Charge what a channel is suspected of
+---@class switchback.live.Suspicion what a channel is suspected of
 ---@field from_ms number
 ---@field to_ms number
 ---@field rate number the share of its requests that went wrong
@@ -31,39 +31,40 @@ local function tally(records, from_ms, to_ms)
 end
 
 ---@param sum switchback.live.Tally
----@param charge switchback.live.Charge
+---@param suspicion switchback.live.Suspicion
 ---@return switchback.live.Comparison
-local function weigh(sum, charge)
-  local allowed = math.max(1, sum.counted * charge.rate / TIMES_WORSE - 1)
+local function weigh(sum, suspicion)
+  local allowed = math.max(1, sum.counted * suspicion.rate / TIMES_WORSE - 1)
   if sum.bad > allowed then
     return "alike"
   end
   -- Any request still open may yet fail.
-  return sum.counted >= charge.sample and sum.bad + sum.open <= allowed and "better" or "unknown"
+  return sum.counted >= suspicion.sample and sum.bad + sum.open <= allowed and "better" or "unknown"
 end
 
 --- Compares with the peers taken together. A standby had no traffic at the time, so what it has done since counts.
 ---@param records switchback.live.Record[]
----@param charge switchback.live.Charge
+---@param suspicion switchback.live.Suspicion
 ---@return switchback.live.Comparison
-function peers.compare(records, charge)
-  local sum = tally(records, charge.from_ms, charge.to_ms)
-  if sum.counted < charge.sample and sum.bad <= BAD_BY_CHANCE then
-    local since = tally(records, charge.from_ms, math.huge)
-    return since.counted < charge.sample and since.bad <= BAD_BY_CHANCE and "unknown" or weigh(since, charge)
+function peers.compare(records, suspicion)
+  local sum = tally(records, suspicion.from_ms, suspicion.to_ms)
+  if sum.counted < suspicion.sample and sum.bad <= BAD_BY_CHANCE then
+    local since = tally(records, suspicion.from_ms, math.huge)
+    return since.counted < suspicion.sample and since.bad <= BAD_BY_CHANCE and "unknown"
+      or weigh(since, suspicion)
   end
-  return weigh(sum, charge)
+  return weigh(sum, suspicion)
 end
 
 --- Compares with each peer that had a full sample of its own, so that two broken channels do not excuse each other.
 ---@param records switchback.live.Record[]
----@param charge switchback.live.Charge
+---@param suspicion switchback.live.Suspicion
 ---@return switchback.live.Comparison
-function peers.compare_with_best(records, charge)
+function peers.compare_with_best(records, suspicion)
   local best = "alike"
   for _, record in ipairs(records) do
-    local sum = tally({ record }, charge.from_ms, charge.to_ms)
-    local comparison = sum.counted >= charge.sample and weigh(sum, charge) or "alike"
+    local sum = tally({ record }, suspicion.from_ms, suspicion.to_ms)
+    local comparison = sum.counted >= suspicion.sample and weigh(sum, suspicion) or "alike"
     if comparison == "better" then
       return comparison
     elseif comparison == "unknown" then

@@ -120,15 +120,15 @@ local function judge_rate(record, others)
   if not is_proven and (trouble.level < PAUSE_LEVEL or trouble.overdue == 0) then
     return nil
   end
-  local charge = {
+  local suspicion = {
     from_ms = trouble.from_ms,
     to_ms = trouble.to_ms,
     rate = (trouble.failed + trouble.overdue) / trouble.sent,
     sample = RATE_SAMPLE,
   }
-  local comparison = peers.compare(others, charge)
+  local comparison = peers.compare(others, suspicion)
   if comparison == "alike" then
-    comparison = peers.compare_with_best(others, charge)
+    comparison = peers.compare_with_best(others, suspicion)
   end
   if comparison == "alike" then
     return nil

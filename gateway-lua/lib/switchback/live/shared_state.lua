@@ -69,15 +69,15 @@ function SharedState:declare(pauses)
 end
 
 --- Decodes the pauses only if they differ from the ones last read.
----@param known string? the edition last read
----@return string? edition
+---@param known string? the version last read
+---@return string? version
 ---@return switchback.live.Pause[]? pauses nil if unchanged
 function SharedState:pauses_since(known)
-  local edition = self.dict:get(PAUSES)
-  if edition == known then
+  local version = self.dict:get(PAUSES)
+  if version == known then
     return known, nil
   end
-  return edition, edition and buffer.decode(edition) or {} --[[@as switchback.live.Pause[] ]]
+  return version, version and buffer.decode(version) or {} --[[@as switchback.live.Pause[] ]]
 end
 
 ---@param trial string

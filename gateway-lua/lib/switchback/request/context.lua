@@ -15,7 +15,7 @@ local ADDRESS = ffi.typeof("uintptr_t")
 ---@field is_proxied boolean the answer is left to proxy_pass
 ---@field started_s number tells its request from a later one at the same address
 ---@field replacement string? the body that goes out in place of the backend's
----@field observation Observation?
+---@field prediction Prediction?
 ---@field outcome string? for the access log, when no attempt tells it
 ---@field channel string? that the answer names
 ---@field code string? of the gateway's own error
@@ -52,7 +52,7 @@ function Contexts:open()
     ctx = count > 0 and self.spare[count] or self.make()
     self.open_ones[key], self.spare_count = ctx, math.max(0, count - 1)
   end
-  ctx.plan, ctx.observation, ctx.outcome, ctx.channel, ctx.code = nil, nil, nil, nil, nil
+  ctx.plan, ctx.prediction, ctx.outcome, ctx.channel, ctx.code = nil, nil, nil, nil, nil
   ctx.is_proxied, ctx.replacement, ctx.started_s = false, nil, ngx.req.start_time()
   return ctx
 end

@@ -7,7 +7,7 @@ local paths = require("switchback.request.paths")
 local MAX_HEADERS = 1000
 -- Removing a header takes a pass over all of them.
 local MAX_DISGUISED = 16
-local CONDITIONS = { "if-match", "if-modified-since", "if-none-match", "if-unmodified-since" }
+local PRECONDITIONS = { "if-match", "if-modified-since", "if-none-match", "if-unmodified-since" }
 local SELDOM_HAS_BODY = { GET = true, HEAD = true, OPTIONS = true }
 
 local incoming = {}
@@ -116,8 +116,8 @@ end
 
 ---nginx would judge them against an answer that Lua gives, and turn the 200 of a charge into a 304 or 412.
 ---@param request Request
-function incoming.drop_conditions(request)
-  for _, name in ipairs(CONDITIONS) do
+function incoming.drop_preconditions(request)
+  for _, name in ipairs(PRECONDITIONS) do
     if request.headers[name] then
       ngx.req.clear_header(name)
     end

@@ -11,8 +11,8 @@ local FIRST_EJECTION_MS = 30000
 local LONGEST_EJECTION_MS = 600000
 
 ---@class RoutingView
----@field channels Standing[]
----@field by_name table<string, Standing>
+---@field channels ChannelStatus[]
+---@field by_name table<string, ChannelStatus>
 
 ---@class Routing
 ---@field private settings table
@@ -67,11 +67,11 @@ function Routing:ready()
   return self.last_good:ready()
 end
 
----@param standings Standing[]
----@param others Standing[]
+---@param statuses ChannelStatus[]
+---@param others ChannelStatus[]
 ---@return boolean
-local function same(standings, others)
-  for index, one in ipairs(standings) do
+local function same(statuses, others)
+  for index, one in ipairs(statuses) do
     local other = others[index]
     if
       not other
@@ -102,11 +102,11 @@ function Routing:resolve(revision)
   self.resolved_at = ngx.now()
   local moment =
     { now_ms = now_ms(), table_at_ms = self.last_good:table_at_ms(), in_window = maintenance.active }
-  local standings = serving.resolve(self.settings.channels, self.state, moment)
-  if not same(standings, self.current.channels) then
-    self.current = { channels = standings, by_name = {} }
-    for _, standing in ipairs(standings) do
-      self.current.by_name[standing.name] = standing
+  local statuses = serving.resolve(self.settings.channels, self.state, moment)
+  if not same(statuses, self.current.channels) then
+    self.current = { channels = statuses, by_name = {} }
+    for _, status in ipairs(statuses) do
+      self.current.by_name[status.name] = status
     end
   end
 end

@@ -48,7 +48,7 @@ local TAKES_TRAFFIC = { ACTIVE = true, RAMPING = true, UNKNOWN = true }
 ---@field table_at_ms? integer when a leader last confirmed its verdicts
 ---@field in_window fun(windows: table, now_ms: integer): any
 
----@class Standing
+---@class ChannelStatus
 ---@field name string
 ---@field priority integer
 ---@field state string
@@ -149,17 +149,17 @@ end
 
 --- The best priority takes all traffic. While its channels are all on their ramps, it takes as
 --- much as the furthest of them may, and the next priority keeps the rest.
----@param standings Standing[]
-local function share_out(standings)
+---@param statuses ChannelStatus[]
+local function share_out(statuses)
   local tiers, by_priority = {}, {}
-  for _, standing in ipairs(standings) do
-    if standing.serving then
-      local tier = by_priority[standing.priority]
+  for _, status in ipairs(statuses) do
+    if status.serving then
+      local tier = by_priority[status.priority]
       if not tier then
-        tier = { priority = standing.priority, weight = 0, ramp = 0 }
-        tiers[#tiers + 1], by_priority[standing.priority] = tier, tier
+        tier = { priority = status.priority, weight = 0, ramp = 0 }
+        tiers[#tiers + 1], by_priority[status.priority] = tier, tier
       end
-      tier.weight, tier.ramp = tier.weight + standing.weight, math.max(tier.ramp, standing.ramp)
+      tier.weight, tier.ramp = tier.weight + status.weight, math.max(tier.ramp, status.ramp)
     end
   end
   table.sort(tiers, function(one, other)
@@ -170,23 +170,23 @@ local function share_out(standings)
     tier.share = index == #tiers and left or left * tier.ramp
     left = left - tier.share
   end
-  for _, standing in ipairs(standings) do
-    local tier = standing.serving and by_priority[standing.priority]
-    standing.share = tier and tier.share * standing.weight / tier.weight or 0
+  for _, status in ipairs(statuses) do
+    local tier = status.serving and by_priority[status.priority]
+    status.share = tier and tier.share * status.weight / tier.weight or 0
   end
 end
 
 ---@param channels RoutedChannel[]
 ---@param state RoutingState
 ---@param moment Moment
----@return Standing[]
+---@return ChannelStatus[]
 function serving.resolve(channels, state, moment)
-  local standings, any_serving = {}, false
+  local statuses, any_serving = {}, false
   for index, channel in ipairs(channels) do
     local verdict, restore = combined(channel, state, moment), state.restores[channel.name]
     local weight = (serving.in_force(state.weights[channel.name], moment.now_ms) or channel).weight
     local alive = TAKES_TRAFFIC[verdict.state] or false
-    local standing = {
+    local status = {
       name = channel.name,
       priority = channel.priority,
       state = verdict.state,
@@ -201,23 +201,23 @@ function serving.resolve(channels, state, moment)
       share = 0,
       restore_id = restore and restore.id,
     }
-    standings[index] = standing
-    any_serving = any_serving or standing.serving
+    statuses[index] = status
+    any_serving = any_serving or status.serving
   end
-  for _, standing in ipairs(standings) do
-    if not any_serving and standing.reserve_weight > 0 then
-      standing.serving, standing.last_resort, standing.weight = true, true, standing.reserve_weight
+  for _, status in ipairs(statuses) do
+    if not any_serving and status.reserve_weight > 0 then
+      status.serving, status.last_resort, status.weight = true, true, status.reserve_weight
     end
   end
-  share_out(standings)
-  return standings
+  share_out(statuses)
+  return statuses
 end
 
----@param standings Standing[]
+---@param statuses ChannelStatus[]
 ---@return boolean
-function serving.all_down(standings)
-  for _, standing in ipairs(standings) do
-    if standing.serving and standing.alive then
+function serving.all_down(statuses)
+  for _, status in ipairs(statuses) do
+    if status.serving and status.alive then
       return false
     end
   end

@@ -30,7 +30,7 @@ local AVOID_S = 2
 ---@field private upstream string
 ---@field private options BackendOptions
 ---@field private names Names
----@field private edition integer? of the names that the peers were made from
+---@field private version integer? of the names that the peers were made from
 ---@field private peers Peer[]
 ---@field private turn integer
 local Backends = {}
@@ -53,7 +53,7 @@ end
 
 ---Waits only in a worker's first moments, for names that have never been looked up.
 function Backends:await_names()
-  if self.edition ~= self.names.edition or not self.peers[1] then
+  if self.version ~= self.names.version or not self.peers[1] then
     for _, server in ipairs(self.servers) do
       self.names:await(server.host)
     end
@@ -84,14 +84,14 @@ end
 
 ---@return integer count of the addresses that are known now
 function Backends:count()
-  if self.edition ~= self.names.edition then
+  if self.version ~= self.names.version then
     local peers = {}
     for _, server in ipairs(self.servers) do
       for _, address in ipairs(self.names:known(server.host)) do
         peers[#peers + 1] = self:peer_at(server, address)
       end
     end
-    self.peers, self.edition = peers, self.names.edition
+    self.peers, self.version = peers, self.names.version
   end
   return #self.peers
 end

@@ -2,7 +2,7 @@
 -- `run` sends with the gateway's own client. proxy.lua takes the same steps around proxy_pass.
 
 local Backends = require("switchback.upstream.backends")
-local Outcomes = require("switchback.upstream.outcomes")
+local OutcomeRules = require("switchback.upstream.outcomes")
 local exchange = require("switchback.upstream.exchange")
 local headers = require("switchback.request.headers")
 local incoming = require("switchback.request.incoming")
@@ -16,7 +16,7 @@ local OUTCOMES = { success = "success", failure = "failure", ignore = "ignored" 
 ---What all of a worker's dispatches share.
 ---@class Dispatcher
 ---@field gateway table its settings
----@field outcomes Outcomes
+---@field outcomes OutcomeRules
 ---@field default { backends: Backends, timeout_ms: number } for a request with no channel
 ---@field channels table<string, { backends: Backends, timeout_ms: number }>
 ---@field dropped table<string, boolean> the client's headers that the own client leaves behind
@@ -52,7 +52,8 @@ Dispatch.__index = Dispatch
 ---@param deps { settings: table, names: Names, chooser: Chooser, live: switchback.live.Live, metrics: Metrics }
 ---@return Dispatcher
 function Dispatcher.new(deps)
-  local metrics, gateway, outcomes = deps.metrics, deps.settings.gateway, Outcomes.new(deps.settings.outcomes)
+  local metrics, gateway, outcomes =
+    deps.metrics, deps.settings.gateway, OutcomeRules.new(deps.settings.outcomes)
   local default = Backends.new(gateway.backends, gateway.upstream, gateway, deps.names)
   local self = setmetatable({
     gateway = gateway,

@@ -17,7 +17,7 @@ local AWAIT_STEP_S = 0.005
 ---@field is_busy? boolean
 
 ---@class Names
----@field edition integer changes with any name's addresses
+---@field version integer changes with any name's addresses
 ---@field private look_up Lookup
 ---@field private entries table<string, NameEntry>
 local Names = {}
@@ -26,7 +26,7 @@ Names.__index = Names
 ---@param look_up Lookup
 ---@return Names
 function Names.new(look_up)
-  return setmetatable({ look_up = look_up, entries = {}, edition = 0 }, Names)
+  return setmetatable({ look_up = look_up, entries = {}, version = 0 }, Names)
 end
 
 ---@param host string
@@ -56,7 +56,7 @@ function Names:refresh(host, entry)
   if addresses then
     table.sort(addresses)
     if table.concat(addresses, " ") ~= table.concat(entry.addresses, " ") then
-      entry.addresses, self.edition = addresses, self.edition + 1
+      entry.addresses, self.version = addresses, self.version + 1
     end
   end
   entry.err, entry.due_s = err, ngx.now() + (err and RETRY_S or FRESH_S)

@@ -13,12 +13,12 @@ local DECLARABLE = conditions.set_of({ "SUCCEEDED", "PENDING", "FAILED", "RELEAS
 
 ---@alias HeaderReader fun(source: any, name: string): string?, Unreadable?
 
----@class Outcomes
+---@class OutcomeRules
 ---@field reads_bodies boolean
 ---@field body_changes_the_reply boolean a field can decide whether a request moves on, or is marked UNKNOWN
 ---@field private rules table[]
-local Outcomes = {}
-Outcomes.__index = Outcomes
+local OutcomeRules = {}
+OutcomeRules.__index = OutcomeRules
 
 ---@param status integer
 ---@return Health
@@ -72,9 +72,9 @@ local function body_changes_the_reply(rules)
 end
 
 ---@param configured table[]
----@return Outcomes
-function Outcomes.new(configured)
-  local self = setmetatable({ rules = {}, reads_bodies = false }, Outcomes)
+---@return OutcomeRules
+function OutcomeRules.new(configured)
+  local self = setmetatable({ rules = {}, reads_bodies = false }, OutcomeRules)
   for index, rule in ipairs(configured) do
     local match = rule.conditions or {}
     self.rules[index] = {
@@ -104,7 +104,7 @@ end
 ---@param source any
 ---@param body string
 ---@return table? rule
-function Outcomes:first_rule(status, header, source, body)
+function OutcomeRules:first_rule(status, header, source, body)
   local digits, document, is_parsed = tostring(status), nil, false
   for _, rule in ipairs(self.rules) do
     if covers(rule, digits) and conditions.hold(rule.headers, header, source) then
@@ -127,7 +127,7 @@ end
 ---@param body string
 ---@return Health health
 ---@return PaymentOutcome payment
-function Outcomes:classify(status, header, source, body)
+function OutcomeRules:classify(status, header, source, body)
   local health, payment = by_status(status)
   local rule = self.rules[1] and self:first_rule(status, header, source, body)
   if rule then
@@ -147,4 +147,4 @@ function Outcomes:classify(status, header, source, body)
   return health, payment
 end
 
-return Outcomes
+return OutcomeRules
