@@ -20,6 +20,7 @@ local cjson = require("cjson")
 local daemon = require("switchback.upstream.daemon")
 local held_folder = require("switchback.routing.held_folder")
 local lookup = require("switchback.upstream.lookup")
+local read_file = require("switchback.read_file")
 
 ---@class Parts
 ---@field metrics Metrics
@@ -29,19 +30,10 @@ local lookup = require("switchback.upstream.lookup")
 ---@field drain Drain
 ---@field front Front
 
----@param folder string
----@return table
-local function read_settings(folder)
-  local file = assert(io.open(folder .. "/settings.json", "rb"))
-  local text = file:read("*a")
-  file:close()
-  return cjson.decode(text)
-end
-
 ---@param folder string where the files were rendered
 ---@return Parts
 return function(folder)
-  local settings, shared = read_settings(folder), ngx.shared
+  local settings, shared = cjson.decode((assert(read_file(folder .. "/settings.json")))), ngx.shared
   settings.state_dir = held_folder.open(settings.state_dir)
   local metrics = Metrics.new(shared.switchback_metrics)
   metrics:gauge("switchback_gateway_timers", "Timers of the worker that reports.", {}, function(emit)

@@ -3,6 +3,7 @@
 
 local Sentinels = require("switchback.redis.sentinels")
 local connection = require("switchback.redis.connection")
+local read_file = require("switchback.read_file")
 
 ---@class RedisSettings: RedisLogin, RedisAddress
 ---@field prefix string
@@ -44,9 +45,7 @@ end
 ---@param ... string
 function Client:load(...)
   for _, name in ipairs({ ... }) do
-    local file = assert(io.open(self.scripts_dir .. "/" .. name .. ".lua", "rb"))
-    local source = file:read("*a")
-    file:close()
+    local source = assert(read_file(self.scripts_dir .. "/" .. name .. ".lua"))
     local sha1 = ngx.sha1_bin(source):gsub(".", function(byte)
       return ("%02x"):format(byte:byte())
     end)

@@ -3,6 +3,7 @@
 local Request = require("switchback.request")
 local headers = require("switchback.request.headers")
 local paths = require("switchback.request.paths")
+local read_file = require("switchback.read_file")
 
 local MAX_HEADERS = 1000
 -- Removing a header takes a pass over all of them.
@@ -25,10 +26,7 @@ local BODY = {
     if not spilled_to then
       return ngx.req.get_body_data() or ""
     end
-    local file = assert(io.open(spilled_to, "rb"))
-    local body = assert(file:read("*a"))
-    file:close()
-    return body
+    return (assert(read_file(spilled_to)))
   end,
 }
 

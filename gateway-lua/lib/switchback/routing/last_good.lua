@@ -2,6 +2,7 @@
 -- a reload; a file takes it across a restart.
 
 local cjson = require("cjson.safe")
+local read_file = require("switchback.read_file")
 local serving = require("switchback.routing.serving")
 
 ---@class LastGood
@@ -127,12 +128,11 @@ end
 
 --- After a reload the dict is newer than the file, and stays.
 function LastGood:load()
-  local file = not self:revision() and io.open(self.path, "rb")
-  if not file then
+  local text = not self:revision() and read_file(self.path)
+  if not text then
     return
   end
-  local saved = cjson.decode(file:read("*a") or "")
-  file:close()
+  local saved = cjson.decode(text)
   if not is_whole(saved) then
     ngx.log(ngx.WARN, self.path, " is damaged; the configured weights serve until Redis answers")
     return

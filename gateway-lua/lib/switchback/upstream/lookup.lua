@@ -1,6 +1,8 @@
 -- Looks a name up as other programs do: in /etc/hosts, then in DNS with the search domains of /etc/resolv.conf.
 -- nginx's own resolver knows neither file, and trusts an answer for all of its TTL.
 
+local read_file = require("switchback.read_file")
+
 local TIMEOUT_MS = 2000
 local NO_SUCH_NAME = 3
 
@@ -125,22 +127,10 @@ local function query(servers, name)
   return nil, err, is_silent
 end
 
----@param path string
----@return string
-local function read(path)
-  local file = io.open(path)
-  if not file then
-    return ""
-  end
-  local text = file:read("*a")
-  file:close()
-  return text or ""
-end
-
 ---@param host string
 ---@return string?
 local function listed(host)
-  return lookup.parse_hosts(read("/etc/hosts"))[host:lower()]
+  return lookup.parse_hosts(read_file("/etc/hosts") or "")[host:lower()]
 end
 
 ---Throws if this name could never be looked up: better that nginx does not start, than that it fails every request.
@@ -162,7 +152,8 @@ function lookup.new(servers)
     if address then
       return { address }
     end
-    local settings, failure = lookup.parse_resolv_conf(read("/etc/resolv.conf") .. overrides), nil
+    local settings, failure =
+      lookup.parse_resolv_conf((read_file("/etc/resolv.conf") or "") .. overrides), nil
     for _, name in ipairs(lookup.candidates(host, settings)) do
       local addresses, err, is_silent = query(servers or settings.servers, name)
       failure = failure or err
