@@ -1,5 +1,7 @@
 -- Lets workers into a folder whose parents only the master may enter. The master opens it, and the workers, who
--- inherit the descriptor, reach it through /proc.
+-- inherit the descriptor, reach it through /proc. The FFI only asks for the descriptor's number, which Lua hides.
+-- Nothing plainer will do: the master runs no Lua after it starts, so it cannot write for them; an inherited file
+-- cannot be replaced atomically; and nginx enters `working_directory` only after it has given up root.
 
 local ffi = require("ffi")
 
