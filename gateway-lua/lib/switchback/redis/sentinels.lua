@@ -5,6 +5,8 @@ local connection = require("switchback.redis.connection")
 
 local ASK_EVERY_S = 1
 local TIMEOUT_MS = 500
+-- The states of a failover after its replica has been promoted.
+local PROMOTED = { reconf_slaves = true, update_config = true }
 
 ---@class SentinelSettings: RedisLogin
 ---@field master string
@@ -14,6 +16,7 @@ local TIMEOUT_MS = 500
 ---@field config_epoch integer
 ---@field replicas integer all that the Sentinels know, those that are down included
 ---@field failing_over boolean
+---@field demoted boolean its Sentinel has promoted another, but does not name that one yet
 
 ---@class Sentinels
 ---@field private settings SentinelSettings
@@ -51,17 +54,19 @@ function Sentinels:ask(node)
     config_epoch = tonumber(fields["config-epoch"]),
     replicas = tonumber(fields["num-slaves"]),
     failing_over = (fields.flags:find("failover_in_progress") or fields.flags:find("o_down")) ~= nil,
+    demoted = PROMOTED[fields["failover-state"]] or false,
   }
 end
 
 --- A Sentinel that was cut off still names the old primary, so the latest failover wins. The one
---- that runs a failover names the old primary with the new epoch until it has finished.
+--- that runs a failover names the old primary with the new epoch from the promotion until it has
+--- finished. The daemon follows the same rule: see spec/cases/sentinels.json.
 ---@param view Primary
 ---@param other Primary
 ---@return boolean
 local function supersedes(view, other)
   return view.config_epoch > other.config_epoch
-    or view.config_epoch == other.config_epoch and other.failing_over and not view.failing_over
+    or view.config_epoch == other.config_epoch and other.demoted and not view.demoted
 end
 
 ---@private
@@ -94,7 +99,7 @@ function Sentinels:doubt(primary)
   local agreeing = 0
   for _, view in ipairs((self:ask_all(self.silent))) do
     local same = view.host == primary.host and view.port == primary.port
-    if supersedes(view, primary) or same and view.failing_over then
+    if supersedes(view, primary) or same and (view.failing_over or primary.failing_over) then
       return "the primary is being replaced", true
     end
     agreeing = agreeing + ((same or view.config_epoch == primary.config_epoch) and 1 or 0)

@@ -4,10 +4,13 @@ import dev.switchback.Background;
 import dev.switchback.config.Address;
 import dev.switchback.config.RedisConfig;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -31,14 +34,8 @@ final class SentinelPrimary implements ConnectionProvider {
   private static final Duration ASK_EVERY = Duration.ofSeconds(1);
   private static final Duration TIMEOUT = Duration.ofMillis(500);
 
-  private record Answer(Address primary, long configEpoch, boolean settled) {}
-
-  /**
-   * A Sentinel that was cut off still names the old primary, so the latest failover wins. The one
-   * that runs a failover names the old primary with the new epoch until it has finished.
-   */
-  private static final Comparator<Answer> BY_AGE =
-      Comparator.comparingLong(Answer::configEpoch).thenComparing(Answer::settled);
+  /** The states of a failover after its replica has been promoted. */
+  private static final Set<String> PROMOTED = Set.of("reconf_slaves", "update_config");
 
   private final String master;
   private final List<Server> sentinels;
@@ -75,34 +72,37 @@ final class SentinelPrimary implements ConnectionProvider {
   }
 
   private Address askAll() {
-    Answer latest = null;
+    List<Map<String, String>> answers = new ArrayList<>();
     String problem = "";
     for (Server sentinel : sentinels) {
-      try {
-        Answer answer = ask(sentinel);
-        if (latest == null || BY_AGE.compare(answer, latest) > 0) {
-          latest = answer;
-        }
+      try (Jedis link = new Jedis(sentinel.pool().getConnection())) {
+        answers.add(link.sentinelMaster(master));
       } catch (JedisException e) {
         problem = sentinel.address() + ": " + e.getMessage();
       }
     }
-    if (latest == null) {
+    if (answers.isEmpty()) {
       throw new JedisConnectionException(
           "no Sentinel names the primary " + master + "; " + problem);
     }
-    return latest.primary();
+    return choose(answers);
   }
 
-  private Answer ask(Server sentinel) {
-    try (Jedis link = new Jedis(sentinel.pool().getConnection())) {
-      Map<String, String> fields = link.sentinelMaster(master);
-      return new Answer(
-          new Address(
-              Objects.requireNonNull(fields.get("ip")), Integer.parseInt(fields.get("port"))),
-          Long.parseLong(fields.get("config-epoch")),
-          !fields.containsKey("failover-state"));
-    }
+  /**
+   * A Sentinel that was cut off still names the old primary, so the latest failover wins. The one
+   * that runs a failover names the old primary with the new epoch from the promotion until it has
+   * finished. The gateway follows the same rule: see gateway-lua/spec/cases/sentinels.json.
+   */
+  static Address choose(List<Map<String, String>> answers) {
+    Map<String, String> latest =
+        Collections.max(
+            answers,
+            Comparator.<Map<String, String>>comparingLong(
+                    answer -> Long.parseLong(answer.get("config-epoch")))
+                .thenComparing(
+                    answer -> !PROMOTED.contains(answer.getOrDefault("failover-state", ""))));
+    return new Address(
+        Objects.requireNonNull(latest.get("ip")), Integer.parseInt(latest.get("port")));
   }
 
   private synchronized Server moveTo(Address address) {
