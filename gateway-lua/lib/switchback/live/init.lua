@@ -1,6 +1,6 @@
 -- Live-traffic health, as the request path sees it. Each worker notes what it sends and what comes back, hands
 -- that to the judge in batches, and keeps a copy of the pauses. A request itself costs a few table writes.
-local Leader = require("switchback.live.leader")
+local JudgeRunner = require("switchback.live.judge_runner")
 local SharedState = require("switchback.live.shared_state")
 local clear = require("table.clear")
 local lanes = require("switchback.live.lanes")
@@ -12,7 +12,7 @@ local IDLE_TURN_S = 0.025
 ---@field private is_enabled boolean
 ---@field private now_ms fun(): number
 ---@field private shared switchback.live.SharedState
----@field private leader switchback.live.Leader
+---@field private runner switchback.live.JudgeRunner
 ---@field private lane_of_path table<string, string>
 ---@field private lane_names string[]
 ---@field private pauses table<string, table<string, switchback.live.Pause>> by lane, then by channel
@@ -48,7 +48,7 @@ function Live.new(deps)
     -- The same in every worker, and not moved when the wall clock is set.
     now_ms = deps.now_ms or require("resty.core.time").monotonic_msec,
     shared = shared,
-    leader = Leader.new({
+    runner = JudgeRunner.new({
       shared = shared,
       routing = deps.routing,
       metrics = deps.metrics,
@@ -99,7 +99,7 @@ end
 function Live:turn(holder)
   local now_ms = self.now_ms()
   self:exchange(now_ms)
-  return self.leader:turn(holder, now_ms)
+  return self.runner:turn(holder, now_ms)
 end
 
 --- Ends the loop. Requests that this worker has yet to finish are still reported.
@@ -107,7 +107,7 @@ end
 function Live:leave(holder)
   self.is_leaving = true
   self:exchange(self.now_ms())
-  self.leader:resign(holder)
+  self.runner:resign(holder)
 end
 
 ---@private

@@ -1,11 +1,11 @@
--- One worker at a time leads: it runs the judge on every worker's reports, declares pauses and ejects channels.
+-- One worker at a time runs the judge. It reads every worker's reports, declares pauses and ejects channels.
 -- It saves its evidence as it goes, so another takes over after a reload or a crash.
 local Judge = require("switchback.live.judge")
 
 local SAVE_EVERY_MS = 1000
 local MAX_REPORTS_PER_TURN = 2000
 
----@class switchback.live.Leader
+---@class switchback.live.JudgeRunner
 ---@field private shared switchback.live.SharedState
 ---@field private routing table
 ---@field private timeout_ms number
@@ -16,12 +16,12 @@ local MAX_REPORTS_PER_TURN = 2000
 ---@field private serving table<string, boolean>
 ---@field private saved_ms number
 ---@field private heard_ms number
-local Leader = {}
-Leader.__index = Leader
+local JudgeRunner = {}
+JudgeRunner.__index = JudgeRunner
 
 ---@param deps { shared: switchback.live.SharedState, routing: table, metrics: table, timeout_ms: number }
----@return switchback.live.Leader
-function Leader.new(deps)
+---@return switchback.live.JudgeRunner
+function JudgeRunner.new(deps)
   return setmetatable({
     shared = deps.shared,
     routing = deps.routing,
@@ -39,13 +39,13 @@ function Leader.new(deps)
     serving = {},
     saved_ms = 0,
     heard_ms = 0,
-  }, Leader)
+  }, JudgeRunner)
 end
 
 ---@private
 ---@param judge switchback.live.Judge
 ---@param now_ms number
-function Leader:read_reports(judge, now_ms)
+function JudgeRunner:read_reports(judge, now_ms)
   for _ = 1, MAX_REPORTS_PER_TURN do
     local report = self.shared:next_report()
     if not report then
@@ -67,7 +67,7 @@ end
 ---@private
 ---@param judge switchback.live.Judge
 ---@return boolean lifted_a_pause
-function Leader:follow_routing(judge)
+function JudgeRunner:follow_routing(judge)
   local view, previous = self.routing:view(), self.view
   if view == previous then
     return false
@@ -87,7 +87,7 @@ end
 ---@param holder number tells this worker from every other
 ---@param now_ms number
 ---@return boolean is_busy this worker is the judge, and there is traffic
-function Leader:turn(holder, now_ms)
+function JudgeRunner:turn(holder, now_ms)
   local lease = self.shared:hold_lease(holder)
   if not lease then
     self.judge = nil
@@ -121,7 +121,7 @@ end
 
 --- Hands over at once, instead of letting the lease run out.
 ---@param holder number
-function Leader:resign(holder)
+function JudgeRunner:resign(holder)
   if self.judge and self.shared:hold_lease(holder) then
     self.shared:save_evidence(self.judge.lanes)
     self.shared:release_lease()
@@ -129,4 +129,4 @@ function Leader:resign(holder)
   self.judge = nil
 end
 
-return Leader
+return JudgeRunner
