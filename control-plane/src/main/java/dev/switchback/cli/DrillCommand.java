@@ -69,7 +69,7 @@ final class DrillCommand extends ConfiguredCommand {
       drill
           .schedule()
           .forEach(
-              blow -> table.row(blow.startMs() + " ms", blow.lengthMs() + " ms", blow.title()));
+              fault -> table.row(fault.startMs() + " ms", fault.lengthMs() + " ms", fault.title()));
       table.print(out(), ansi());
       return ExitCode.OK;
     }
@@ -99,8 +99,8 @@ final class DrillCommand extends ConfiguredCommand {
     Table faults = new Table("AT", "FAULT", "REACTION", "PAYMENTS AFFECTED");
     for (Impact impact : result.impacts()) {
       faults.row(
-          "%.1f s".formatted(impact.blow().startMs() / 1000.0),
-          impact.blow().title(),
+          "%.1f s".formatted(impact.fault().startMs() / 1000.0),
+          impact.fault().title(),
           impact.reaction(),
           impact.affected());
     }

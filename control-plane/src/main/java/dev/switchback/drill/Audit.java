@@ -28,14 +28,14 @@ public final class Audit {
   record Charge(String order, String channel, long amount) {}
 
   /**
-   * @param heard whether the merchant's webhook got the event of the attempt's last state
+   * @param delivered whether the merchant's webhook got the event of the attempt's last state
    * @param couponsPosted the balance that posted holds have made
    */
   record Facts(
       List<Charge> charges,
       List<Booking> attempts,
-      Predicate<Booking> heard,
-      Map<String, Crowd.Told> told,
+      Predicate<Booking> delivered,
+      Map<String, LoadGenerator.FinalAnswer> answers,
       int customersWaiting,
       long openConflicts,
       List<String> ledgerFaults,
@@ -45,9 +45,10 @@ public final class Audit {
 
   private Audit() {}
 
-  static Facts gather(Rig rig, Crowd crowd, EventSink events, Database database) {
+  static Facts gather(
+      Cluster cluster, LoadGenerator load, WebhookReceiver events, Database database) {
     List<Charge> charges = new ArrayList<>();
-    for (Channel channel : rig.sandbox().channels()) {
+    for (Channel channel : cluster.sandbox().channels()) {
       for (Order order : channel.books().charges()) {
         if (order.number().startsWith(Customer.ORDER_PREFIX)) {
           charges.add(new Charge(order.number(), channel.name(), order.amount()));
@@ -58,14 +59,14 @@ public final class Audit {
     return new Facts(
         charges,
         new SqlBookings(database).all(),
-        events::heardOf,
-        crowd.told(),
-        crowd.waiting(),
+        events::hasEventOf,
+        load.answers(),
+        load.waiting(),
         new JournalReader(database).backlog().openConflicts(),
         LedgerAudit.verify(database).faults(),
-        crowd.ordersWithCoupon(),
-        accounts.balance(Crowd.SALES).balance(),
-        accounts.balance(Crowd.COUPONS).held());
+        load.ordersWithCoupon(),
+        accounts.balance(LoadGenerator.SALES).balance(),
+        accounts.balance(LoadGenerator.COUPONS).held());
   }
 
   static List<Check> of(Facts facts) {
@@ -99,18 +100,18 @@ public final class Audit {
             "No customer is misinformed",
             "customers told the wrong result",
             cases(
-                facts.told.entrySet(),
-                told ->
-                    told.getValue() != Crowd.Told.NOTHING
-                        && timesCharged.containsKey(told.getKey())
-                            != (told.getValue() == Crowd.Told.PAID))),
+                facts.answers.entrySet(),
+                answer ->
+                    answer.getValue() != LoadGenerator.FinalAnswer.NOTHING
+                        && timesCharged.containsKey(answer.getKey())
+                            != (answer.getValue() == LoadGenerator.FinalAnswer.PAID))),
         new Check("No payment is left open", "left open", leftOpen(facts)),
         new Check(
             "Every event is delivered",
             "events not delivered",
             cases(
                 facts.attempts,
-                attempt -> attempt.state().isSettled() && !facts.heard.test(attempt))),
+                attempt -> attempt.state().isSettled() && !facts.delivered.test(attempt))),
         new Check(
             "The ledger balances",
             "faults in the ledger",

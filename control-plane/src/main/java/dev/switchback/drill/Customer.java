@@ -1,7 +1,7 @@
 package dev.switchback.drill;
 
-import dev.switchback.drill.Caller.Reply;
-import dev.switchback.drill.Crowd.Told;
+import dev.switchback.drill.AsyncHttp.Reply;
+import dev.switchback.drill.LoadGenerator.FinalAnswer;
 import dev.switchback.sandbox.channel.Books;
 import dev.switchback.sandbox.channel.Refused;
 import java.time.Duration;
@@ -15,14 +15,14 @@ import java.util.TreeMap;
 final class Customer {
   static final String ORDER_PREFIX = "order_";
 
-  private static final Duration PATIENCE = Duration.ofSeconds(5);
-  private static final Duration IMPATIENCE = Duration.ofSeconds(1);
+  private static final Duration TIMEOUT = Duration.ofSeconds(5);
+  private static final Duration SHORT_TIMEOUT = Duration.ofSeconds(1);
   private static final long LONGEST_PAUSE_MS = 3000;
 
   /** Within the {@code unpaid_lifetime} of the drill's configuration. */
   private static final Duration CODE_LIFETIME = Duration.ofSeconds(6);
 
-  private enum Habit {
+  private enum Behaviour {
     PAYS(750),
     /** Hangs up after a second, and presses the button again, which makes a new key. */
     IMPATIENT(180),
@@ -34,61 +34,61 @@ final class Customer {
 
     final int perThousand;
 
-    Habit(int perThousand) {
+    Behaviour(int perThousand) {
       this.perThousand = perThousand;
     }
 
-    static Habit of(int roll) {
+    static Behaviour of(int roll) {
       int left = roll;
-      for (Habit habit : values()) {
-        left -= habit.perThousand;
+      for (Behaviour behaviour : values()) {
+        left -= behaviour.perThousand;
         if (left < 0) {
-          return habit;
+          return behaviour;
         }
       }
-      throw new IllegalArgumentException("the habits add up to less than " + roll);
+      throw new IllegalArgumentException("the behaviours add up to less than " + roll);
     }
   }
 
-  private final Crowd crowd;
+  private final LoadGenerator load;
   private final int number;
   private final String order;
   private final SplittableRandom random;
   private final int amount;
   private final boolean wantsCallback;
-  private Habit habit;
+  private Behaviour behaviour;
   private int keys;
   private long pauseMs = 200;
 
-  Customer(Crowd crowd, int number, SplittableRandom random, boolean mayUseCoupon) {
-    this.crowd = crowd;
+  Customer(LoadGenerator load, int number, SplittableRandom random, boolean mayUseCoupon) {
+    this.load = load;
     this.number = number;
     this.random = random;
     order = ORDER_PREFIX + number;
     amount = 1 + random.nextInt(100_000);
-    habit = Habit.of(random.nextInt(1000));
-    if (habit == Habit.USES_COUPON && !mayUseCoupon) {
-      habit = Habit.PAYS;
+    behaviour = Behaviour.of(random.nextInt(1000));
+    if (behaviour == Behaviour.USES_COUPON && !mayUseCoupon) {
+      behaviour = Behaviour.PAYS;
     }
     // Signing a callback costs the sandbox more than all the rest of a payment.
-    wantsCallback = habit == Habit.SCANS_LATER || random.nextInt(100) == 0;
+    wantsCallback = behaviour == Behaviour.SCANS_LATER || random.nextInt(100) == 0;
   }
 
   void begin() {
-    if (habit != Habit.USES_COUPON) {
+    if (behaviour != Behaviour.USES_COUPON) {
       pay();
       return;
     }
-    crowd.usesCoupon(order);
+    load.usesCoupon(order);
     Object hold =
         Map.of(
             "payment_key",
             key(),
             "legs",
-            List.of(Map.of("from", Crowd.COUPONS, "to", Crowd.SALES, "amount", 1)));
-    Crowd.callLedger(
-        crowd.rig,
-        crowd.caller,
+            List.of(Map.of("from", LoadGenerator.COUPONS, "to", LoadGenerator.SALES, "amount", 1)));
+    LoadGenerator.callLedger(
+        load.cluster,
+        load.http,
         random.nextInt(2),
         "/v1/holds",
         order,
@@ -104,51 +104,51 @@ final class Customer {
 
   private void pay() {
     String payer =
-        switch (habit) {
+        switch (behaviour) {
           case PAYS, IMPATIENT, USES_COUPON -> "pays";
           case DECLINED -> "declined";
           case SCANS_LATER, CHANGES_WALLET, WALKS_AWAY -> "waits";
         };
-    long sentMs = crowd.trace.nowMs();
-    crowd.caller.post(
+    long sentMs = load.trace.nowMs();
+    load.http.post(
         gateway() + "/payments",
         Map.of("Idempotency-Key", key()),
         new TreeMap<>(
             Map.of(
                 "out_trade_no", order, "amount", amount, "payer", payer, "notify", wantsCallback)),
-        habit == Habit.IMPATIENT ? IMPATIENCE : PATIENCE,
+        behaviour == Behaviour.IMPATIENT ? SHORT_TIMEOUT : TIMEOUT,
         reply ->
-            crowd.trace.tries.add(
-                new Trace.Try(sentMs, crowd.trace.nowMs(), number, react(reply))));
+            load.trace.requests.add(
+                new Trace.Request(sentMs, load.trace.nowMs(), number, react(reply))));
   }
 
   /** Returns whether the answer told how the payment stands. */
   private boolean react(Reply reply) {
     if (reply.body().path("order_status").asText().equals("SUCCEEDED")
         || (reply.status() == 200 && reply.paymentStatus().equals("SUCCEEDED"))) {
-      crowd.leave(order, Told.PAID);
+      load.leave(order, FinalAnswer.PAID);
     } else if (reply.status() == 402) {
-      crowd.leave(order, Told.NOT_PAID);
+      load.leave(order, FinalAnswer.NOT_PAID);
     } else if (reply.status() == 200) {
-      crowd.caller.after(
-          random.nextInt(1500), () -> faceTheCode(reply.body().path("channel").asText()));
+      load.http.after(random.nextInt(1500), () -> onQrCode(reply.body().path("channel").asText()));
     } else {
-      keys += habit == Habit.IMPATIENT ? 1 : 0;
+      keys += behaviour == Behaviour.IMPATIENT ? 1 : 0;
       retry(this::pay);
       return false;
     }
     return true;
   }
 
-  private void faceTheCode(String channel) {
-    if (habit == Habit.CHANGES_WALLET) {
+  private void onQrCode(String channel) {
+    if (behaviour == Behaviour.CHANGES_WALLET) {
       cancel();
     } else {
-      crowd.leave(
+      load.leave(
           order,
-          habit == Habit.SCANS_LATER && scan(crowd.rig.sandbox().channel(channel).books())
-              ? Told.PAID
-              : Told.NOTHING);
+          behaviour == Behaviour.SCANS_LATER
+                  && scan(load.cluster.sandbox().channel(channel).books())
+              ? FinalAnswer.PAID
+              : FinalAnswer.NOTHING);
     }
   }
 
@@ -165,14 +165,14 @@ final class Customer {
   }
 
   private void cancel() {
-    crowd.caller.post(
+    load.http.post(
         gateway() + "/_switchback/payments/" + key() + "/cancel",
         Map.of(),
         Map.of(),
-        PATIENCE,
+        TIMEOUT,
         reply -> {
           if (reply.status() == 404 || reply.paymentStatus().matches("CANCELLED|FAILED|RELEASED")) {
-            habit = Habit.PAYS;
+            behaviour = Behaviour.PAYS;
             keys++;
             pay();
           } else {
@@ -183,7 +183,7 @@ final class Customer {
 
   private void retry(Runnable step) {
     pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS);
-    crowd.caller.after(pauseMs / 2 + random.nextLong(pauseMs), step);
+    load.http.after(pauseMs / 2 + random.nextLong(pauseMs), step);
   }
 
   private String key() {
@@ -191,6 +191,6 @@ final class Customer {
   }
 
   private String gateway() {
-    return crowd.rig.sites().get(random.nextInt(2)).gatewayUrl();
+    return load.cluster.nodes().get(random.nextInt(2)).gatewayUrl();
   }
 }

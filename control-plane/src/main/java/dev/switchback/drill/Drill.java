@@ -49,7 +49,7 @@ public final class Drill {
     this.progress = progress;
   }
 
-  public List<Blow> schedule() {
+  public List<ScheduledFault> schedule() {
     return FaultSchedule.of(plan.seed(), plan.length());
   }
 
@@ -60,14 +60,14 @@ public final class Drill {
     Result result;
     progress.accept(
         "Starting the sandbox, Redis under Sentinel, PostgreSQL, two gateways and two daemons.");
-    try (Caller caller = new Caller();
+    try (AsyncHttp http = new AsyncHttp();
         Yard yard = new Yard(scratch.path());
         Sandbox sandbox = Sandbox.start(yard.folder("sandbox"), yard::freePort);
-        EventSink events = new EventSink(yard.freePort())) {
+        WebhookReceiver events = new WebhookReceiver(yard.freePort())) {
       result =
           play(
-              Rig.start(yard, sandbox, events, mainClass, plan),
-              caller,
+              Cluster.start(yard, sandbox, events, mainClass, plan),
+              http,
               events,
               scratch.path(),
               report);
@@ -78,34 +78,36 @@ public final class Drill {
     return result;
   }
 
-  private Result play(Rig rig, Caller caller, EventSink events, Path logs, Writer report)
+  private Result play(
+      Cluster cluster, AsyncHttp http, WebhookReceiver events, Path logs, Writer report)
       throws IOException {
-    Crowd.openAccounts(rig, caller);
+    LoadGenerator.openAccounts(cluster, http);
     Trace trace = new Trace();
-    Crowd crowd = new Crowd(rig, caller, trace, plan);
-    rig.sandbox().shop().watch(trace::arrived);
+    LoadGenerator load = new LoadGenerator(cluster, http, trace, plan);
+    cluster.sandbox().shop().watch(trace::arrived);
     CompletableFuture<Void> arriving =
-        CompletableFuture.runAsync(crowd::arrive, task -> new Thread(task).start());
-    List<Blow> dealt =
-        new Striker(
-                rig,
+        CompletableFuture.runAsync(load::arrive, task -> new Thread(task).start());
+    List<ScheduledFault> injected =
+        new FaultInjector(
+                cluster,
                 trace,
-                blow ->
-                    progress.accept("%5.1f s  %s".formatted(blow.startMs() / 1000.0, blow.title())))
-            .play(schedule());
+                fault ->
+                    progress.accept(
+                        "%5.1f s  %s".formatted(fault.startMs() / 1000.0, fault.title())))
+            .run(schedule());
     arriving.join();
 
     progress.accept("Letting it settle.");
-    Audit.Facts facts = settle(rig, crowd, events);
-    caller.requireNoCrash();
+    Audit.Facts facts = settle(cluster, load, events);
+    http.requireNoCrash();
     List<Audit.Check> checks = Audit.of(facts);
     Result result =
         new Result(
             plan,
-            (long) facts.told().size() + facts.customersWaiting(),
+            (long) facts.answers().size() + facts.customersWaiting(),
             facts.charges().size(),
-            trace.tries.size(),
-            dealt.stream().map(blow -> Impact.of(blow, trace)).toList(),
+            trace.requests.size(),
+            injected.stream().map(fault -> Impact.of(fault, trace)).toList(),
             checks,
             isClean(checks) || plan.observe() ? null : logs.toString());
     report.write(HtmlReport.of(result, trace));
@@ -113,15 +115,15 @@ public final class Drill {
   }
 
   /** Only waiting can end a breach: nothing is charged once the last customer has left. */
-  private Audit.Facts settle(Rig rig, Crowd crowd, EventSink events) {
-    long endMs = crowd.trace.nowMs() + TIME_TO_SETTLE.toMillis();
-    Waiting.until(TIME_TO_SETTLE, () -> crowd.waiting() == 0);
-    rig.sites().forEach(Site::awaitReady);
-    try (Database database = new Database(rig.config().database())) {
+  private Audit.Facts settle(Cluster cluster, LoadGenerator load, WebhookReceiver events) {
+    long endMs = load.trace.nowMs() + TIME_TO_SETTLE.toMillis();
+    Waiting.until(TIME_TO_SETTLE, () -> load.waiting() == 0);
+    cluster.nodes().forEach(Node::awaitReady);
+    try (Database database = new Database(cluster.config().database())) {
       while (true) {
-        crowd.trace.sleepUntil(crowd.trace.nowMs() + AUDIT_PAUSE_MS);
-        Audit.Facts facts = Audit.gather(rig, crowd, events, database);
-        if (plan.observe() || isClean(Audit.of(facts)) || crowd.trace.nowMs() > endMs) {
+        load.trace.sleepUntil(load.trace.nowMs() + AUDIT_PAUSE_MS);
+        Audit.Facts facts = Audit.gather(cluster, load, events, database);
+        if (plan.observe() || isClean(Audit.of(facts)) || load.trace.nowMs() > endMs) {
           return facts;
         }
       }

@@ -1,7 +1,7 @@
 package dev.switchback.drill;
 
-import dev.switchback.drill.Blow.Kind;
-import dev.switchback.drill.Blow.Track;
+import dev.switchback.drill.ScheduledFault.Kind;
+import dev.switchback.drill.ScheduledFault.Track;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -22,24 +22,24 @@ final class FaultSchedule {
 
   private FaultSchedule() {}
 
-  static List<Blow> of(long seed, Duration length) {
-    List<Blow> blows = new ArrayList<>();
+  static List<ScheduledFault> of(long seed, Duration length) {
+    List<ScheduledFault> faults = new ArrayList<>();
     SplittableRandom seeds = new SplittableRandom(seed);
     for (Track track : Track.values()) {
-      blows.addAll(deal(track, new Random(seeds.nextLong()), length.toMillis()));
+      faults.addAll(ofTrack(track, new Random(seeds.nextLong()), length.toMillis()));
     }
-    blows.sort(Comparator.comparingLong(Blow::startMs));
-    return blows;
+    faults.sort(Comparator.comparingLong(ScheduledFault::startMs));
+    return faults;
   }
 
-  private static List<Blow> deal(Track track, Random random, long endMs) {
+  private static List<ScheduledFault> ofTrack(Track track, Random random, long endMs) {
     List<String> targets =
         switch (track) {
           case CHANNELS -> CHANNELS;
           case CALLBACKS -> WITH_CALLBACKS;
           case SYSTEM -> WORKERS;
         };
-    List<Blow> blows = new ArrayList<>();
+    List<ScheduledFault> faults = new ArrayList<>();
     Deque<Kind> deck = new ArrayDeque<>();
     long atMs = CALM_START_MS + random.nextInt(4000);
     while (true) {
@@ -47,13 +47,14 @@ final class FaultSchedule {
         deck.addAll(shuffled(track, random));
       }
       Kind kind = deck.remove();
-      Blow blow =
-          new Blow(kind, targets.get(random.nextInt(targets.size())), atMs, lengthMs(kind, random));
-      if (blow.endMs() > endMs) {
-        return blows;
+      ScheduledFault fault =
+          new ScheduledFault(
+              kind, targets.get(random.nextInt(targets.size())), atMs, lengthMs(kind, random));
+      if (fault.endMs() > endMs) {
+        return faults;
       }
-      blows.add(blow);
-      atMs = blow.endMs() + 7000 + random.nextInt(4000);
+      faults.add(fault);
+      atMs = fault.endMs() + 7000 + random.nextInt(4000);
     }
   }
 

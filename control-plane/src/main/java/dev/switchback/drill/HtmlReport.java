@@ -27,14 +27,14 @@ final class HtmlReport {
     StringBuilder faults = new StringBuilder();
     int number = 0;
     for (Impact impact : result.impacts()) {
-      Blow blow = impact.blow();
+      ScheduledFault fault = impact.fault();
       faults.append(
           row(
               "",
               ++number,
-              seconds(blow.startMs()),
-              seconds(blow.lengthMs()),
-              blow.title(),
+              seconds(fault.startMs()),
+              seconds(fault.lengthMs()),
+              fault.title(),
               impact.reaction(),
               impact.affected()));
     }

@@ -29,7 +29,7 @@ final class TimelinePlot {
     TimelinePlot plot = new TimelinePlot(result.plan().length().toMillis());
     Map<String, double[]> rates = new TreeMap<>();
     trace.arrivals.forEach(arrival -> plot.count(rates, arrival.channel(), arrival.atMs()));
-    trace.tries.stream()
+    trace.requests.stream()
         .filter(one -> !one.concluded())
         .forEach(one -> plot.count(rates, TROUBLE, one.answeredMs()));
     plot.lines(rates);
@@ -73,21 +73,21 @@ final class TimelinePlot {
 
   private void faults(List<Impact> impacts) {
     int y = TOP + HEIGHT + ROW + 8;
-    for (Blow.Track track : Blow.Track.values()) {
+    for (ScheduledFault.Track track : ScheduledFault.Track.values()) {
       add(
           "<text x='%d' y='%d' text-anchor='end'>%s</text>",
           LEFT - 8, y + 14, track.name().toLowerCase(Locale.ROOT));
       for (int index = 0; index < impacts.size(); index++) {
-        Blow blow = impacts.get(index).blow();
-        if (blow.kind().track == track) {
-          long x = LEFT + blow.startMs() * WIDTH / lengthMs;
+        ScheduledFault fault = impacts.get(index).fault();
+        if (fault.kind().track == track) {
+          long x = LEFT + fault.startMs() * WIDTH / lengthMs;
           add(
               "<rect x='%d' y='%d' width='%d' height='20' rx='3' fill='%s' opacity='.35'><title>%s</title></rect>",
               x,
               y,
-              Math.max(3, blow.lengthMs() * WIDTH / lengthMs),
-              COLOURS.getOrDefault(blow.target(), "gray"),
-              blow.title());
+              Math.max(3, fault.lengthMs() * WIDTH / lengthMs),
+              COLOURS.getOrDefault(fault.target(), "gray"),
+              fault.title());
           add("<text x='%d' y='%d'>%d</text>", x + 4, y + 14, index + 1);
         }
       }

@@ -9,11 +9,11 @@ final class Trace {
   record Arrival(long atMs, String channel) {}
 
   /** A request of a client. It is concluded if the answer told how the payment stands. */
-  record Try(long sentMs, long answeredMs, int order, boolean concluded) {}
+  record Request(long sentMs, long answeredMs, int order, boolean concluded) {}
 
   private final long startNanos = System.nanoTime();
   final Collection<Arrival> arrivals = new ConcurrentLinkedQueue<>();
-  final Collection<Try> tries = new ConcurrentLinkedQueue<>();
+  final Collection<Request> requests = new ConcurrentLinkedQueue<>();
 
   long nowMs() {
     return (System.nanoTime() - startNanos) / 1_000_000;

@@ -3,7 +3,7 @@ package dev.switchback.drill;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.drill.Audit.Charge;
-import dev.switchback.drill.Crowd.Told;
+import dev.switchback.drill.LoadGenerator.FinalAnswer;
 import dev.switchback.payment.PaymentState;
 import dev.switchback.reconcile.Booking;
 import java.time.Instant;
@@ -18,8 +18,8 @@ class AuditTest {
   private final List<Charge> charges = new ArrayList<>(List.of(new Charge("A", "wechat", 100)));
   private final List<Booking> attempts =
       new ArrayList<>(List.of(attempt("A", "wechat", PaymentState.SUCCEEDED)));
-  private Told told = Told.PAID;
-  private boolean heard = true;
+  private FinalAnswer told = FinalAnswer.PAID;
+  private boolean delivered = true;
   private long conflicts;
   private long couponsPosted = 1;
 
@@ -33,7 +33,7 @@ class AuditTest {
         new Audit.Facts(
             charges,
             attempts,
-            attempt -> heard,
+            attempt -> delivered,
             Map.of("A", told),
             0,
             conflicts,
@@ -70,7 +70,7 @@ class AuditTest {
 
   @Test
   void aChargedCustomerMustNotHaveBeenToldOtherwise() {
-    told = Told.NOT_PAID;
+    told = FinalAnswer.NOT_PAID;
 
     assertThat(breaches()).containsExactly("customers told the wrong result");
   }
@@ -87,7 +87,7 @@ class AuditTest {
 
   @Test
   void aLostEventAndAnUnpostedCouponAreFound() {
-    heard = false;
+    delivered = false;
     couponsPosted = 0;
 
     assertThat(breaches()).containsExactly("events not delivered", "faults in the ledger");

@@ -21,9 +21,9 @@ class FaultScheduleTest {
   @ParameterizedTest
   @ValueSource(longs = {1, 2, 3, -4, Long.MAX_VALUE})
   void threeMinutesHoldEveryKindOfFaultAndItsEnd(long seed) {
-    List<Blow> blows = FaultSchedule.of(seed, LENGTH);
+    List<ScheduledFault> faults = FaultSchedule.of(seed, LENGTH);
 
-    assertThat(blows).extracting(Blow::kind).contains(Blow.Kind.values());
-    assertThat(blows).allMatch(blow -> blow.endMs() <= LENGTH.toMillis());
+    assertThat(faults).extracting(ScheduledFault::kind).contains(ScheduledFault.Kind.values());
+    assertThat(faults).allMatch(fault -> fault.endMs() <= LENGTH.toMillis());
   }
 }

@@ -6,7 +6,8 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class ImpactTest {
-  private static final Blow HANG = new Blow(Blow.Kind.HANG, "wechat", 1000, 3000);
+  private static final ScheduledFault HANG =
+      new ScheduledFault(ScheduledFault.Kind.HANG, "wechat", 1000, 3000);
 
   private final Trace trace = new Trace();
 

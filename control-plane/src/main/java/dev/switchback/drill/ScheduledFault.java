@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param target a channel's name, or for the rest a number that picks a node or a worker
  */
-public record Blow(Kind kind, String target, long startMs, long lengthMs) {
+public record ScheduledFault(Kind kind, String target, long startMs, long lengthMs) {
   /** Faults of one track follow each other, and overlap those of the other tracks. */
   enum Track {
     CHANNELS,

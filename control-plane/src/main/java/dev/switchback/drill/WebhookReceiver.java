@@ -11,26 +11,26 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The merchant's webhook. It remembers what it was told of each attempt. */
-final class EventSink implements AutoCloseable {
-  private final Set<String> heard = ConcurrentHashMap.newKeySet();
+final class WebhookReceiver implements AutoCloseable {
+  private final Set<String> delivered = ConcurrentHashMap.newKeySet();
   private final Listener listener;
 
-  EventSink(int port) {
+  WebhookReceiver(int port) {
     listener =
         new Listener(
             new Listener.Address("127.0.0.1", "127.0.0.1", port),
-            routes -> routes.post("/", request -> hear(Json.tree(request.body()))));
+            routes -> routes.post("/", request -> receive(Json.tree(request.body()))));
     listener.open();
   }
 
-  private void hear(JsonNode event) {
-    heard.add(event.path("type").asText() + " " + event.path("data").path("attempt").asText());
+  private void receive(JsonNode event) {
+    delivered.add(event.path("type").asText() + " " + event.path("data").path("attempt").asText());
   }
 
-  boolean heardOf(Booking attempt) {
+  boolean hasEventOf(Booking attempt) {
     // A success that was never sent settles nothing, so its event is the conflict.
     String type = attempt.unseen() ? "conflict" : attempt.state().name().toLowerCase(Locale.ROOT);
-    return heard.contains("payment." + type + " " + attempt.attempt());
+    return delivered.contains("payment." + type + " " + attempt.attempt());
   }
 
   Map<String, String> settings() {

@@ -17,13 +17,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One {@code switchback up}: a gateway and a daemon, which it restarts when they are killed. */
-final class Site {
+final class Node {
   private final Address gateway;
   private final Address admin;
   private final Path file;
   private final Yard.Server up;
 
-  Site(Yard yard, String name, Class<?> mainClass, ObjectNode shared, int gatewayPort)
+  Node(Yard yard, String name, Class<?> mainClass, ObjectNode shared, int gatewayPort)
       throws IOException {
     gateway = new Address("127.0.0.1", gatewayPort);
     admin = new Address("127.0.0.1", yard.freePort());

@@ -19,7 +19,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The clients' HTTP. A request that fails or times out has the status 0. */
-final class Caller implements AutoCloseable {
+final class AsyncHttp implements AutoCloseable {
   record Reply(int status, JsonNode body) {
     String paymentStatus() {
       return body.path("status").asText();
@@ -36,11 +36,11 @@ final class Caller implements AutoCloseable {
       String url,
       Map<String, String> headers,
       Object body,
-      Duration patience,
+      Duration timeout,
       Consumer<Reply> then) {
     HttpRequest.Builder request =
         HttpRequest.newBuilder(URI.create(url))
-            .timeout(patience)
+            .timeout(timeout)
             .header("Content-Type", "application/json")
             .POST(HttpRequest.BodyPublishers.ofString(Json.write(body)));
     headers.forEach(request::header);

@@ -11,9 +11,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** The whole system: the sandbox, Redis under Sentinel, PostgreSQL and two sites. */
-record Rig(Sandbox sandbox, RedisGroup redis, Postgres postgres, List<Site> sites, String token) {
-  static Rig start(Yard yard, Sandbox sandbox, EventSink events, Class<?> mainClass, Plan plan)
+/** The whole system: the sandbox, Redis under Sentinel, PostgreSQL and two nodes. */
+record Cluster(
+    Sandbox sandbox, RedisGroup redis, Postgres postgres, List<Node> nodes, String token) {
+  static Cluster start(
+      Yard yard, Sandbox sandbox, WebhookReceiver events, Class<?> mainClass, Plan plan)
       throws IOException {
     Postgres postgres = new Postgres(yard);
     RedisGroup redis = new RedisGroup(yard);
@@ -32,15 +34,15 @@ record Rig(Sandbox sandbox, RedisGroup redis, Postgres postgres, List<Site> site
     settings.putPOJO("redis", redis.settings()).putPOJO("database", postgres.settings());
     settings.withObjectProperty("outbox").putPOJO("webhooks", Map.of("drill", events.settings()));
 
-    List<Site> sites = new ArrayList<>();
+    List<Node> nodes = new ArrayList<>();
     for (int port : ports) {
-      sites.add(new Site(yard, "site-" + (sites.size() + 1), mainClass, settings, port));
+      nodes.add(new Node(yard, "node-" + (nodes.size() + 1), mainClass, settings, port));
     }
-    sites.forEach(Site::awaitReady);
-    return new Rig(sandbox, redis, postgres, sites, token);
+    nodes.forEach(Node::awaitReady);
+    return new Cluster(sandbox, redis, postgres, nodes, token);
   }
 
   Config config() {
-    return sites.get(0).config();
+    return nodes.get(0).config();
   }
 }

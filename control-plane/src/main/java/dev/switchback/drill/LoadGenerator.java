@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
 /** Starts customers at the planned rate, and keeps what each was told in the end. */
-final class Crowd {
+final class LoadGenerator {
   static final String COUPONS = "coupons";
   static final String SALES = "sales";
 
@@ -20,33 +20,33 @@ final class Crowd {
   private static final int MOST_WAITING = 2000;
   private static final int MOST_REQUESTS = 100;
 
-  enum Told {
+  enum FinalAnswer {
     PAID,
     NOT_PAID,
     NOTHING
   }
 
-  final Rig rig;
-  final Caller caller;
+  final Cluster cluster;
+  final AsyncHttp http;
   final Trace trace;
   private final Plan plan;
-  private final Map<String, Told> told = new ConcurrentHashMap<>();
+  private final Map<String, FinalAnswer> answers = new ConcurrentHashMap<>();
   private final Set<String> withCoupon = ConcurrentHashMap.newKeySet();
   private final AtomicInteger waiting = new AtomicInteger();
 
-  Crowd(Rig rig, Caller caller, Trace trace, Plan plan) {
-    this.rig = rig;
-    this.caller = caller;
+  LoadGenerator(Cluster cluster, AsyncHttp http, Trace trace, Plan plan) {
+    this.cluster = cluster;
+    this.http = http;
     this.trace = trace;
     this.plan = plan;
   }
 
-  static void openAccounts(Rig rig, Caller caller) {
+  static void openAccounts(Cluster cluster, AsyncHttp http) {
     for (String id : List.of(COUPONS, SALES)) {
-      CompletableFuture<Caller.Reply> opened = new CompletableFuture<>();
+      CompletableFuture<AsyncHttp.Reply> opened = new CompletableFuture<>();
       callLedger(
-          rig,
-          caller,
+          cluster,
+          http,
           0,
           "/v1/accounts",
           id,
@@ -59,17 +59,17 @@ final class Crowd {
   }
 
   static void callLedger(
-      Rig rig,
-      Caller caller,
-      int site,
+      Cluster cluster,
+      AsyncHttp http,
+      int node,
       String path,
       String key,
       Object body,
-      Consumer<Caller.Reply> then) {
+      Consumer<AsyncHttp.Reply> then) {
     Map<String, String> headers =
-        Map.of("Authorization", "Bearer " + rig.token(), "Idempotency-Key", key);
-    caller.post(
-        rig.sites().get(site).adminUrl() + path, headers, body, Duration.ofSeconds(5), then);
+        Map.of("Authorization", "Bearer " + cluster.token(), "Idempotency-Key", key);
+    http.post(
+        cluster.nodes().get(node).adminUrl() + path, headers, body, Duration.ofSeconds(5), then);
   }
 
   void arrive() {
@@ -78,7 +78,7 @@ final class Crowd {
       trace.sleepUntil(number * 1000L / plan.rate());
       // The guard's absence is what an observing drill shows, and holds follow guarded payments.
       Customer customer = new Customer(this, number, random.split(), !plan.observe());
-      if (waiting.get() < MOST_WAITING && caller.inFlight() < MOST_REQUESTS) {
+      if (waiting.get() < MOST_WAITING && http.inFlight() < MOST_REQUESTS) {
         waiting.incrementAndGet();
         customer.begin();
       }
@@ -89,8 +89,8 @@ final class Crowd {
     withCoupon.add(order);
   }
 
-  void leave(String order, Told result) {
-    told.put(order, result);
+  void leave(String order, FinalAnswer result) {
+    answers.put(order, result);
     waiting.decrementAndGet();
   }
 
@@ -98,8 +98,8 @@ final class Crowd {
     return waiting.get();
   }
 
-  Map<String, Told> told() {
-    return told;
+  Map<String, FinalAnswer> answers() {
+    return answers;
   }
 
   Set<String> ordersWithCoupon() {

@@ -1,0 +1,116 @@
+package dev.switchback.drill;
+
+import dev.switchback.launch.Programs;
+import dev.switchback.launch.Waiting;
+import dev.switchback.sandbox.channel.Channel;
+import dev.switchback.sandbox.channel.Fault;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Injects the schedule's faults into the cluster, a thread for each track. */
+final class FaultInjector {
+  private static final double BROWN_OUT_RATE = 0.3;
+  private static final Duration TIME_TO_FIND_A_TARGET = Duration.ofSeconds(10);
+
+  private final Cluster cluster;
+  private final Trace trace;
+  private final Consumer<ScheduledFault> onStart;
+  private final List<ScheduledFault> injected = new CopyOnWriteArrayList<>();
+
+  FaultInjector(Cluster cluster, Trace trace, Consumer<ScheduledFault> onStart) {
+    this.cluster = cluster;
+    this.trace = trace;
+    this.onStart = onStart;
+  }
+
+  /** Returns the faults at the times when they really began. */
+  List<ScheduledFault> run(List<ScheduledFault> schedule) {
+    Stream.of(ScheduledFault.Track.values())
+        .map(track -> schedule.stream().filter(fault -> fault.kind().track == track).toList())
+        .map(
+            faults ->
+                CompletableFuture.runAsync(
+                    () -> faults.forEach(this::injectOnTime), task -> new Thread(task).start()))
+        .toList()
+        .forEach(CompletableFuture::join);
+    return injected.stream().sorted(Comparator.comparingLong(ScheduledFault::startMs)).toList();
+  }
+
+  private void injectOnTime(ScheduledFault fault) {
+    trace.sleepUntil(fault.startMs());
+    // A fault that finds no target, such as a leader during an election, waits and is else left
+    // out.
+    Waiting.until(
+        TIME_TO_FIND_A_TARGET,
+        () -> {
+          Optional<Runnable> healing = inject(fault);
+          healing.ifPresent(heal -> hold(fault, heal));
+          return healing.isPresent();
+        });
+  }
+
+  private void hold(ScheduledFault planned, Runnable heal) {
+    ScheduledFault fault =
+        new ScheduledFault(planned.kind(), planned.target(), trace.nowMs(), planned.lengthMs());
+    injected.add(fault);
+    onStart.accept(fault);
+    trace.sleepUntil(fault.endMs());
+    heal.run();
+  }
+
+  /** Returns what ends the fault. */
+  private Optional<Runnable> inject(ScheduledFault fault) {
+    Fault channelFault = fault.kind().channelFault;
+    if (channelFault != null) {
+      Channel channel = cluster.sandbox().channel(fault.target());
+      channel.inject(
+          channelFault, fault.kind() == ScheduledFault.Kind.BROWN_OUT ? BROWN_OUT_RATE : 1);
+      return Optional.of(() -> channel.inject(channelFault, 0));
+    }
+    int number = Integer.parseInt(fault.target());
+    Node node = cluster.nodes().get(number % 2);
+    return switch (fault.kind()) {
+      case KILL_WORKER -> worker(node, number / 2).map(FaultInjector::kill);
+      case FREEZE_WORKER -> worker(node, number / 2).map(FaultInjector::freeze);
+      case KILL_LEADER -> leader().map(FaultInjector::kill);
+      case FREEZE_LEADER -> leader().map(FaultInjector::freeze);
+      case RESTART_REDIS, FAIL_OVER_REDIS -> Optional.of(takeDown(cluster.redis().primary()));
+      case FREEZE_REDIS -> Optional.of(freeze(cluster.redis().primary().handle()));
+      case REPLACE_LIVE_REDIS ->
+          cluster.redis().failOver(number) ? Optional.of(() -> {}) : Optional.empty();
+      case KILL_DATABASE -> Optional.of(takeDown(cluster.postgres().server()));
+      case RELOAD -> Optional.of(node).filter(Node::isDaemonReady).map(ready -> ready::reload);
+      default -> throw new IllegalArgumentException(fault.title());
+    };
+  }
+
+  private static Optional<ProcessHandle> worker(Node node, int number) {
+    return node.workers().stream().skip(number).findFirst();
+  }
+
+  private Optional<ProcessHandle> leader() {
+    return cluster.nodes().stream().filter(Node::leads).findFirst().flatMap(Node::daemon);
+  }
+
+  /** Its supervisor starts it again. */
+  private static Runnable kill(ProcessHandle process) {
+    process.destroyForcibly();
+    return () -> {};
+  }
+
+  private static Runnable freeze(ProcessHandle process) {
+    Programs.signal("STOP", process.pid());
+    return () -> Programs.signal("CONT", process.pid());
+  }
+
+  private static Runnable takeDown(Yard.Server server) {
+    server.kill();
+    return server::restart;
+  }
+}
