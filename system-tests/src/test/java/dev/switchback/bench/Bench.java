@@ -2,7 +2,7 @@ package dev.switchback.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.switchback.system.harness.Program;
+import dev.switchback.harness.Program;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;

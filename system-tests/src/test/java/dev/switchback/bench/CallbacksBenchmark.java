@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.sandbox.channel.Channel;
 import dev.switchback.sandbox.channel.Notification;
-import dev.switchback.system.harness.Program;
+import dev.switchback.harness.Program;
 import dev.switchback.system.harness.Stack;
 import dev.switchback.system.provider.Accounts;
 import java.util.List;

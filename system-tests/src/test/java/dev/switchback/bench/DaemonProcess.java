@@ -3,7 +3,7 @@ package dev.switchback.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.system.harness.Http;
-import dev.switchback.system.harness.Program;
+import dev.switchback.harness.Program;
 import dev.switchback.system.harness.Stack;
 import java.util.Map;
 

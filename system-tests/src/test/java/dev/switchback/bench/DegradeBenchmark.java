@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.system.harness.Answer;
-import dev.switchback.system.harness.Program;
+import dev.switchback.harness.Program;
 import dev.switchback.system.harness.Stack;
 import java.io.BufferedReader;
 import java.io.IOException;

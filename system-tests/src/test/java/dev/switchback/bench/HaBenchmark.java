@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.PostgresServer;
-import dev.switchback.system.harness.Program;
+import dev.switchback.harness.Program;
 import dev.switchback.system.harness.SentinelGroup;
 import dev.switchback.system.harness.Stack;
-import dev.switchback.system.harness.Unchecked;
+import dev.switchback.harness.Unchecked;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;

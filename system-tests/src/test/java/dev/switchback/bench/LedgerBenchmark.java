@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.system.harness.PostgresDatabase;
 import dev.switchback.system.harness.PostgresServer;
-import dev.switchback.system.harness.Program;
+import dev.switchback.harness.Program;
 import dev.switchback.system.harness.Stack;
 import java.nio.file.Path;
 import java.time.Duration;

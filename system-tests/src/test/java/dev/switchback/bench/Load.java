@@ -3,7 +3,7 @@ package dev.switchback.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.system.harness.Unchecked;
+import dev.switchback.harness.Unchecked;
 import java.io.BufferedReader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

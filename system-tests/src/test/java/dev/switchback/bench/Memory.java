@@ -1,7 +1,7 @@
 package dev.switchback.bench;
 
-import dev.switchback.system.harness.RedisServer;
-import dev.switchback.system.harness.Unchecked;
+import dev.switchback.harness.RedisServer;
+import dev.switchback.harness.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;

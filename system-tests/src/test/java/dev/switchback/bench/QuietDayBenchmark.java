@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.json.Json;
-import dev.switchback.system.harness.Program;
+import dev.switchback.harness.Program;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.switchback.bench;
 
-import dev.switchback.system.harness.Unchecked;
+import dev.switchback.harness.Unchecked;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package dev.switchback.bench;
 
-import dev.switchback.system.harness.Program;
+import dev.switchback.harness.Program;
 import java.nio.file.Path;
 
 /** The Lua that other programs run for the benchmarks. */

@@ -2,10 +2,10 @@ package dev.switchback.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.system.harness.Ports;
-import dev.switchback.system.harness.Program;
-import dev.switchback.system.harness.Scratch;
-import dev.switchback.system.harness.Unchecked;
+import dev.switchback.harness.Ports;
+import dev.switchback.harness.Program;
+import dev.switchback.harness.Scratch;
+import dev.switchback.harness.Unchecked;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;

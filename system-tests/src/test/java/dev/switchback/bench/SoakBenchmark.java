@@ -1,6 +1,6 @@
 package dev.switchback.bench;
 
-import dev.switchback.system.harness.Program;
+import dev.switchback.harness.Program;
 import dev.switchback.system.harness.Samples;
 import dev.switchback.system.harness.Stack;
 import java.nio.file.Path;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.sandbox.web.Listener;
-import dev.switchback.system.harness.Ports;
+import dev.switchback.harness.Ports;
 import dev.switchback.system.harness.Stack;
 import java.io.IOException;
 import java.net.Socket;

@@ -3,8 +3,8 @@ package dev.switchback.system.console;
 import static dev.switchback.system.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.system.harness.Ports;
-import dev.switchback.system.harness.Unchecked;
+import dev.switchback.harness.Ports;
+import dev.switchback.harness.Unchecked;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -13,7 +13,7 @@ import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Backend;
 import dev.switchback.system.harness.Eventually;
 import dev.switchback.system.harness.Http;
-import dev.switchback.system.harness.Ports;
+import dev.switchback.harness.Ports;
 import dev.switchback.system.harness.Received;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Samples;

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import dev.switchback.system.harness.Eventually;
-import dev.switchback.system.harness.Ports;
+import dev.switchback.harness.Ports;
 import dev.switchback.system.harness.Stack;
 import java.io.IOException;
 import java.net.InetAddress;

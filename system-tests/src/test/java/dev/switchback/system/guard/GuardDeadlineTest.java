@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Backend;
-import dev.switchback.system.harness.Program;
+import dev.switchback.harness.Program;
 import dev.switchback.system.harness.Reply;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

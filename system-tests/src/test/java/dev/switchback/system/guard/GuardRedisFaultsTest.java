@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Backend;
-import dev.switchback.system.harness.RedisServer;
+import dev.switchback.harness.RedisServer;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;
 import java.util.concurrent.CompletableFuture;

@@ -6,7 +6,7 @@ import static dev.switchback.system.guard.Scripts.RETENTION_MS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.switchback.system.harness.RedisServer;
+import dev.switchback.harness.RedisServer;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;

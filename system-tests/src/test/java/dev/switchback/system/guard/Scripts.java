@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.json.Json;
 import dev.switchback.redis.Script;
-import dev.switchback.system.harness.RedisServer;
+import dev.switchback.harness.RedisServer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

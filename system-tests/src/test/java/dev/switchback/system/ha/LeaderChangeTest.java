@@ -9,7 +9,7 @@ import static dev.switchback.system.routing.Routed.status;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.system.harness.PostgresServer;
-import dev.switchback.system.harness.Program;
+import dev.switchback.harness.Program;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;
 import java.time.Duration;

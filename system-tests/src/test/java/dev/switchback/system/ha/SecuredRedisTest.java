@@ -6,10 +6,10 @@ import static dev.switchback.system.routing.Routed.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.system.harness.Http;
-import dev.switchback.system.harness.Ports;
-import dev.switchback.system.harness.Program;
-import dev.switchback.system.harness.RedisServer;
-import dev.switchback.system.harness.Scratch;
+import dev.switchback.harness.Ports;
+import dev.switchback.harness.Program;
+import dev.switchback.harness.RedisServer;
+import dev.switchback.harness.Scratch;
 import dev.switchback.system.harness.Stack;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -11,7 +11,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.json.Json;
 import dev.switchback.system.harness.Backend;
 import dev.switchback.system.harness.Http;
-import dev.switchback.system.harness.Ports;
+import dev.switchback.harness.Ports;
 import dev.switchback.system.harness.Received;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;

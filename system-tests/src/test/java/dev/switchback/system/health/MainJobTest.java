@@ -11,7 +11,7 @@ import dev.switchback.sandbox.Sandbox;
 import dev.switchback.sandbox.channel.Fault;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Http;
-import dev.switchback.system.harness.Ports;
+import dev.switchback.harness.Ports;
 import dev.switchback.system.harness.Stack;
 import java.util.HashSet;
 import java.util.Set;

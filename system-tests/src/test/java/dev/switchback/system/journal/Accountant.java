@@ -3,9 +3,9 @@ package dev.switchback.system.journal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.sql.Database;
-import dev.switchback.system.harness.Program;
+import dev.switchback.harness.Program;
 import dev.switchback.system.harness.Stack;
-import dev.switchback.system.harness.Unchecked;
+import dev.switchback.harness.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.system.harness.PostgresDatabase;
 import dev.switchback.system.harness.PostgresServer;
-import dev.switchback.system.harness.Program;
+import dev.switchback.harness.Program;
 import dev.switchback.system.harness.Received;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;

@@ -4,7 +4,7 @@ import static dev.switchback.system.harness.Eventually.eventually;
 import static dev.switchback.system.journal.StatusService.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.system.harness.Program;
+import dev.switchback.harness.Program;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;
 import java.time.Duration;

@@ -2,7 +2,7 @@ package dev.switchback.system.journal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.system.harness.Program;
+import dev.switchback.harness.Program;
 import dev.switchback.system.harness.Stack;
 import java.io.IOException;
 import java.nio.file.Files;

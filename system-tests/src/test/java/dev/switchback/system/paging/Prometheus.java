@@ -3,12 +3,12 @@ package dev.switchback.system.paging;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.system.harness.Http;
-import dev.switchback.system.harness.Ports;
-import dev.switchback.system.harness.Program;
+import dev.switchback.harness.Ports;
+import dev.switchback.harness.Program;
 import dev.switchback.system.harness.Samples;
-import dev.switchback.system.harness.Scratch;
+import dev.switchback.harness.Scratch;
 import dev.switchback.system.harness.Stack;
-import dev.switchback.system.harness.Unchecked;
+import dev.switchback.harness.Unchecked;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -13,7 +13,7 @@ import dev.switchback.sandbox.alipay.AlipayKeys;
 import dev.switchback.sandbox.keys.Certificate;
 import dev.switchback.sandbox.keys.RsaKey;
 import dev.switchback.sandbox.wechat.WechatKeys;
-import dev.switchback.system.harness.Program;
+import dev.switchback.harness.Program;
 import dev.switchback.system.harness.Stack;
 import dev.switchback.system.provider.Accounts.Kind;
 import java.io.IOException;

@@ -12,7 +12,7 @@ import dev.switchback.sandbox.channel.Order;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Backend;
 import dev.switchback.system.harness.Http;
-import dev.switchback.system.harness.Program;
+import dev.switchback.harness.Program;
 import dev.switchback.system.harness.Received;
 import dev.switchback.system.harness.Stack;
 import dev.switchback.system.provider.Accounts.Kind;

@@ -1,4 +1,4 @@
-package dev.switchback.system.harness;
+package dev.switchback.harness;
 
 import java.util.ArrayList;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.switchback.system.harness;
+package dev.switchback.harness;
 
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;

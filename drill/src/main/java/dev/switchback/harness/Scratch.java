@@ -1,4 +1,4 @@
-package dev.switchback.system.harness;
+package dev.switchback.harness;
 
 import dev.switchback.files.ScratchFolder;
 import java.nio.file.Files;

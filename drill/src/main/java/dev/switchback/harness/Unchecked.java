@@ -1,4 +1,4 @@
-package dev.switchback.system.harness;
+package dev.switchback.harness;
 
 import java.util.concurrent.Callable;
 

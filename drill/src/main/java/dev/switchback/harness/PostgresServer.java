@@ -1,4 +1,4 @@
-package dev.switchback.system.harness;
+package dev.switchback.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package dev.switchback.system.harness;
+package dev.switchback.harness;
 
 import static dev.switchback.system.harness.Eventually.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
