@@ -11,6 +11,7 @@
   <modules>
     <module>sandbox</module>
     <module>control-plane</module>
+    <module>drill</module>
     <module>packaging</module>
     <module>system-tests</module>
   </modules>

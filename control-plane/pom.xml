@@ -14,12 +14,6 @@
   </properties>
 
   <dependencies>
-    <!-- For `switchback drill` alone. -->
-    <dependency>
-      <groupId>dev.switchback</groupId>
-      <artifactId>switchback-sandbox</artifactId>
-      <version>${project.version}</version>
-    </dependency>
     <dependency>
       <groupId>redis.clients</groupId>
       <artifactId>jedis</artifactId>

@@ -3,7 +3,7 @@ FROM maven:3.9.9-eclipse-temurin-17 AS build
 WORKDIR /source
 COPY . .
 RUN --mount=type=cache,target=/root/.m2 \
-    mvn --batch-mode --no-transfer-progress -Dmaven.test.skip -pl control-plane -am package
+    mvn --batch-mode --no-transfer-progress -Dmaven.test.skip -pl drill -am package
 
 FROM eclipse-temurin:17.0.15_6-jre-jammy AS java
 
@@ -11,6 +11,7 @@ FROM eclipse-temurin:17.0.15_6-jre-jammy AS java
 FROM scratch AS switchback
 COPY --chmod=755 packaging/src/switchback /bin/switchback
 COPY --from=build /source/control-plane/target/switchback.jar /share/switchback/switchback.jar
+COPY --from=build /source/drill/target/switchback-drill.jar /share/switchback/switchback-drill.jar
 
 FROM java AS with-user
 RUN apt-get update && apt-get install -y --no-install-recommends curl \

@@ -13,7 +13,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.switchback</groupId>
-      <artifactId>switchback</artifactId>
+      <artifactId>switchback-drill</artifactId>
       <version>${project.version}</version>
     </dependency>
   </dependencies>
@@ -63,6 +63,11 @@
                   <type>file</type>
                   <src>${project.basedir}/../control-plane/target/switchback.jar</src>
                   <dst>/usr/share/switchback/switchback.jar</dst>
+                </data>
+                <data>
+                  <type>file</type>
+                  <src>${project.basedir}/../drill/target/switchback-drill.jar</src>
+                  <dst>/usr/share/switchback/switchback-drill.jar</dst>
                 </data>
                 <data>
                   <type>file</type>

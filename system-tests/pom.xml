@@ -12,13 +12,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.switchback</groupId>
-      <artifactId>switchback</artifactId>
-      <version>${project.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.switchback</groupId>
-      <artifactId>switchback-sandbox</artifactId>
+      <artifactId>switchback-drill</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

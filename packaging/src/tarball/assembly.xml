@@ -15,6 +15,10 @@
       <outputDirectory>share/switchback</outputDirectory>
     </file>
     <file>
+      <source>../drill/target/switchback-drill.jar</source>
+      <outputDirectory>share/switchback</outputDirectory>
+    </file>
+    <file>
       <source>src/completion.bash</source>
       <outputDirectory>share/bash-completion/completions</outputDirectory>
       <destName>switchback</destName>

@@ -1,17 +1,21 @@
 package dev.switchback.cli;
 
 import dev.switchback.Refusal;
-import dev.switchback.drill.Audit;
-import dev.switchback.drill.Drill;
-import dev.switchback.drill.Impact;
-import dev.switchback.drill.Plan;
 import dev.switchback.json.Json;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.io.Writer;
+import java.net.MalformedURLException;
+import java.net.URISyntaxException;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.ServiceLoader;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
@@ -29,7 +33,36 @@ import picocli.CommandLine.Option;
       "  switchback drill --seed 7 --duration 2m --rate 500",
       "  switchback drill --observe    # without the guard it must fail"
     })
-final class DrillCommand extends ConfiguredCommand {
+public final class DrillCommand extends ConfiguredCommand {
+  /** The drill itself, which is in a jar of its own so that a gateway need not carry it. */
+  public interface Runner {
+    /** A row for each fault: its start, its length and its title. */
+    List<List<String>> schedule(Plan plan);
+
+    Findings run(Plan plan, Writer page, Consumer<String> progress) throws IOException;
+  }
+
+  /**
+   * @param rate new orders a second
+   * @param observe runs the guard in observe mode, in which the audit must find double charges
+   */
+  public record Plan(long seed, Duration length, int rate, boolean observe) {}
+
+  /**
+   * @param whole what {@code --json} prints
+   * @param faults a row for each: its start, its title, the reaction and the payments affected
+   * @param logs the folder that is kept after a breach
+   */
+  public record Findings(
+      Object whole,
+      List<List<String>> faults,
+      List<Promise> promises,
+      String summary,
+      @Nullable String logs) {}
+
+  public record Promise(String text, @Nullable String breach) {}
+
+  private static final String JAR = "switchback-drill.jar";
   private static final Duration SHORTEST = Duration.ofSeconds(10);
   private static final Duration LONGEST = Duration.ofHours(1);
   private static final int MOST_ORDERS = 500_000;
@@ -56,35 +89,48 @@ final class DrillCommand extends ConfiguredCommand {
   private boolean json;
 
   @Override
-  public Integer call() {
+  public Integer call() throws MalformedURLException, URISyntaxException {
     if (length.compareTo(SHORTEST) < 0 || length.compareTo(LONGEST) > 0) {
       throw usageError("--duration must be from 10s to 1h");
     }
     if (rate < 1 || rate * length.toSeconds() > MOST_ORDERS) {
       throw usageError("--rate must be 1 or more, and give at most " + MOST_ORDERS + " orders");
     }
-    Drill drill = new Drill(new Plan(seed, length, rate, observe), Main.class, err()::println);
+    Plan plan = new Plan(seed, length, rate, observe);
+    Runner drill = findRunner();
     if (onlySchedule) {
-      Table table = new Table("AT", "FOR", "FAULT");
-      drill
-          .schedule()
-          .forEach(
-              fault -> table.row(fault.startMs() + " ms", fault.lengthMs() + " ms", fault.title()));
-      table.print(out(), ansi());
+      table(drill.schedule(plan), "AT", "FOR", "FAULT").print(out(), ansi());
       return ExitCode.OK;
     }
-    Drill.Result result;
+    Findings findings;
     try (Writer page = openReport()) {
-      result = drill.run(page);
-    } catch (IOException e) {
+      findings = drill.run(plan, page, err()::println);
+    } catch (IOException | UncheckedIOException e) {
       throw new Refusal("the drill could not write its files: " + e.getMessage(), e);
     }
     if (json) {
-      out().println(Json.pretty(result));
+      out().println(Json.pretty(findings.whole()));
     } else {
-      print(result);
+      print(findings);
     }
-    return result.passed() ? ExitCode.OK : ExitCode.SOFTWARE;
+    boolean passed = findings.promises().stream().allMatch(promise -> promise.breach() == null);
+    return passed ? ExitCode.OK : ExitCode.SOFTWARE;
+  }
+
+  /** The drill's jar is beside this one or, in a checkout, where Maven builds it. */
+  private static Runner findRunner() throws MalformedURLException, URISyntaxException {
+    Path own = Path.of(Runner.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    Path jar = own.resolveSibling(JAR);
+    if (!Files.exists(jar) && jar.endsWith("control-plane/target/" + JAR)) {
+      jar = own.resolveSibling("../../drill/target/" + JAR).normalize();
+    }
+    String missing =
+        "the drill needs %s, which is built and shipped with switchback.jar".formatted(jar);
+    ClassLoader loader =
+        new URLClassLoader(new URL[] {jar.toUri().toURL()}, Runner.class.getClassLoader());
+    return ServiceLoader.load(Runner.class, loader)
+        .findFirst()
+        .orElseThrow(() -> new Refusal(missing));
   }
 
   private Writer openReport() {
@@ -95,24 +141,20 @@ final class DrillCommand extends ConfiguredCommand {
     }
   }
 
-  private void print(Drill.Result result) {
-    Table faults = new Table("AT", "FAULT", "REACTION", "PAYMENTS AFFECTED");
-    for (Impact impact : result.impacts()) {
-      faults.row(
-          "%.1f s".formatted(impact.fault().startMs() / 1000.0),
-          impact.fault().title(),
-          impact.reaction(),
-          impact.affected());
-    }
+  private static Table table(List<List<String>> rows, String... headers) {
+    Table table = new Table(headers);
+    rows.forEach(row -> table.row(row.toArray()));
+    return table;
+  }
+
+  private void print(Findings result) {
+    Table faults = table(result.faults(), "AT", "FAULT", "REACTION", "PAYMENTS AFFECTED");
     Table audit = new Table("PROMISE", "RESULT");
-    for (Audit.Check check : result.checks()) {
-      List<String> cases = check.cases();
+    for (Promise promise : result.promises()) {
+      String breach = promise.breach();
       audit.row(
-          check.promise(),
-          cases.isEmpty()
-              ? new Table.Cell("kept", "green")
-              : new Table.Cell(
-                  cases.size() + " " + check.breach() + ", such as " + cases.get(0), "bold,red"));
+          promise.text(),
+          breach == null ? new Table.Cell("kept", "green") : new Table.Cell(breach, "bold,red"));
     }
     for (Table table : List.of(faults, audit)) {
       out().println();

@@ -2,9 +2,12 @@ package dev.switchback.drill;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.switchback.cli.DrillCommand.Plan;
 import dev.switchback.config.Config;
 import dev.switchback.crypto.Digests;
-import dev.switchback.files.Resources;
+import dev.switchback.harness.Ports;
+import dev.switchback.harness.PostgresServer;
+import dev.switchback.harness.Scratch;
 import dev.switchback.sandbox.Sandbox;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -13,30 +16,31 @@ import java.util.Map;
 
 /** The whole system: the sandbox, Redis under Sentinel, PostgreSQL and two nodes. */
 record Cluster(
-    Sandbox sandbox, RedisGroup redis, Postgres postgres, List<Node> nodes, String token) {
-  static Cluster start(
-      Yard yard, Sandbox sandbox, WebhookReceiver events, Class<?> mainClass, Plan plan)
+    Sandbox sandbox, RedisGroup redis, PostgresServer postgres, List<Node> nodes, String token) {
+  static Cluster start(Scratch scratch, Sandbox sandbox, WebhookReceiver events, Plan plan)
       throws IOException {
-    Postgres postgres = new Postgres(yard);
-    RedisGroup redis = new RedisGroup(yard);
-    List<Integer> ports = List.of(yard.freePort(), yard.freePort());
+    PostgresServer postgres = new PostgresServer(scratch);
+    RedisGroup redis = new RedisGroup(scratch);
+    List<Integer> ports = List.of(Ports.free(), Ports.free());
     sandbox.sendCallbacksTo("http://127.0.0.1:" + ports.get(0));
     String token = Digests.randomHex(16);
 
     YAMLMapper yaml = new YAMLMapper();
     ObjectNode settings = (ObjectNode) yaml.readTree(sandbox.switchbackConfig());
-    yaml.readerForUpdating(settings).readValue(Resources.text("drill/switchback.yml"));
+    yaml.readerForUpdating(settings).readValue(Templates.text("switchback.yml"));
     settings
         .withObjectProperty("gateway")
         .put("backend", sandbox.shopUrl())
         .put("mode", plan.observe() ? "observe" : "enforce");
     settings.withObjectProperty("admin").put("token", token);
-    settings.putPOJO("redis", redis.settings()).putPOJO("database", postgres.settings());
+    settings
+        .putPOJO("redis", redis.settings())
+        .putPOJO("database", Map.of("url", postgres.url("postgres")));
     settings.withObjectProperty("outbox").putPOJO("webhooks", Map.of("drill", events.settings()));
 
     List<Node> nodes = new ArrayList<>();
     for (int port : ports) {
-      nodes.add(new Node(yard, "node-" + (nodes.size() + 1), mainClass, settings, port));
+      nodes.add(new Node(scratch, "node-" + (nodes.size() + 1), settings, port));
     }
     nodes.forEach(Node::awaitReady);
     return new Cluster(sandbox, redis, postgres, nodes, token);

@@ -1,6 +1,8 @@
 package dev.switchback.drill;
 
-import dev.switchback.files.ScratchFolder;
+import dev.switchback.cli.DrillCommand.Plan;
+import dev.switchback.harness.Ports;
+import dev.switchback.harness.Scratch;
 import dev.switchback.launch.Waiting;
 import dev.switchback.sandbox.Sandbox;
 import dev.switchback.sql.Database;
@@ -40,37 +42,27 @@ public final class Drill {
   }
 
   private final Plan plan;
-  private final Class<?> mainClass;
   private final Consumer<String> progress;
 
-  public Drill(Plan plan, Class<?> mainClass, Consumer<String> progress) {
+  public Drill(Plan plan, Consumer<String> progress) {
     this.plan = plan;
-    this.mainClass = mainClass;
     this.progress = progress;
   }
 
-  public List<ScheduledFault> schedule() {
-    return FaultSchedule.of(plan.seed(), plan.length());
-  }
-
   public Result run(Writer report) throws IOException {
-    ScratchFolder scratch = ScratchFolder.create("switchback-drill");
-    // Under root, PostgreSQL and nginx's workers run as another user.
+    Scratch scratch = Scratch.create("switchback-drill");
+    // Under root, nginx's workers run as another user.
     Files.setPosixFilePermissions(scratch.path(), PosixFilePermissions.fromString("rwx--x--x"));
     Result result;
     progress.accept(
         "Starting the sandbox, Redis under Sentinel, PostgreSQL, two gateways and two daemons.");
     try (AsyncHttp http = new AsyncHttp();
-        Yard yard = new Yard(scratch.path());
-        Sandbox sandbox = Sandbox.start(yard.folder("sandbox"), yard::freePort);
-        WebhookReceiver events = new WebhookReceiver(yard.freePort())) {
-      result =
-          play(
-              Cluster.start(yard, sandbox, events, mainClass, plan),
-              http,
-              events,
-              scratch.path(),
-              report);
+        Sandbox sandbox = Sandbox.start(scratch.folder("sandbox"), Ports::free);
+        WebhookReceiver events = new WebhookReceiver(Ports.free())) {
+      Cluster cluster = Cluster.start(scratch, sandbox, events, plan);
+      result = play(cluster, http, events, scratch.path(), report);
+    } finally {
+      scratch.stopPrograms();
     }
     if (result.logs() == null) {
       scratch.close();
@@ -94,7 +86,7 @@ public final class Drill {
                 fault ->
                     progress.accept(
                         "%5.1f s  %s".formatted(fault.startMs() / 1000.0, fault.title())))
-            .run(schedule());
+            .run(FaultSchedule.of(plan.seed(), plan.length()));
     arriving.join();
 
     progress.accept("Letting it settle.");

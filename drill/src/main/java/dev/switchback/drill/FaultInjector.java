@@ -1,6 +1,8 @@
 package dev.switchback.drill;
 
-import dev.switchback.launch.Programs;
+import dev.switchback.harness.PostgresServer;
+import dev.switchback.harness.Program;
+import dev.switchback.harness.RedisServer;
 import dev.switchback.launch.Waiting;
 import dev.switchback.sandbox.channel.Channel;
 import dev.switchback.sandbox.channel.Fault;
@@ -77,14 +79,14 @@ final class FaultInjector {
     Node node = cluster.nodes().get(number % 2);
     return switch (fault.kind()) {
       case KILL_WORKER -> worker(node, number / 2).map(FaultInjector::kill);
-      case FREEZE_WORKER -> worker(node, number / 2).map(FaultInjector::freeze);
+      case FREEZE_WORKER -> worker(node, number / 2).map(process -> freeze(process.pid()));
       case KILL_LEADER -> leader().map(FaultInjector::kill);
-      case FREEZE_LEADER -> leader().map(FaultInjector::freeze);
-      case RESTART_REDIS, FAIL_OVER_REDIS -> Optional.of(takeDown(cluster.redis().primary()));
-      case FREEZE_REDIS -> Optional.of(freeze(cluster.redis().primary().handle()));
+      case FREEZE_LEADER -> leader().map(process -> freeze(process.pid()));
+      case RESTART_REDIS, FAIL_OVER_REDIS -> Optional.of(crash(cluster.redis().primary()));
+      case FREEZE_REDIS -> Optional.of(freeze(cluster.redis().primary().pid()));
       case REPLACE_LIVE_REDIS ->
           cluster.redis().failOver(number) ? Optional.of(() -> {}) : Optional.empty();
-      case KILL_DATABASE -> Optional.of(takeDown(cluster.postgres().server()));
+      case KILL_DATABASE -> Optional.of(crash(cluster.postgres()));
       case RELOAD -> Optional.of(node).filter(Node::isDaemonReady).map(ready -> ready::reload);
       default -> throw new IllegalArgumentException(fault.title());
     };
@@ -104,12 +106,17 @@ final class FaultInjector {
     return () -> {};
   }
 
-  private static Runnable freeze(ProcessHandle process) {
-    Programs.signal("STOP", process.pid());
-    return () -> Programs.signal("CONT", process.pid());
+  private static Runnable freeze(long pid) {
+    Program.signal(pid, "STOP");
+    return () -> Program.signal(pid, "CONT");
   }
 
-  private static Runnable takeDown(Yard.Server server) {
+  private static Runnable crash(RedisServer server) {
+    server.kill();
+    return server::restart;
+  }
+
+  private static Runnable crash(PostgresServer server) {
     server.kill();
     return server::restart;
   }

@@ -1,6 +1,6 @@
 package dev.switchback.drill;
 
-import dev.switchback.files.Resources;
+import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -12,7 +12,7 @@ final class HtmlReport {
 
   private HtmlReport() {}
 
-  static String of(Drill.Result result, Trace trace) {
+  static String of(Drill.Result result, Trace trace) throws IOException {
     StringBuilder checks = new StringBuilder();
     for (Audit.Check check : result.checks()) {
       List<String> cases = check.cases();
@@ -38,7 +38,7 @@ final class HtmlReport {
               impact.reaction(),
               impact.affected()));
     }
-    return Resources.text("drill/report.html")
+    return Templates.text("report.html")
         .replace("{{verdict}}", result.passed() ? "every promise kept" : "promises broken")
         .replace(
             "{{summary}}",

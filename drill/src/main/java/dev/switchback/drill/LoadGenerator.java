@@ -1,6 +1,7 @@
 package dev.switchback.drill;
 
 import dev.switchback.Refusal;
+import dev.switchback.cli.DrillCommand.Plan;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -1,51 +1,66 @@
 package dev.switchback.drill;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.switchback.Refusal;
+import dev.switchback.cli.Main;
 import dev.switchback.config.Address;
 import dev.switchback.config.Config;
-import dev.switchback.config.ConfigSource;
 import dev.switchback.files.PrivateFiles;
+import dev.switchback.harness.Ports;
+import dev.switchback.harness.Program;
+import dev.switchback.harness.Scratch;
 import dev.switchback.json.Json;
-import dev.switchback.launch.Control;
 import dev.switchback.launch.Listening;
 import dev.switchback.launch.Programs;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import picocli.CommandLine.Help.Ansi;
 
 /** One {@code switchback up}: a gateway and a daemon, which it restarts when they are killed. */
 final class Node {
+  /** A daemon that is killed every minute gains from the optimising compiler only in its RSA. */
+  private static final String COMPILER_FILE = "compiler.json";
+
+  private static final String DAEMON_OPTIONS =
+      "-Xms128m -Xmx256m -XX:+ExitOnOutOfMemoryError -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions"
+          + " -XX:-DisplayVMOutput -XX:CompilerDirectivesFile=";
+
   private final Address gateway;
   private final Address admin;
   private final Path file;
-  private final Yard.Server up;
+  private final Program up;
 
-  Node(Yard yard, String name, Class<?> mainClass, ObjectNode shared, int gatewayPort)
-      throws IOException {
+  Node(Scratch scratch, String name, ObjectNode shared, int gatewayPort) throws IOException {
     gateway = new Address("127.0.0.1", gatewayPort);
-    admin = new Address("127.0.0.1", yard.freePort());
+    admin = new Address("127.0.0.1", Ports.free());
     ObjectNode settings = shared.deepCopy();
     settings.withObjectProperty("gateway").put("listen", gateway.toString());
     settings.withObjectProperty("admin").put("listen", admin.toString());
-    file = yard.folder(name).resolve("switchback.yml");
+    file = scratch.folder(name).resolve("switchback.yml");
     PrivateFiles.write(file, Json.pretty(settings));
+    Files.writeString(file.resolveSibling(COMPILER_FILE), Templates.text(COMPILER_FILE));
     String classPath =
         Stream.of(System.getProperty("java.class.path").split(":", -1))
             .map(entry -> Path.of(entry).toAbsolutePath().toString())
             .collect(Collectors.joining(":"));
     up =
-        yard.start(
+        scratch.start(
             name,
-            List.of(),
+            Map.of("SWITCHBACK_DAEMON_JAVA_OPTIONS", DAEMON_OPTIONS + name + "/" + COMPILER_FILE),
             List.of(
                 Programs.java(),
                 "-XX:TieredStopAtLevel=1",
                 "-cp",
                 classPath,
-                mainClass.getName(),
+                Main.class.getName(),
                 "up",
                 "-c",
                 file.toString()));
@@ -94,6 +109,10 @@ final class Node {
   }
 
   void reload() {
-    Control.reload(config().dataDir(), ConfigSource.read(file));
+    StringWriter output = new StringWriter();
+    PrintWriter printer = new PrintWriter(output);
+    if (Main.run(printer, printer, Ansi.OFF, "reload", "-c", file.toString()) != 0) {
+      throw new Refusal("a reload failed: " + output.toString().strip());
+    }
   }
 }

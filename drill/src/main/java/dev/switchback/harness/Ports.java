@@ -3,10 +3,12 @@ package dev.switchback.harness;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.switchback.Refusal;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.channels.FileChannel;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -25,7 +27,8 @@ public final class Ports {
                       System.getProperty("java.io.tmpdir"),
                       "switchback-test-ports-" + System.getProperty("user.name")),
                   CREATE,
-                  WRITE));
+                  WRITE,
+                  LinkOption.NOFOLLOW_LINKS));
 
   private static final int START = ThreadLocalRandom.current().nextInt(COUNT);
   private static int tried;
@@ -39,7 +42,7 @@ public final class Ports {
         return port;
       }
     }
-    throw new IllegalStateException("no free port");
+    throw new Refusal("no loopback port is free");
   }
 
   public static boolean isFree(int port) {

@@ -1,81 +1,112 @@
 package dev.switchback.harness;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.switchback.drill.PostgresPrograms;
+import com.sun.security.auth.module.UnixSystem;
+import dev.switchback.Refusal;
+import dev.switchback.crypto.Digests;
+import dev.switchback.files.PrivateFiles;
+import dev.switchback.launch.Programs;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
-/** One real PostgreSQL for this JVM. It starts on first use and ends with the JVM. */
+/** A real PostgreSQL, which stops with its scratch folder's other programs. */
 public final class PostgresServer {
-  private static PostgresServer running;
+  private static final String USER = "switchback";
 
-  private final Scratch scratch = Scratch.create();
+  /** Debian keeps the server's programs off the PATH. */
+  private static final Path DEBIAN_VERSIONS = Path.of("/usr/lib/postgresql");
+
+  /** PostgreSQL refuses to run as root, so it then runs as nobody. */
+  private static final boolean IS_ROOT = new UnixSystem().getUid() == 0;
+
+  private final Path programs = findPrograms();
   private final int port = Ports.free();
-  private int databases;
+  private final String password = Digests.randomHex(16);
+  private final Scratch scratch;
+  private volatile Program server;
 
-  private PostgresServer() {
-    // Under root the server runs as another user, who must be able to make its folder here.
-    Unchecked.run(
-        () ->
-            Files.setPosixFilePermissions(
-                scratch.path(), PosixFilePermissions.fromString("rwxrwxrwx")));
+  public PostgresServer(Scratch scratch) throws IOException {
+    this.scratch = scratch;
+    Path folder = scratch.folder("postgres");
+    Path passwordFile = folder.resolve("password");
+    PrivateFiles.write(passwordFile, password);
+    if (IS_ROOT) {
+      var nobody =
+          folder.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("nobody");
+      Files.setOwner(folder, nobody);
+      Files.setOwner(passwordFile, nobody);
+      Files.setPosixFilePermissions(scratch.path(), PosixFilePermissions.fromString("rwx--x--x"));
+    }
     Program.Result made =
         Program.run(
             scratch.path(),
-            command("initdb", "-D data -U switchback -A trust -E UTF8 --no-locale --no-sync"));
-    assertThat(made.exit()).as(made.err()).isZero();
-    Program server =
-        Program.start(
-            scratch.path(),
             command(
-                "postgres",
-                "-D data -h 127.0.0.1 -p %d -c unix_socket_directories=".formatted(port)
-                    + " -c dynamic_shared_memory_type=mmap"));
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server)));
-    server.awaitWhileAlive(() -> execute("SELECT 1"));
-  }
-
-  public static synchronized PostgresDatabase freshDatabase() {
-    if (running == null) {
-      running = new PostgresServer();
+                "initdb",
+                "--pwfile postgres/password -U %s -A scram-sha-256 -E UTF8 --no-locale --no-sync"
+                    .formatted(USER)));
+    if (made.exit() != 0) {
+      throw new Refusal("initdb failed: " + made.err().strip());
     }
-    String name = "test_" + ++running.databases;
-    running.execute("CREATE DATABASE " + name);
-    return new PostgresDatabase(running, name);
+    server = launch();
   }
 
-  String url(String database) {
-    return "jdbc:postgresql://127.0.0.1:%d/%s?user=switchback".formatted(port, database);
+  private Program launch() {
+    // With any other kind of shared memory, a killed server leaves its segments in /dev/shm.
+    String arguments =
+        "-h 127.0.0.1 -p %d -c unix_socket_directories= -c dynamic_shared_memory_type=mmap";
+    Program started =
+        scratch.start("postgres", Map.of(), command("postgres", arguments.formatted(port)));
+    started.awaitOutput("ready to accept connections");
+    return started;
   }
 
-  void execute(String sql) {
-    Unchecked.run(
-        () -> {
-          try (Connection connection = DriverManager.getConnection(url("postgres"));
-              Statement statement = connection.createStatement()) {
-            statement.execute(sql);
-          }
-        });
-  }
-
-  private void stop(Program server) {
-    server.close();
-    scratch.close();
-  }
-
-  private static List<String> command(String program, String arguments) {
+  private List<String> command(String program, String arguments) {
     List<String> command = new ArrayList<>();
-    if (System.getProperty("user.name").equals("root")) {
+    if (IS_ROOT) {
       command.addAll(List.of("setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"));
+      command.addAll(List.of("--pdeathsig", "keep"));
     }
-    command.add(Unchecked.get(PostgresPrograms::folder).resolve(program).toString());
+    command.addAll(List.of(programs.resolve(program).toString(), "-D", "postgres/data"));
     command.addAll(List.of(arguments.split(" ")));
     return command;
+  }
+
+  private static Path findPrograms() throws IOException {
+    Optional<Path> initdb = Programs.find("initdb");
+    if (initdb.isEmpty() && Files.isDirectory(DEBIAN_VERSIONS)) {
+      try (Stream<Path> versions = Files.list(DEBIAN_VERSIONS)) {
+        initdb =
+            versions
+                .map(version -> version.resolve("bin/initdb"))
+                .filter(Files::isExecutable)
+                .max(Comparator.naturalOrder());
+      }
+    }
+    return initdb
+        .map(program -> program.resolveSibling(""))
+        .orElseThrow(
+            () -> new Refusal("the drill needs PostgreSQL; on Debian: apt-get install postgresql"));
+  }
+
+  /** With the user and the password in it. */
+  public String url(String database) {
+    return "jdbc:postgresql://127.0.0.1:%d/%s?user=%s&password=%s"
+        .formatted(port, database, USER, password);
+  }
+
+  public void kill() {
+    server.close();
+  }
+
+  public void restart() {
+    kill();
+    server = launch();
   }
 }

@@ -1,24 +1,41 @@
 package dev.switchback.harness;
 
-import static dev.switchback.system.harness.Eventually.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.switchback.Refusal;
 import dev.switchback.json.Json;
+import dev.switchback.launch.Programs;
+import dev.switchback.launch.Waiting;
+import java.io.FileInputStream;
+import java.io.InputStream;
+import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
-/** A real process, stopped by its pid together with its descendants. */
+/** A real process, stopped by its pid together with its descendants. None outlives this JVM. */
 public final class Program implements AutoCloseable {
-  private static final long PATIENCE_SECONDS = 90;
+  private static final Duration TIMEOUT = Duration.ofSeconds(90);
   private static final Set<Program> RUNNING = ConcurrentHashMap.newKeySet();
+
+  // The kernel ties a child to the thread that forked it, so one lasting thread forks all.
+  private static final ExecutorService FORKER =
+      Executors.newSingleThreadExecutor(
+          task -> {
+            Thread thread = new Thread(task, "forker");
+            thread.setDaemon(true);
+            return thread;
+          });
 
   static {
     Runtime.getRuntime().addShutdownHook(new Thread(() -> RUNNING.forEach(Program::killAll)));
@@ -26,18 +43,24 @@ public final class Program implements AutoCloseable {
 
   public record Result(int exit, String out, String err) {
     public JsonNode json() {
-      assertThat(out).as("the output of %s", this).isNotBlank();
+      if (out.isBlank()) {
+        throw new IllegalStateException("no output: " + this);
+      }
       return Json.tree(out);
     }
   }
 
-  private final Process process;
+  private final String name;
   private final Path log;
+  private final long logStart;
+  private final Process process;
 
-  private Program(ProcessBuilder builder) {
-    log = Unchecked.get(() -> Files.createTempFile("switchback-program", ".log"));
-    log.toFile().deleteOnExit();
-    process = Unchecked.get(() -> builder.redirectOutput(log.toFile()).start());
+  private Program(String name, Path log, ProcessBuilder builder) {
+    this.name = name;
+    this.log = log;
+    logStart = log.toFile().length();
+    builder.redirectOutput(Redirect.appendTo(log.toFile()));
+    process = Unchecked.get(() -> FORKER.submit(builder::start).get());
     RUNNING.add(this);
   }
 
@@ -46,7 +69,12 @@ public final class Program implements AutoCloseable {
   }
 
   public static Program start(Path dir, Map<String, String> environment, List<String> command) {
-    return new Program(builder(dir, environment, command).redirectErrorStream(true));
+    return start(command.get(0), temporaryFile(), dir, environment, command);
+  }
+
+  static Program start(
+      String name, Path log, Path dir, Map<String, String> environment, List<String> command) {
+    return new Program(name, log, builder(dir, environment, command).redirectErrorStream(true));
   }
 
   public static Result run(Path dir, List<String> command) {
@@ -54,46 +82,36 @@ public final class Program implements AutoCloseable {
   }
 
   public static Result run(Path dir, Map<String, String> environment, List<String> command) {
-    try (Scratch scratch = Scratch.create()) {
-      Path err = scratch.path().resolve("err");
-      try (Program program =
-          new Program(builder(dir, environment, command).redirectError(err.toFile()))) {
-        return new Result(program.awaitExit(), program.output(), text(err));
-      }
+    Path err = temporaryFile();
+    ProcessBuilder builder = builder(dir, environment, command).redirectError(err.toFile());
+    try (Program program = new Program(command.get(0), temporaryFile(), builder)) {
+      return new Result(program.awaitExit(), program.output(), text(err, 0));
     }
-  }
-
-  public static Path repository() {
-    return Path.of("").toAbsolutePath().getParent();
-  }
-
-  public static List<String> switchback(String... arguments) {
-    return jar("control-plane/target/switchback.jar", arguments);
-  }
-
-  public static List<String> sandbox(String... arguments) {
-    return jar("sandbox/target/switchback-sandbox.jar", arguments);
-  }
-
-  private static List<String> jar(String jar, String... arguments) {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    // A short-lived JVM spends more on the optimising compiler than it gains.
-    command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
-    command.addAll(List.of("-jar", repository().resolve(jar).toString()));
-    command.addAll(List.of(arguments));
-    return command;
   }
 
   private static ProcessBuilder builder(
       Path dir, Map<String, String> environment, List<String> command) {
-    ProcessBuilder builder = new ProcessBuilder(command).directory(dir.toFile());
+    List<String> tied = new ArrayList<>(List.of("setpriv", "--pdeathsig", "KILL"));
+    tied.addAll(command);
+    ProcessBuilder builder = new ProcessBuilder(tied).directory(dir.toFile());
     builder.environment().putAll(environment);
     return builder;
   }
 
-  private static String text(Path file) {
-    return new String(Unchecked.get(() -> Files.readAllBytes(file)), UTF_8);
+  private static Path temporaryFile() {
+    Path file = Unchecked.get(() -> Files.createTempFile("switchback-program", ".log"));
+    file.toFile().deleteOnExit();
+    return file;
+  }
+
+  private static String text(Path file, long from) {
+    return Unchecked.get(
+        () -> {
+          try (InputStream in = new FileInputStream(file.toFile())) {
+            in.skipNBytes(from);
+            return new String(in.readAllBytes(), UTF_8);
+          }
+        });
   }
 
   public long pid() {
@@ -109,38 +127,33 @@ public final class Program implements AutoCloseable {
   }
 
   public String output() {
-    return text(log);
+    return text(log, logStart);
   }
 
   public void awaitOutput(String text) {
-    awaitWhileAlive(() -> assertThat(output()).contains(text));
+    await("print \"" + text + "\"", () -> output().contains(text));
   }
 
-  /** Waits for the assertion, but fails at once, with the output, if the process ends first. */
-  public void awaitWhileAlive(Unchecked.Action assertion) {
-    eventually(
-        Eventually.PATIENCE.multipliedBy(2),
-        () -> {
-          if (isAlive()) {
-            assertion.run();
-          }
-        });
-    if (!isAlive()) {
-      try {
-        assertion.run();
-      } catch (Exception | AssertionError e) {
-        throw new AssertionError("the process ended early:\n" + output(), e);
-      }
+  /** Waits for the condition, but fails at once if the process ends first. */
+  public void await(String what, BooleanSupplier condition) {
+    if (!Waiting.until(TIMEOUT, () -> !isAlive() || condition.getAsBoolean())
+        || !(isAlive() || condition.getAsBoolean())) {
+      throw failureTo(what);
     }
   }
 
-  public void signal(String name) {
-    signal(pid(), name);
+  /** The drill prints the message alone. A test prints the cause too, as its logs are deleted. */
+  private Refusal failureTo(String what) {
+    return new Refusal(
+        "%s did not %s; see %s".formatted(name, what, log), new IllegalStateException(output()));
   }
 
-  public static void signal(long pid, String name) {
-    Unchecked.run(
-        () -> new ProcessBuilder("kill", "-" + name, Long.toString(pid)).start().waitFor());
+  public void signal(String signal) {
+    signal(pid(), signal);
+  }
+
+  public static void signal(long pid, String signal) {
+    Programs.signal(signal, pid);
   }
 
   /** {@code kill -9} of this process alone. */
@@ -150,8 +163,8 @@ public final class Program implements AutoCloseable {
   }
 
   public int awaitExit() {
-    if (!Unchecked.get(() -> process.waitFor(PATIENCE_SECONDS, TimeUnit.SECONDS))) {
-      throw new AssertionError("the process did not end:\n" + output());
+    if (!Unchecked.get(() -> process.waitFor(TIMEOUT.toSeconds(), TimeUnit.SECONDS))) {
+      throw failureTo("end");
     }
     return process.exitValue();
   }
@@ -166,7 +179,7 @@ public final class Program implements AutoCloseable {
   public void close() {
     if (isAlive()) {
       killAll();
-      awaitExit();
+      process.onExit().join();
     }
     RUNNING.remove(this);
   }

@@ -1,36 +1,75 @@
 package dev.switchback.harness;
 
+import dev.switchback.Refusal;
+import dev.switchback.launch.Programs;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import redis.clients.jedis.Jedis;
 import redis.clients.jedis.RedisClient;
 import redis.clients.jedis.UnifiedJedis;
+import redis.clients.jedis.exceptions.JedisException;
 
-/** A real Redis, set up as the docs ask, that a test can crash, freeze and empty. */
+/** A real Redis, set up as docs/deployment.md says, that can be crashed, frozen and emptied. */
 public final class RedisServer implements AutoCloseable {
+  private static final List<String> DURABLE =
+      List.of("save \"\"", "appendonly yes", "appendfsync always", "maxmemory-policy noeviction");
+
   private final int port = Ports.free();
-  private final List<String> extraArguments;
+  private final String name = "redis-" + port;
   private final RedisClient client = RedisClient.create("127.0.0.1", port);
-  private Scratch data = Scratch.create();
-  private Program server;
+  private final Scratch scratch;
+  private final boolean ownsScratch;
+  private final List<String> settings = new ArrayList<>(DURABLE);
+  private volatile Program server;
 
-  private RedisServer(List<String> extraArguments) {
-    this.extraArguments = extraArguments;
-    launch();
+  private RedisServer(Scratch scratch, boolean ownsScratch, String... more) {
+    this.scratch = scratch;
+    this.ownsScratch = ownsScratch;
+    settings.addAll(List.of(more));
+    configure(scratch, name, port, settings);
+    server = launch();
   }
 
-  public static RedisServer start(String... extraArguments) {
-    return new RedisServer(List.of(extraArguments));
+  /** Each setting is a line of {@code redis.conf}. */
+  public static RedisServer start(String... settings) {
+    return new RedisServer(Scratch.create(), true, settings);
   }
 
-  private void launch() {
-    List<String> command = new ArrayList<>();
-    command.addAll(List.of("redis-server", "--bind", "127.0.0.1", "--port", "" + port));
-    command.addAll(List.of("--save", "", "--appendonly", "yes", "--appendfsync", "always"));
-    command.addAll(List.of("--maxmemory-policy", "noeviction"));
-    command.addAll(extraArguments);
-    server = Program.start(data.path(), command);
-    server.awaitOutput("Ready to accept connections");
+  public static RedisServer startIn(Scratch scratch, String... settings) {
+    return new RedisServer(scratch, false, settings);
+  }
+
+  /**
+   * In a file, since a failover rewrites it: a restarted server keeps the role that it was given.
+   */
+  static void configure(Scratch scratch, String name, int port, List<String> settings) {
+    Path folder = scratch.folder(name);
+    List<String> lines =
+        new ArrayList<>(List.of("bind 127.0.0.1", "port " + port, "dir \"" + folder + "\""));
+    lines.addAll(settings);
+    Unchecked.run(() -> Files.write(folder.resolve("redis.conf"), lines));
+  }
+
+  static Program run(Scratch scratch, String name, String... options) {
+    Path program =
+        Programs.find("redis-server")
+            .orElseThrow(
+                () ->
+                    new Refusal("the drill needs Redis; on Debian: apt-get install redis-server"));
+    Path file = scratch.folder(name).resolve("redis.conf");
+    List<String> command = new ArrayList<>(List.of(program.toString(), file.toString()));
+    command.addAll(List.of(options));
+    return scratch.start(name, Map.of(), command);
+  }
+
+  private Program launch() {
+    Program started = run(scratch, name);
+    started.awaitOutput("Ready to accept connections");
     client.getPool().clear();
+    return started;
   }
 
   public int port() {
@@ -49,6 +88,19 @@ public final class RedisServer implements AutoCloseable {
     return server.pid();
   }
 
+  /** Waits for a text in {@code INFO replication}, such as {@code role:master}. */
+  public void awaitReplication(String state) {
+    server.await(
+        "report " + state,
+        () -> {
+          try (Jedis redis = new Jedis("127.0.0.1", port)) {
+            return redis.info("replication").contains(state);
+          } catch (JedisException notYet) {
+            return false;
+          }
+        });
+  }
+
   public void kill() {
     server.close();
   }
@@ -56,14 +108,14 @@ public final class RedisServer implements AutoCloseable {
   /** Crashes it, if it runs, and starts it from its files. */
   public void restart() {
     kill();
-    launch();
+    server = launch();
   }
 
   public void restartEmpty() {
     kill();
-    data.close();
-    data = Scratch.create();
-    launch();
+    Scratch.delete(scratch.folder(name));
+    configure(scratch, name, port, settings);
+    server = launch();
   }
 
   /** Connections are still accepted, and nothing is answered. */
@@ -79,6 +131,8 @@ public final class RedisServer implements AutoCloseable {
   public void close() {
     client.close();
     kill();
-    data.close();
+    if (ownsScratch) {
+      scratch.close();
+    }
   }
 }

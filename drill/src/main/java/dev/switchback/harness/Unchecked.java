@@ -1,8 +1,10 @@
 package dev.switchback.harness;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.concurrent.Callable;
 
-/** Lets fixtures be used from lambdas: a checked exception simply fails the test. */
+/** Lets fixtures be used from lambdas: a checked exception simply ends the run. */
 public final class Unchecked {
   public interface Action {
     void run() throws Exception;
@@ -15,6 +17,8 @@ public final class Unchecked {
       return step.call();
     } catch (RuntimeException e) {
       throw e;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     } catch (Exception e) {
       throw new IllegalStateException(e);
     }

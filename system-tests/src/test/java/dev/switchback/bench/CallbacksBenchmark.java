@@ -2,9 +2,9 @@ package dev.switchback.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.switchback.harness.Program;
 import dev.switchback.sandbox.channel.Channel;
 import dev.switchback.sandbox.channel.Notification;
-import dev.switchback.harness.Program;
 import dev.switchback.system.harness.Stack;
 import dev.switchback.system.provider.Accounts;
 import java.util.List;

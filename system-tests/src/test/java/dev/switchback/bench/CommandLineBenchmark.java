@@ -3,6 +3,7 @@ package dev.switchback.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.harness.Program;
+import dev.switchback.system.harness.Checkout;
 import dev.switchback.system.harness.Stack;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,7 +18,7 @@ public final class CommandLineBenchmark implements Benchmark {
     report.section(
         "The command line",
         "%d runs of `status`, each in a new JVM, between runs of `java -version`.".formatted(runs));
-    Path jar = Program.repository().resolve("control-plane/target/switchback.jar");
+    Path jar = Checkout.root().resolve("control-plane/target/switchback.jar");
     Series packaged = new Series();
     Series bareJar = new Series();
     Series emptyJvm = new Series();
@@ -39,7 +40,7 @@ public final class CommandLineBenchmark implements Benchmark {
     Path share = Files.createDirectories(prefix.resolve("share/switchback"));
     Files.createSymbolicLink(share.resolve("switchback.jar"), jar);
     return Files.copy(
-        Program.repository().resolve("packaging/src/switchback"),
+        Checkout.root().resolve("packaging/src/switchback"),
         Files.createDirectories(prefix.resolve("bin")).resolve("switchback"));
   }
 

@@ -2,8 +2,10 @@ package dev.switchback.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.system.harness.Http;
 import dev.switchback.harness.Program;
+import dev.switchback.system.harness.Checkout;
+import dev.switchback.system.harness.Eventually;
+import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.Stack;
 import java.util.Map;
 
@@ -16,9 +18,9 @@ final class DaemonProcess {
   static Program start(Stack stack) {
     String options = "-XX:TieredStopAtLevel=4 -XX:+ExitOnOutOfMemoryError -Xmx" + HEAP_MIB + "m";
     Program daemon =
-        Program.start(stack.dir(), Map.of("_JAVA_OPTIONS", options), Program.switchback("daemon"));
-    daemon.awaitWhileAlive(
-        () -> assertThat(Http.get(stack.admin("/readyz")).status()).isEqualTo(200));
+        Program.start(stack.dir(), Map.of("_JAVA_OPTIONS", options), Checkout.switchback("daemon"));
+    Eventually.whileAlive(
+        daemon, () -> assertThat(Http.get(stack.admin("/readyz")).status()).isEqualTo(200));
     return daemon;
   }
 }

@@ -3,8 +3,8 @@ package dev.switchback.bench;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.system.harness.Answer;
 import dev.switchback.harness.Program;
+import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Stack;
 import java.io.BufferedReader;
 import java.io.IOException;

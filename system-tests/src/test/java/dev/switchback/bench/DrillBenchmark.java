@@ -1,9 +1,8 @@
 package dev.switchback.bench;
 
-import dev.switchback.cli.Main;
+import dev.switchback.cli.DrillCommand.Plan;
 import dev.switchback.drill.Drill;
 import dev.switchback.drill.Impact;
-import dev.switchback.drill.Plan;
 import dev.switchback.json.Json;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -26,8 +25,7 @@ public final class DrillBenchmark implements Benchmark {
     List<Drill.Result> results = new ArrayList<>();
     for (int seed = firstSeed; seed < firstSeed + seeds; seed++) {
       StringWriter page = new StringWriter();
-      Drill.Result result =
-          new Drill(new Plan(seed, length, rate, false), Main.class, line -> {}).run(page);
+      Drill.Result result = new Drill(new Plan(seed, length, rate, false), line -> {}).run(page);
       report.file("drill-" + seed + ".html", page.toString());
       report.file("drill-" + seed + ".json", Json.write(result));
       System.err.println(result.summary() + (result.passed() ? "" : " Breach: " + result.logs()));

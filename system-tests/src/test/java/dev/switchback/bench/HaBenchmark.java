@@ -3,12 +3,12 @@ package dev.switchback.bench;
 import static dev.switchback.system.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.system.harness.Http;
-import dev.switchback.system.harness.PostgresServer;
 import dev.switchback.harness.Program;
+import dev.switchback.harness.Unchecked;
+import dev.switchback.system.harness.Http;
+import dev.switchback.system.harness.PostgresDatabase;
 import dev.switchback.system.harness.SentinelGroup;
 import dev.switchback.system.harness.Stack;
-import dev.switchback.harness.Unchecked;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
@@ -57,7 +57,7 @@ public final class HaBenchmark implements Benchmark {
 
   private void breakOneCluster() {
     try (SentinelGroup redis = SentinelGroup.start();
-        Stack first = Stack.create(redis.yaml() + PostgresServer.freshDatabase().yaml());
+        Stack first = Stack.create(redis.yaml() + PostgresDatabase.fresh().yaml());
         Stack second = first.sibling("")) {
       List<Stack> nodes = List.of(first, second);
       List<Program> daemons = nodes.stream().map(Stack::spawnDaemon).toList();

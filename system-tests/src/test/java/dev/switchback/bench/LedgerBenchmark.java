@@ -2,9 +2,8 @@ package dev.switchback.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.system.harness.PostgresDatabase;
-import dev.switchback.system.harness.PostgresServer;
 import dev.switchback.harness.Program;
+import dev.switchback.system.harness.PostgresDatabase;
 import dev.switchback.system.harness.Stack;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -32,9 +31,9 @@ public final class LedgerBenchmark implements Benchmark {
                 + " of 1,000 accounts that may not be overdrawn, and its event is delivered to a"
                 + " Redis stream. pgbench runs its TPC-B at scale %d. Medians of %d rounds, in turn.")
             .formatted(CLIENTS, CLIENTS, rounds));
-    PostgresDatabase peer = PostgresServer.freshDatabase();
+    PostgresDatabase peer = PostgresDatabase.fresh();
     pgbench(peer, "--initialize", "--scale=" + CLIENTS);
-    try (Stack stack = Stack.create(SETTINGS + PostgresServer.freshDatabase().yaml());
+    try (Stack stack = Stack.create(SETTINGS + PostgresDatabase.fresh().yaml());
         Program daemon = DaemonProcess.start(stack)) {
       openAccounts(stack);
       transfersPerSecond(stack, "payee-{r}", Duration.ofSeconds(effort.pick(5, 30)));

@@ -3,9 +3,9 @@ package dev.switchback.bench;
 import static dev.switchback.system.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.switchback.harness.Program;
 import dev.switchback.sql.Database;
 import dev.switchback.system.harness.Http;
-import dev.switchback.harness.Program;
 import dev.switchback.system.harness.Stack;
 import java.time.Duration;
 import java.util.List;

@@ -3,8 +3,9 @@ package dev.switchback.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.switchback.json.Json;
 import dev.switchback.harness.Program;
+import dev.switchback.json.Json;
+import dev.switchback.system.harness.Checkout;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,7 +28,7 @@ public final class QuietDayBenchmark implements Benchmark {
     for (int rate : List.of(1, 30, 300)) {
       List<String> command =
           List.of("luajit", Scripts.path("quiet_day.lua").toString(), "" + rate, hours);
-      days.put(rate, Program.start(Program.repository().resolve("gateway-lua"), command));
+      days.put(rate, Program.start(Checkout.root().resolve("gateway-lua"), command));
     }
     for (Map.Entry<Integer, Program> entry : days.entrySet()) {
       try (Program day = entry.getValue()) {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.sql.Database;
-import dev.switchback.harness.Program;
+import dev.switchback.system.harness.Checkout;
 import dev.switchback.system.harness.Stack;
 import java.io.BufferedWriter;
 import java.io.IOException;
@@ -65,7 +65,7 @@ public final class ReconcileBenchmark implements Benchmark {
             .inheritIO();
     shell
         .environment()
-        .put("JAR", Program.repository().resolve("control-plane/target/switchback.jar").toString());
+        .put("JAR", Checkout.root().resolve("control-plane/target/switchback.jar").toString());
     long start = System.nanoTime();
     assertThat(shell.start().waitFor()).isEqualTo(expectedExit);
     return (System.nanoTime() - start) / 1e9;

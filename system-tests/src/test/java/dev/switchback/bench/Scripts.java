@@ -1,6 +1,6 @@
 package dev.switchback.bench;
 
-import dev.switchback.harness.Program;
+import dev.switchback.system.harness.Checkout;
 import java.nio.file.Path;
 
 /** The Lua that other programs run for the benchmarks. */
@@ -8,6 +8,6 @@ final class Scripts {
   private Scripts() {}
 
   static Path path(String name) {
-    return Program.repository().resolve("system-tests/src/test/resources/bench").resolve(name);
+    return Checkout.root().resolve("system-tests/src/test/resources/bench").resolve(name);
   }
 }

@@ -6,6 +6,7 @@ import dev.switchback.harness.Ports;
 import dev.switchback.harness.Program;
 import dev.switchback.harness.Scratch;
 import dev.switchback.harness.Unchecked;
+import dev.switchback.system.harness.Eventually;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
@@ -24,7 +25,8 @@ abstract class Server implements AutoCloseable {
     Path dir = scratch.path();
     Unchecked.run(() -> Files.writeString(dir.resolve("conf"), configuration.apply(port)));
     program = Program.start(dir, command);
-    program.awaitWhileAlive(
+    Eventually.whileAlive(
+        program,
         () -> {
           try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
             assertThat(socket.isConnected()).isTrue();

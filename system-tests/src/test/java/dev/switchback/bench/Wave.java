@@ -1,9 +1,9 @@
 package dev.switchback.bench;
 
 import dev.switchback.bench.Shoppers.Result;
+import dev.switchback.harness.Unchecked;
 import dev.switchback.system.harness.Samples;
 import dev.switchback.system.harness.Stack;
-import dev.switchback.harness.Unchecked;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -3,8 +3,8 @@ package dev.switchback.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.switchback.json.Json;
 import dev.switchback.harness.Program;
+import dev.switchback.json.Json;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;

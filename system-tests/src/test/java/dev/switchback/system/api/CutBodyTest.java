@@ -3,8 +3,8 @@ package dev.switchback.system.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.sandbox.web.Listener;
 import dev.switchback.harness.Ports;
+import dev.switchback.sandbox.web.Listener;
 import dev.switchback.system.harness.Stack;
 import java.io.IOException;
 import java.net.Socket;

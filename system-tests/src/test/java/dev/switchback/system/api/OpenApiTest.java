@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.switchback.api.Routes.Endpoint;
-import dev.switchback.harness.Program;
-import dev.switchback.system.harness.Stack;
 import dev.switchback.harness.Unchecked;
+import dev.switchback.system.harness.Checkout;
+import dev.switchback.system.harness.Stack;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -16,8 +16,7 @@ import org.junit.jupiter.api.Test;
 class OpenApiTest {
   private final JsonNode document =
       Unchecked.get(
-          () ->
-              new YAMLMapper().readTree(Program.repository().resolve("docs/openapi.yml").toFile()));
+          () -> new YAMLMapper().readTree(Checkout.root().resolve("docs/openapi.yml").toFile()));
 
   @Test
   void itListsExactlyTheVersionOneRoutesWithTheirScopes() {

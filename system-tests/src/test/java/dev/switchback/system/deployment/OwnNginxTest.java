@@ -3,10 +3,12 @@ package dev.switchback.system.deployment;
 import static dev.switchback.system.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.system.harness.Answer;
-import dev.switchback.system.harness.Http;
 import dev.switchback.harness.Ports;
 import dev.switchback.harness.Program;
+import dev.switchback.system.harness.Answer;
+import dev.switchback.system.harness.Checkout;
+import dev.switchback.system.harness.Eventually;
+import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.Received;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;
@@ -98,7 +100,8 @@ class OwnNginxTest {
         Program.start(
             dir,
             List.of("/usr/sbin/nginx", "-p", dir.toString(), "-c", "nginx.conf", "-e", "stderr"));
-    nginx.awaitWhileAlive(
+    Eventually.whileAlive(
+        nginx,
         () ->
             assertThat(Http.get(stack.gateway("/_switchback/ready"), "X-Pass", "1").status())
                 .isEqualTo(200));
@@ -293,12 +296,12 @@ class OwnNginxTest {
 
     Files.writeString(openResty, script.formatted("1.21.4.1"));
     assertThat(openResty.toFile().setExecutable(true)).isTrue();
-    Program.Result check = Program.run(stack.dir(), path, Program.switchback("check"));
+    Program.Result check = Program.run(stack.dir(), path, Checkout.switchback("check"));
     assertThat(check.exit()).isEqualTo(1);
     assertThat(check.out()).contains("is OpenResty 1.21.4.1; the gateway needs 1.21.4.2 or later");
 
     Files.writeString(openResty, script.formatted("1.27.1.2"));
-    Program.run(stack.dir(), path, Program.switchback("gateway", "--render", "rendered"));
+    Program.run(stack.dir(), path, Checkout.switchback("gateway", "--render", "rendered"));
     assertThat(stack.dir().resolve("rendered/nginx.conf")).content().doesNotContain("load_module");
   }
 }

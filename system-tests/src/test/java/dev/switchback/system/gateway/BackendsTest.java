@@ -5,13 +5,14 @@ import static dev.switchback.system.gateway.Wire.send;
 import static dev.switchback.system.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.system.harness.Backend;
-import dev.switchback.system.harness.Http;
-import dev.switchback.system.harness.NameServer;
 import dev.switchback.harness.Ports;
 import dev.switchback.harness.Program;
-import dev.switchback.system.harness.Received;
 import dev.switchback.harness.Scratch;
+import dev.switchback.system.harness.Backend;
+import dev.switchback.system.harness.Checkout;
+import dev.switchback.system.harness.Http;
+import dev.switchback.system.harness.NameServer;
+import dev.switchback.system.harness.Received;
 import dev.switchback.system.harness.Stack;
 import java.security.KeyStore;
 import java.util.List;
@@ -129,7 +130,7 @@ class BackendsTest {
           Program.start(
               stack.dir(),
               Map.of("LOCALDOMAIN", "shop.svc.example svc.example"),
-              Program.switchback("gateway"))) {
+              Checkout.switchback("gateway"))) {
         gateway.awaitOutput("the gateway is ready");
         assertThat(send(stack, "POST", "/").status()).isEqualTo(503);
 

@@ -9,11 +9,11 @@ import static dev.switchback.system.harness.Eventually.consistently;
 import static dev.switchback.system.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.switchback.harness.Ports;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Backend;
 import dev.switchback.system.harness.Eventually;
 import dev.switchback.system.harness.Http;
-import dev.switchback.harness.Ports;
 import dev.switchback.system.harness.Received;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Samples;

@@ -8,8 +8,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
-import dev.switchback.system.harness.Eventually;
 import dev.switchback.harness.Ports;
+import dev.switchback.system.harness.Eventually;
 import dev.switchback.system.harness.Stack;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -4,9 +4,9 @@ import static dev.switchback.system.harness.Eventually.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.switchback.harness.Program;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Backend;
-import dev.switchback.harness.Program;
 import dev.switchback.system.harness.Reply;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

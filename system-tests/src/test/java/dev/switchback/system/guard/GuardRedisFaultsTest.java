@@ -4,9 +4,9 @@ import static dev.switchback.system.guard.Shop.body;
 import static dev.switchback.system.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.switchback.harness.RedisServer;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Backend;
-import dev.switchback.harness.RedisServer;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;
 import java.util.concurrent.CompletableFuture;
@@ -131,7 +131,7 @@ class GuardRedisFaultsTest {
   @Test
   void aClaimWaitsForTheReplica() {
     REDIS.client().configSet("repl-diskless-sync-delay", "0");
-    try (RedisServer replica = RedisServer.start("--replicaof", "127.0.0.1", "" + REDIS.port())) {
+    try (RedisServer replica = RedisServer.start("replicaof 127.0.0.1 " + REDIS.port())) {
       eventually(() -> assertThat(REDIS.client().info("replication")).contains("state=online"));
       eventually(() -> assertThat(SHOP.pay("replicated").status()).isEqualTo(201));
       assertThat(replica.client().exists("hc:pay:key:0::replicated")).isTrue();

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class PaymentScriptsTest {
-  private static final RedisServer REDIS = RedisServer.start("--appendfsync", "no");
+  private static final RedisServer REDIS = RedisServer.start("appendfsync no");
 
   private final Scripts scripts = new Scripts(REDIS);
 

@@ -3,9 +3,9 @@ package dev.switchback.system.guard;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.switchback.harness.RedisServer;
 import dev.switchback.json.Json;
 import dev.switchback.redis.Script;
-import dev.switchback.harness.RedisServer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -3,8 +3,8 @@ package dev.switchback.system.guard;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.switchback.json.Json;
 import dev.switchback.harness.RedisServer;
+import dev.switchback.json.Json;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -47,7 +47,7 @@ class StateMachinePropertyTest {
 
   @Test
   void reorderedRepeatedAndLateObservationsFollowTheTransitionTable() {
-    try (RedisServer redis = RedisServer.start("--appendonly", "no")) {
+    try (RedisServer redis = RedisServer.start("appendonly no")) {
       for (int seed = 0; seed < HISTORIES; seed++) {
         new History(redis, seed).play();
       }

@@ -8,8 +8,8 @@ import static dev.switchback.system.routing.Routed.state;
 import static dev.switchback.system.routing.Routed.status;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.system.harness.PostgresServer;
 import dev.switchback.harness.Program;
+import dev.switchback.system.harness.PostgresDatabase;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;
 import java.time.Duration;
@@ -27,7 +27,7 @@ class LeaderChangeTest {
 
   @Test
   void aFrozenLeaderIsDeposedAndAKilledOneReplacedWithItsStatesKept() {
-    try (Stack first = Stack.create(CONFIG + PostgresServer.freshDatabase().yaml());
+    try (Stack first = Stack.create(CONFIG + PostgresDatabase.fresh().yaml());
         Stack second = first.sibling("")) {
       first.backend().answer(request -> Reply.status(500));
       Program process = first.spawnDaemon();

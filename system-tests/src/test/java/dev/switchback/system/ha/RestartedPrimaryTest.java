@@ -4,10 +4,10 @@ import static dev.switchback.system.harness.Eventually.consistently;
 import static dev.switchback.system.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.system.harness.Http;
 import dev.switchback.harness.Ports;
 import dev.switchback.harness.Program;
 import dev.switchback.harness.RedisServer;
+import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.Stack;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,8 +22,8 @@ class RestartedPrimaryTest {
   @Test
   void takesNoPaymentWhileAReplicaThatSentinelCouldPromoteStillHasTheOldData() throws IOException {
     int port = Ports.free();
-    try (RedisServer primary = RedisServer.start("--" + SYNC_DELAY, "600");
-        RedisServer replica = RedisServer.start("--replicaof", "127.0.0.1", "" + primary.port());
+    try (RedisServer primary = RedisServer.start(SYNC_DELAY + " 600");
+        RedisServer replica = RedisServer.start("replicaof 127.0.0.1 " + primary.port());
         Stack stack =
             Stack.create(
                 "redis: {url: ~, sentinel: {master: shop, nodes: ['127.0.0.1:%d']}}"

@@ -5,16 +5,17 @@ import static dev.switchback.system.routing.Routed.channels;
 import static dev.switchback.system.routing.Routed.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.system.harness.Http;
 import dev.switchback.harness.Ports;
 import dev.switchback.harness.Program;
 import dev.switchback.harness.RedisServer;
 import dev.switchback.harness.Scratch;
+import dev.switchback.system.harness.Checkout;
+import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.Stack;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -33,7 +34,7 @@ class SecuredRedisTest {
   static void start() throws IOException {
     certify("redis", "DNS:localhost,IP:127.0.0.1");
     certify("stranger", "DNS:localhost,IP:127.0.0.1");
-    redis = RedisServer.start(tlsOptions(TLS_PORT));
+    redis = RedisServer.start(tlsSettings(TLS_PORT));
     try (Jedis admin = new Jedis("127.0.0.1", redis.port())) {
       admin.aclSetUser("switchback", documentedRules());
     }
@@ -77,8 +78,8 @@ class SecuredRedisTest {
             sentinel monitor shop 127.0.0.1 %d 1
             """
                 .formatted(TLS_PORT));
-    List<String> command = new ArrayList<>(List.of("redis-server", file.toString(), "--sentinel"));
-    command.addAll(List.of(tlsOptions(port)));
+    Files.write(file, List.of(tlsSettings(port)), StandardOpenOption.APPEND);
+    List<String> command = List.of("redis-server", file.toString(), "--sentinel");
     String yaml =
         """
         redis:
@@ -123,7 +124,7 @@ class SecuredRedisTest {
 
   private static String[] documentedRules() throws IOException {
     String command = "user switchback ";
-    return Files.readAllLines(Program.repository().resolve("docs/deployment.md")).stream()
+    return Files.readAllLines(Checkout.root().resolve("docs/deployment.md")).stream()
         .filter(line -> line.startsWith(command))
         .findFirst()
         .orElseThrow()
@@ -132,13 +133,13 @@ class SecuredRedisTest {
         .split(" ");
   }
 
-  private static String[] tlsOptions(int port) {
+  private static String[] tlsSettings(int port) {
     return new String[] {
-      "--tls-port", "" + port,
-      "--tls-cert-file", pem("redis"),
-      "--tls-key-file", FILES.path().resolve("redis.key").toString(),
-      "--tls-ca-cert-file", pem("redis"),
-      "--tls-auth-clients", "no"
+      "tls-port " + port,
+      "tls-cert-file " + pem("redis"),
+      "tls-key-file " + FILES.path().resolve("redis.key"),
+      "tls-ca-cert-file " + pem("redis"),
+      "tls-auth-clients no"
     };
   }
 

@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Http;
-import dev.switchback.system.harness.PostgresServer;
+import dev.switchback.system.harness.PostgresDatabase;
 import dev.switchback.system.harness.SentinelGroup;
 import dev.switchback.system.harness.Stack;
 import java.util.List;
@@ -20,7 +20,7 @@ class SentinelFailoverTest {
   @Test
   void twoNodesFollowAFailoverOverALinkThatFellSilent() {
     try (SentinelGroup redis = SentinelGroup.start();
-        Stack first = Stack.create(redis.yaml() + PostgresServer.freshDatabase().yaml());
+        Stack first = Stack.create(redis.yaml() + PostgresDatabase.fresh().yaml());
         Stack second = first.sibling("")) {
       List<Stack> nodes = List.of(first, second);
       nodes.forEach(node -> node.allowLog("Redis").start());

@@ -1,5 +1,9 @@
 package dev.switchback.system.harness;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.switchback.harness.Program;
+import dev.switchback.harness.Unchecked;
 import java.time.Duration;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
@@ -17,6 +21,19 @@ public final class Eventually {
 
   public static void eventually(Duration limit, ThrowingRunnable assertion) {
     polling().atMost(limit).ignoreExceptions().untilAsserted(assertion);
+  }
+
+  /** Fails at once, with the program's output, if the program ends first. */
+  public static void whileAlive(Program program, Unchecked.Action assertion) {
+    polling()
+        .atMost(PATIENCE.multipliedBy(2))
+        .ignoreExceptions()
+        .failFast(
+            () ->
+                assertThat(program.isAlive())
+                    .withFailMessage(() -> "the process ended early:\n" + program.output())
+                    .isTrue())
+        .untilAsserted(assertion::run);
   }
 
   /** Fails the first time that the assertion does. */

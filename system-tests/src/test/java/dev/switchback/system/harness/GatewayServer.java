@@ -4,6 +4,8 @@ import static dev.switchback.system.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.config.Config;
+import dev.switchback.harness.Program;
+import dev.switchback.harness.Unchecked;
 import dev.switchback.launch.GatewayFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -60,12 +62,12 @@ final class GatewayServer {
   }
 
   private void awaitServing(String configId) {
-    program()
-        .awaitWhileAlive(
-            () ->
-                assertThat(Http.raw(port, "GET /_switchback/ready HTTP/1.1\r\nHost: test\r\n\r\n"))
-                    .satisfies(ready -> assertThat(ready.status()).isEqualTo(200))
-                    .satisfies(ready -> assertThat(ready.text()).contains(configId)));
+    Eventually.whileAlive(
+        program(),
+        () ->
+            assertThat(Http.raw(port, "GET /_switchback/ready HTTP/1.1\r\nHost: test\r\n\r\n"))
+                .satisfies(ready -> assertThat(ready.status()).isEqualTo(200))
+                .satisfies(ready -> assertThat(ready.text()).contains(configId)));
   }
 
   private boolean isRunning() {

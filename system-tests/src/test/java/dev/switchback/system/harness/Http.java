@@ -2,6 +2,7 @@ package dev.switchback.system.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.switchback.harness.Unchecked;
 import java.io.BufferedInputStream;
 import java.net.InetAddress;
 import java.net.Socket;

@@ -1,5 +1,7 @@
 package dev.switchback.system.harness;
 
+import dev.switchback.harness.Ports;
+import dev.switchback.harness.Unchecked;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

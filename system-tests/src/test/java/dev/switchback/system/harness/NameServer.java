@@ -2,6 +2,7 @@ package dev.switchback.system.harness;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.switchback.harness.Unchecked;
 import java.io.IOException;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;

@@ -8,6 +8,9 @@ import dev.switchback.api.Routes;
 import dev.switchback.cli.Main;
 import dev.switchback.config.Config;
 import dev.switchback.crypto.Digests;
+import dev.switchback.harness.Program;
+import dev.switchback.harness.RedisServer;
+import dev.switchback.harness.Scratch;
 import dev.switchback.launch.Daemon;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -80,8 +83,8 @@ public final class Stack implements AutoCloseable {
 
   /** Starts the daemon as a process, which can be killed or frozen. */
   public Program spawnDaemon() {
-    daemonProcess = Program.start(dir(), Program.switchback("daemon"));
-    daemonProcess.awaitWhileAlive(this::assertDaemonReady);
+    daemonProcess = Program.start(dir(), Checkout.switchback("daemon"));
+    Eventually.whileAlive(daemonProcess, this::assertDaemonReady);
     return daemonProcess;
   }
 

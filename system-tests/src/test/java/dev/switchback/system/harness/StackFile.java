@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.switchback.config.Address;
+import dev.switchback.harness.Ports;
+import dev.switchback.harness.Unchecked;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -8,10 +8,10 @@ import static dev.switchback.system.routing.Routed.status;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.switchback.harness.Ports;
 import dev.switchback.json.Json;
 import dev.switchback.system.harness.Backend;
 import dev.switchback.system.harness.Http;
-import dev.switchback.harness.Ports;
 import dev.switchback.system.harness.Received;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;

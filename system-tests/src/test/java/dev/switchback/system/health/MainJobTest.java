@@ -7,11 +7,11 @@ import static dev.switchback.system.routing.Routed.state;
 import static dev.switchback.system.routing.Routed.status;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.switchback.harness.Ports;
 import dev.switchback.sandbox.Sandbox;
 import dev.switchback.sandbox.channel.Fault;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Http;
-import dev.switchback.harness.Ports;
 import dev.switchback.system.harness.Stack;
 import java.util.HashSet;
 import java.util.Set;

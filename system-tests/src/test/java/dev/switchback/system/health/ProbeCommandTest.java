@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.crypto.Digests;
-import dev.switchback.json.Json;
-import dev.switchback.system.harness.Backend;
 import dev.switchback.harness.Ports;
 import dev.switchback.harness.Program;
+import dev.switchback.json.Json;
+import dev.switchback.system.harness.Backend;
 import dev.switchback.system.harness.Received;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;

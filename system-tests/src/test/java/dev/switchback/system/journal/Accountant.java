@@ -2,10 +2,10 @@ package dev.switchback.system.journal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.sql.Database;
 import dev.switchback.harness.Program;
-import dev.switchback.system.harness.Stack;
 import dev.switchback.harness.Unchecked;
+import dev.switchback.sql.Database;
+import dev.switchback.system.harness.Stack;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;

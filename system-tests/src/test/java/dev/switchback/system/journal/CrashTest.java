@@ -3,9 +3,8 @@ package dev.switchback.system.journal;
 import static dev.switchback.system.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.system.harness.PostgresDatabase;
-import dev.switchback.system.harness.PostgresServer;
 import dev.switchback.harness.Program;
+import dev.switchback.system.harness.PostgresDatabase;
 import dev.switchback.system.harness.Received;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;
@@ -21,7 +20,7 @@ import redis.clients.jedis.Jedis;
 
 /** The daemon, Redis or the database fails at a chosen step, and nothing is lost or doubled. */
 class CrashTest {
-  private static final PostgresDatabase DATABASE = PostgresServer.freshDatabase();
+  private static final PostgresDatabase DATABASE = PostgresDatabase.fresh();
   @AutoClose private static final Hook HOOK = new Hook();
 
   @AutoClose

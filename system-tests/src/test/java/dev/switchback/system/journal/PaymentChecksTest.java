@@ -3,9 +3,8 @@ package dev.switchback.system.journal;
 import static dev.switchback.system.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.system.harness.PostgresDatabase;
-import dev.switchback.system.harness.PostgresServer;
 import dev.switchback.harness.Program;
+import dev.switchback.system.harness.PostgresDatabase;
 import dev.switchback.system.harness.Stack;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
@@ -52,7 +51,7 @@ class PaymentChecksTest {
 
   @Test
   void aDatabaseThatIsAwayOrNotDurableFails() {
-    PostgresDatabase database = PostgresServer.freshDatabase();
+    PostgresDatabase database = PostgresDatabase.fresh();
     assertThat(stack.configure(database.yaml()).cli("check", "--live").out())
         .contains("commits are durable");
 

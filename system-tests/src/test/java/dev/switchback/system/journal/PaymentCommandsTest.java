@@ -3,8 +3,8 @@ package dev.switchback.system.journal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.switchback.system.harness.Answer;
 import dev.switchback.harness.Program;
+import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Stack;
 import java.util.List;
 import java.util.stream.Stream;

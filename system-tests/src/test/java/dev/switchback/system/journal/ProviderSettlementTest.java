@@ -3,14 +3,14 @@ package dev.switchback.system.journal;
 import static dev.switchback.system.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.switchback.harness.Ports;
+import dev.switchback.harness.Scratch;
 import dev.switchback.sandbox.Sandbox;
 import dev.switchback.sandbox.channel.Fault;
 import dev.switchback.sandbox.channel.Notification;
 import dev.switchback.sandbox.channel.Order;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Http;
-import dev.switchback.harness.Ports;
-import dev.switchback.harness.Scratch;
 import dev.switchback.system.harness.Stack;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.switchback.system.journal;
 
-import dev.switchback.system.harness.PostgresServer;
+import dev.switchback.system.harness.PostgresDatabase;
 
 /** The databases that can hold the journal. */
 enum Store {
@@ -9,6 +9,6 @@ enum Store {
 
   /** The section that points a stack at an empty one. */
   String yaml() {
-    return this == SQLITE ? "" : PostgresServer.freshDatabase().yaml();
+    return this == SQLITE ? "" : PostgresDatabase.fresh().yaml();
   }
 }

@@ -2,9 +2,10 @@ package dev.switchback.system.launch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.system.harness.Http;
 import dev.switchback.harness.Ports;
 import dev.switchback.harness.Program;
+import dev.switchback.system.harness.Checkout;
+import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.Stack;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -52,7 +53,7 @@ class CommandLineTest {
 
   @Test
   void theGatewayAloneRoutesAndKeepsItsDataFolderToItself() {
-    try (Program gateway = Program.start(stack.dir(), Program.switchback("gateway"))) {
+    try (Program gateway = Program.start(stack.dir(), Checkout.switchback("gateway"))) {
       gateway.awaitOutput("the gateway is ready");
       assertThat(Http.get(stack.gateway("/")).header("X-Payment-Channel")).isNotNull();
 

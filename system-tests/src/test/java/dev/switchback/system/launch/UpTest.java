@@ -5,11 +5,12 @@ import static dev.switchback.system.harness.Eventually.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.launch.Programs;
-import dev.switchback.system.harness.Answer;
-import dev.switchback.system.harness.Http;
 import dev.switchback.harness.Ports;
 import dev.switchback.harness.Program;
+import dev.switchback.launch.Programs;
+import dev.switchback.system.harness.Answer;
+import dev.switchback.system.harness.Checkout;
+import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;
 import java.io.IOException;
@@ -35,7 +36,7 @@ class UpTest {
         Program.start(
             stack.dir(),
             Map.of("SWITCHBACK_DAEMON_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"),
-            Program.switchback("up"));
+            Checkout.switchback("up"));
     up.awaitOutput("the gateway is ready");
   }
 

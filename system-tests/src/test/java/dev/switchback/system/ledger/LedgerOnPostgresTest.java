@@ -1,10 +1,10 @@
 package dev.switchback.system.ledger;
 
-import dev.switchback.system.harness.PostgresServer;
+import dev.switchback.system.harness.PostgresDatabase;
 
 class LedgerOnPostgresTest extends LedgerSuite {
   @Override
   String databaseYaml() {
-    return PostgresServer.freshDatabase().yaml();
+    return PostgresDatabase.fresh().yaml();
   }
 }

@@ -4,11 +4,11 @@ import static dev.switchback.system.harness.Eventually.consistently;
 import static dev.switchback.system.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.switchback.harness.Ports;
+import dev.switchback.harness.Program;
 import dev.switchback.sql.Database;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Http;
-import dev.switchback.harness.Ports;
-import dev.switchback.harness.Program;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;
 import java.time.Duration;

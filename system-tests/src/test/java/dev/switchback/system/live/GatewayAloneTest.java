@@ -5,9 +5,9 @@ import static dev.switchback.system.harness.Eventually.eventually;
 import static dev.switchback.system.live.Checkouts.ERROR;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.switchback.harness.Program;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Http;
-import dev.switchback.harness.Program;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;
 import java.time.Duration;

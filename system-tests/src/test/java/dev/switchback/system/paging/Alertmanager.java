@@ -3,13 +3,15 @@ package dev.switchback.system.paging;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.switchback.json.Json;
-import dev.switchback.system.harness.Http;
 import dev.switchback.harness.Ports;
 import dev.switchback.harness.Program;
 import dev.switchback.harness.Scratch;
-import dev.switchback.system.harness.Stack;
 import dev.switchback.harness.Unchecked;
+import dev.switchback.json.Json;
+import dev.switchback.system.harness.Checkout;
+import dev.switchback.system.harness.Eventually;
+import dev.switchback.system.harness.Http;
+import dev.switchback.system.harness.Stack;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -29,7 +31,7 @@ final class Alertmanager implements AutoCloseable {
     Unchecked.run(
         () -> {
           String config =
-              Files.readString(Program.repository().resolve("alertmanager/alertmanager.yml"))
+              Files.readString(Checkout.root().resolve("alertmanager/alertmanager.yml"))
                   .replace("receiver: webhook", "receiver: " + receiver)
                   .replaceAll("https?://(?!daemon:)[^/\\s]+", stack.backend().url())
                   .replace("http://daemon:9100", stack.admin(""));
@@ -47,7 +49,8 @@ final class Alertmanager implements AutoCloseable {
                 "--storage.path=data",
                 "--cluster.listen-address=",
                 "--web.listen-address=" + address));
-    program.awaitWhileAlive(() -> assertThat(Http.get(url() + "/-/ready").status()).isEqualTo(200));
+    Eventually.whileAlive(
+        program, () -> assertThat(Http.get(url() + "/-/ready").status()).isEqualTo(200));
   }
 
   String address() {

@@ -2,13 +2,15 @@ package dev.switchback.system.paging;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.system.harness.Http;
 import dev.switchback.harness.Ports;
 import dev.switchback.harness.Program;
-import dev.switchback.system.harness.Samples;
 import dev.switchback.harness.Scratch;
-import dev.switchback.system.harness.Stack;
 import dev.switchback.harness.Unchecked;
+import dev.switchback.system.harness.Checkout;
+import dev.switchback.system.harness.Eventually;
+import dev.switchback.system.harness.Http;
+import dev.switchback.system.harness.Samples;
+import dev.switchback.system.harness.Stack;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +19,7 @@ import java.util.function.UnaryOperator;
 
 /** A real Prometheus on the shipped files, between one daemon and one Alertmanager. */
 final class Prometheus implements AutoCloseable {
-  static final Path SHIPPED = Program.repository().resolve("prometheus");
+  static final Path SHIPPED = Checkout.root().resolve("prometheus");
 
   private final Scratch scratch = Scratch.create();
   private final String address = "127.0.0.1:" + Ports.free();
@@ -44,7 +46,8 @@ final class Prometheus implements AutoCloseable {
                 // An alert raised before Alertmanager is discovered would otherwise wait a minute.
                 "--rules.alert.resend-delay=5s",
                 "--web.listen-address=" + address));
-    program.awaitWhileAlive(
+    Eventually.whileAlive(
+        program,
         () -> assertThat(Http.get("http://" + address + "/-/ready").status()).isEqualTo(200));
   }
 

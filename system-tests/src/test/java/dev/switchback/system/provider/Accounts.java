@@ -1,6 +1,9 @@
 package dev.switchback.system.provider;
 
 import dev.switchback.config.Config;
+import dev.switchback.harness.Ports;
+import dev.switchback.harness.Scratch;
+import dev.switchback.harness.Unchecked;
 import dev.switchback.json.Json;
 import dev.switchback.provider.Provider;
 import dev.switchback.provider.Providers;
@@ -9,9 +12,6 @@ import dev.switchback.sandbox.alipay.Alipay;
 import dev.switchback.sandbox.alipay.AlipayKeys;
 import dev.switchback.sandbox.wechat.WechatKeys;
 import dev.switchback.sandbox.wechat.WechatPay;
-import dev.switchback.harness.Ports;
-import dev.switchback.harness.Scratch;
-import dev.switchback.harness.Unchecked;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;

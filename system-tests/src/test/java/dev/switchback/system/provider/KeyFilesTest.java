@@ -6,6 +6,7 @@ import static dev.switchback.system.provider.Accounts.Kind.WECHAT_CERTIFICATES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.config.Config;
+import dev.switchback.harness.Program;
 import dev.switchback.provider.Fault;
 import dev.switchback.provider.Provider;
 import dev.switchback.provider.Providers;
@@ -13,7 +14,6 @@ import dev.switchback.sandbox.alipay.AlipayKeys;
 import dev.switchback.sandbox.keys.Certificate;
 import dev.switchback.sandbox.keys.RsaKey;
 import dev.switchback.sandbox.wechat.WechatKeys;
-import dev.switchback.harness.Program;
 import dev.switchback.system.harness.Stack;
 import dev.switchback.system.provider.Accounts.Kind;
 import java.io.IOException;

@@ -4,6 +4,7 @@ import static dev.switchback.system.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.switchback.harness.Program;
 import dev.switchback.json.Json;
 import dev.switchback.sandbox.Sandbox;
 import dev.switchback.sandbox.channel.Channel;
@@ -12,7 +13,6 @@ import dev.switchback.sandbox.channel.Order;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Backend;
 import dev.switchback.system.harness.Http;
-import dev.switchback.harness.Program;
 import dev.switchback.system.harness.Received;
 import dev.switchback.system.harness.Stack;
 import dev.switchback.system.provider.Accounts.Kind;

@@ -8,9 +8,9 @@ import static dev.switchback.system.routing.Routed.run;
 import static dev.switchback.system.routing.Routed.state;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.system.harness.Link;
 import dev.switchback.harness.Ports;
 import dev.switchback.harness.Program;
+import dev.switchback.system.harness.Link;
 import dev.switchback.system.harness.Stack;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -8,8 +8,8 @@ import static dev.switchback.system.routing.Routed.state;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.switchback.system.harness.Http;
 import dev.switchback.harness.Program;
+import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;
 import java.util.List;

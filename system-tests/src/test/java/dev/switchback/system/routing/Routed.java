@@ -3,9 +3,9 @@ package dev.switchback.system.routing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.switchback.harness.Program;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Http;
-import dev.switchback.harness.Program;
 import dev.switchback.system.harness.Stack;
 import java.util.Set;
 import java.util.TreeSet;

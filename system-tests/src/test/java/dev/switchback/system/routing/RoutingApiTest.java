@@ -5,9 +5,11 @@ import static dev.switchback.system.routing.Routed.channels;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.switchback.system.harness.Answer;
-import dev.switchback.system.harness.Http;
 import dev.switchback.harness.Program;
+import dev.switchback.system.harness.Answer;
+import dev.switchback.system.harness.Checkout;
+import dev.switchback.system.harness.Eventually;
+import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.Stack;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -115,8 +117,9 @@ class RoutingApiTest {
   @Test
   void watchingPrintsOneLineOfJsonForEachReading() {
     try (Program watch =
-        Program.start(stack.dir(), Program.switchback("status", "--watch", "--json"))) {
-      watch.awaitWhileAlive(
+        Program.start(stack.dir(), Checkout.switchback("status", "--watch", "--json"))) {
+      Eventually.whileAlive(
+          watch,
           () ->
               assertThat(watch.output().lines().filter(line -> line.matches("\\{\"channels\":.*}")))
                   .hasSizeGreaterThan(1));

@@ -4,13 +4,13 @@ import static dev.switchback.system.harness.Eventually.consistently;
 import static dev.switchback.system.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.switchback.harness.Ports;
+import dev.switchback.harness.Scratch;
 import dev.switchback.sandbox.Sandbox;
 import dev.switchback.sandbox.channel.Fault;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Backend;
 import dev.switchback.system.harness.Http;
-import dev.switchback.harness.Ports;
-import dev.switchback.harness.Scratch;
 import java.time.Duration;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;

@@ -31,6 +31,8 @@ import com.wechat.pay.java.service.payments.nativepay.model.QueryOrderByOutTrade
 import com.wechat.pay.java.service.refund.RefundService;
 import com.wechat.pay.java.service.refund.model.AmountReq;
 import com.wechat.pay.java.service.refund.model.CreateRequest;
+import dev.switchback.harness.Ports;
+import dev.switchback.harness.Scratch;
 import dev.switchback.sandbox.Sandbox;
 import dev.switchback.sandbox.channel.Days;
 import dev.switchback.sandbox.channel.Fault;
@@ -38,9 +40,7 @@ import dev.switchback.sandbox.wechat.WechatKeys;
 import dev.switchback.sandbox.wechat.WechatPay;
 import dev.switchback.system.harness.Backend;
 import dev.switchback.system.harness.Http;
-import dev.switchback.harness.Ports;
 import dev.switchback.system.harness.Received;
-import dev.switchback.harness.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
