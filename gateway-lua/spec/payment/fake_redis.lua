@@ -1,0 +1,292 @@
+-- The part of Redis that the payment scripts use, in memory and on a clock that the spec moves.
+-- PaymentScriptsTest runs the same scripts on a real one.
+
+local cjson = require("cjson")
+local read_file = require("switchback.read_file")
+
+local FakeRedis = {}
+FakeRedis.__index = FakeRedis
+
+local servers_started = 0
+
+local function deep_copy(value)
+  if type(value) ~= "table" then
+    return value
+  end
+  local copy = {}
+  for key, item in pairs(value) do
+    copy[key] = deep_copy(item)
+  end
+  return copy
+end
+
+---@param clock { now_ms: integer }
+function FakeRedis.new(clock)
+  servers_started = servers_started + 1
+  return setmetatable({
+    clock = clock,
+    values = {},
+    expires_ms = {},
+    role = "master",
+    replication_id = ("%040x"):format(servers_started),
+    replica_lags = {},
+  }, FakeRedis)
+end
+
+--- Another server with the same data: a replica as it would be promoted, or a restart from disk.
+function FakeRedis:copy()
+  local copy = FakeRedis.new(self.clock)
+  copy.values, copy.expires_ms = deep_copy(self.values), deep_copy(self.expires_ms)
+  return copy
+end
+
+function FakeRedis:find(key)
+  if (self.expires_ms[key] or math.huge) < self.clock.now_ms then
+    self.values[key], self.expires_ms[key] = nil, nil
+  end
+  return self.values[key]
+end
+
+function FakeRedis:find_or_add(key, empty)
+  self.values[key] = self:find(key) or empty
+  return self.values[key]
+end
+
+--- Sorted, and without those that have expired.
+function FakeRedis:keys()
+  local keys = {}
+  for key in pairs(self.values) do
+    keys[#keys + 1] = self:find(key) and key
+  end
+  table.sort(keys)
+  return keys
+end
+
+-- Commands take strings, and return what a script would see: false for nil.
+local commands = {}
+
+local function integer(text)
+  return tonumber(text:match("^-?%d+$") or error("ERR value is not an integer: " .. text))
+end
+
+function commands:TIME()
+  local now_ms = self.clock.now_ms
+  return { ("%d"):format(now_ms / 1000), ("%d"):format(now_ms % 1000 * 1000) }
+end
+
+function commands:INFO()
+  local lines = { "role:" .. self.role, "connected_slaves:" .. #self.replica_lags }
+  for i, lag in ipairs(self.replica_lags) do
+    lines[#lines + 1] = ("slave%d:ip=127.0.0.1,port=1,state=online,offset=1,lag=%d"):format(i - 1, lag)
+  end
+  lines[#lines + 1] = "master_replid:" .. self.replication_id
+  lines[#lines + 1] = "master_replid2:" .. ("0"):rep(40)
+  return table.concat(lines, "\r\n") .. "\r\n"
+end
+
+function commands:GET(key)
+  return self:find(key) or false
+end
+
+function commands:SET(key, value, option, ttl_ms)
+  assert(not option or option == "NX" or option == "PX" or option == "KEEPTTL", option)
+  if self:find(key) and option == "NX" then
+    return false
+  end
+  self.values[key] = value
+  if option ~= "KEEPTTL" then
+    self.expires_ms[key] = ttl_ms and self.clock.now_ms + integer(ttl_ms)
+  end
+  return { ok = "OK" }
+end
+
+function commands:MSET(key, value, ...)
+  commands.SET(self, key, value)
+  return ... and commands.MSET(self, ...) or { ok = "OK" }
+end
+
+function commands:EXISTS(key, ...)
+  return (self:find(key) and 1 or 0) + (... and commands.EXISTS(self, ...) or 0)
+end
+
+function commands:DEL(key)
+  local found = commands.EXISTS(self, key)
+  self.values[key], self.expires_ms[key] = nil, nil
+  return found
+end
+
+function commands:PEXPIRE(key, ttl_ms)
+  if integer(ttl_ms) <= 0 or not self:find(key) then
+    return commands.DEL(self, key)
+  end
+  self.expires_ms[key] = self.clock.now_ms + integer(ttl_ms)
+  return 1
+end
+
+function commands:PTTL(key)
+  if not self:find(key) then
+    return -2
+  end
+  return self.expires_ms[key] and self.expires_ms[key] - self.clock.now_ms or -1
+end
+
+function commands:HSET(key, ...)
+  local hash, fields = self:find_or_add(key, {}), { ... }
+  for i = 1, #fields, 2 do
+    hash[fields[i]] = fields[i + 1]
+  end
+end
+
+function commands:HMGET(key, ...)
+  local hash, values = self:find(key) or {}, {}
+  for i, field in ipairs({ ... }) do
+    values[i] = hash[field] or false
+  end
+  return values
+end
+
+function commands:ZADD(key, score, member)
+  self:find_or_add(key, {})[member] = assert(tonumber(score))
+end
+
+function commands:ZREM(key, member)
+  local scores = self:find(key) or {}
+  scores[member] = nil
+  if not next(scores) then
+    commands.DEL(self, key)
+  end
+end
+
+function commands:ZRANGEBYSCORE(key, min, max, limit, offset, count)
+  assert(min == "-inf" and limit == "LIMIT" and offset == "0")
+  local scores, members = self:find(key) or {}, {}
+  for member, score in pairs(scores) do
+    members[#members + 1] = score <= tonumber(max) and member or nil
+  end
+  table.sort(members, function(a, b)
+    return scores[a] < scores[b] or scores[a] == scores[b] and a < b
+  end)
+  return { unpack(members, 1, math.min(#members, integer(count))) }
+end
+
+local function parse_id(id)
+  local ms, serial = id:match("^(%d+)%-(%d+)$")
+  return tonumber(ms), tonumber(serial)
+end
+
+local function precedes(id, other)
+  local ms, serial = parse_id(id)
+  local other_ms, other_serial = parse_id(other)
+  return ms < other_ms or ms == other_ms and serial < other_serial
+end
+
+function commands:XADD(key, id, ...)
+  local stream = self:find_or_add(key, { last_id = "0-0" })
+  if id == "*" then
+    local ms, serial = parse_id(stream.last_id)
+    id = self.clock.now_ms > ms and ("%d-0"):format(self.clock.now_ms) or ("%d-%d"):format(ms, serial + 1)
+  end
+  assert(precedes(stream.last_id, id), "ERR The ID specified in XADD is equal or smaller than the top item")
+  stream.last_id, stream[#stream + 1] = id, { id, { ... } }
+  return id
+end
+
+function commands:XRANGE(key, from, to)
+  assert(from == "-" and to == "+")
+  return { unpack(self:find(key) or {}) }
+end
+
+function commands:XTRIM(key, strategy, id)
+  assert(strategy == "MINID")
+  local stream = self:find(key) or {}
+  while stream[1] and precedes(stream[1][1], id) do
+    table.remove(stream, 1)
+  end
+end
+
+function commands:XDEL(key, id)
+  local stream = self:find(key) or {}
+  for i, entry in ipairs(stream) do
+    if entry[1] == id then
+      table.remove(stream, i)
+      return 1
+    end
+  end
+  return 0
+end
+
+function commands:XINFO(_, key)
+  local stream = assert(self:find(key), "ERR no such key")
+  return { "length", #stream, "last-generated-id", stream.last_id, "first-entry", stream[1] or false }
+end
+
+function FakeRedis:call(name, ...)
+  local arguments = { ... }
+  for i = 1, select("#", ...) do
+    if type(arguments[i]) == "number" then
+      arguments[i] = ("%.17g"):format(arguments[i])
+    end
+    assert(type(arguments[i]) == "string", "ERR command arguments must be strings or integers")
+  end
+  return (commands[name] or error("the fake Redis has no " .. name))(self, unpack(arguments))
+end
+
+-- Not SHA-1: the scripts need only that other text gives another name.
+local function digest(text)
+  local words = {}
+  for i = 1, 5 do
+    local word = i
+    for at = 1, #text do
+      word = (word * (255 + 2 * i) + text:byte(at)) % 4294967291
+    end
+    words[i] = ("%08x"):format(word)
+  end
+  return table.concat(words)
+end
+
+-- Expands includes as the daemon's Script class does.
+local function source_of(path)
+  return (
+    assert(read_file(path)):gsub("%f[^\n]%-%-#include (%S-([%w_]+)%.lua)", function(included, name)
+      return ("local %s = (function() %s\nend)()"):format(name, source_of(included))
+    end)
+  )
+end
+
+local function refuse_global(_, name)
+  error("a script may not use the global " .. name, 2)
+end
+
+local globals, running = { cjson = cjson, redis = { sha1hex = digest }, ARGV = {} }, nil
+for name in
+  ("assert error ipairs math next pairs select setmetatable string table tonumber tostring type unpack"):gmatch(
+    "%S+"
+  )
+do
+  globals[name] = _G[name]
+end
+setmetatable(globals, { __index = refuse_global, __newindex = refuse_global })
+
+function globals.redis.call(...)
+  return running:call(...)
+end
+
+function globals.redis.pcall(...)
+  local ok, reply = pcall(running.call, running, ...)
+  if ok then
+    return reply
+  end
+  return { err = reply }
+end
+
+local compiled = {}
+
+--- Runs redis/<name>.lua with no key prefix. As in Redis, one that throws keeps its writes.
+function FakeRedis:run(name, ...)
+  compiled[name] = compiled[name]
+    or setfenv(assert(loadstring(source_of("redis/" .. name .. ".lua"), "=" .. name)), globals)
+  running, globals.ARGV = self, { "", ... }
+  return compiled[name]()
+end
+
+return FakeRedis

@@ -1,0 +1,243 @@
+local transitions = dofile("redis/payment/lib/transitions.lua")
+
+local DEADLINE_MS, GRACE_MS, LONG_AFTER_MS = 5000, 3000, 60000
+
+local function words(text)
+  local list = {}
+  for word in text:gmatch("%S+") do
+    list[#list + 1] = word
+  end
+  return list
+end
+
+local function merged(defaults, given)
+  for name, value in pairs(given or {}) do
+    defaults[name] = value
+  end
+  return defaults
+end
+
+local function attempt(state, fields)
+  local record =
+    { state = state, channel = "alpha", amount = "100", currency = "CNY", deadline_ms = DEADLINE_MS }
+  return merged(record, fields)
+end
+
+--- The decision in a word: the next state or the conflict, or else the result.
+local function decide(record, source, status, fields, now_ms)
+  local observation = merged({ source = source, status = status, grace_ms = GRACE_MS, age_ms = 0 }, fields)
+  local decision = transitions.decide(record, observation, now_ms or LONG_AFTER_MS)
+  assert.equal(decision.conflict ~= nil, decision.result == "conflict")
+  assert.equal((decision.state or decision.closes_conflict or false) ~= false, decision.result == "applied")
+  return decision.state or decision.conflict or decision.result, decision.closes_conflict or false
+end
+
+local STATUSES = words("UNKNOWN PENDING SUCCEEDED FAILED CANCELLED RELEASED NOT_FOUND")
+local SOURCES = words("answer abort callback report statement query close operator")
+local SIGNS = { ["-"] = "ignored", ["="] = "unchanged", ["!"] = "late_success" }
+
+-- What each status does: the next state, "=" for nothing new, "-" for ignored, "!" for a conflict.
+local MOVES = [[
+                       UNKNOWN  PENDING  SUCCEEDED  FAILED  CANCELLED  RELEASED  NOT_FOUND
+  IN_FLIGHT answer     UNKNOWN  PENDING  SUCCEEDED  FAILED  CANCELLED  RELEASED  -
+  IN_FLIGHT abort      -        -        -          -       -          RELEASED  -
+  IN_FLIGHT callback   -        PENDING  SUCCEEDED  FAILED  CANCELLED  -         -
+  IN_FLIGHT report     -        -        SUCCEEDED  -       -          -         -
+  IN_FLIGHT statement  -        -        SUCCEEDED  -       -          -         -
+  IN_FLIGHT query      -        -        -          -       -          -         -
+  IN_FLIGHT close      -        -        -          -       -          -         -
+  IN_FLIGHT operator   -        -        SUCCEEDED  -       -          -         -
+  UNKNOWN   answer     =        PENDING  SUCCEEDED  FAILED  CANCELLED  -         -
+  UNKNOWN   abort      =        -        -          -       -          RELEASED  -
+  UNKNOWN   callback   =        PENDING  SUCCEEDED  FAILED  CANCELLED  -         -
+  UNKNOWN   report     =        PENDING  SUCCEEDED  FAILED  CANCELLED  -         -
+  UNKNOWN   statement  =        PENDING  SUCCEEDED  FAILED  CANCELLED  -         -
+  UNKNOWN   query      =        PENDING  SUCCEEDED  FAILED  CANCELLED  -         RELEASED
+  UNKNOWN   close      =        PENDING  SUCCEEDED  FAILED  RELEASED   -         RELEASED
+  UNKNOWN   operator   =        PENDING  SUCCEEDED  FAILED  CANCELLED  RELEASED  -
+  PENDING   answer     -        =        -          -       -          -         -
+  PENDING   abort      -        =        -          -       -          -         -
+  PENDING   callback   -        =        SUCCEEDED  FAILED  CANCELLED  -         -
+  PENDING   report     -        =        SUCCEEDED  FAILED  CANCELLED  -         -
+  PENDING   statement  -        =        SUCCEEDED  FAILED  CANCELLED  -         -
+  PENDING   query      -        =        SUCCEEDED  FAILED  CANCELLED  -         -
+  PENDING   close      -        =        SUCCEEDED  FAILED  CANCELLED  -         -
+  PENDING   operator   -        =        SUCCEEDED  FAILED  CANCELLED  -         -
+  SUCCEEDED anyone     -        -        =          -       -          -         -
+  FAILED    anyone     -        -        !          =       -          -         -
+  CANCELLED anyone     -        -        !          -       =          -         -
+  RELEASED  anyone     -        -        !          -       -          =         -
+]]
+
+describe("a payment", function()
+  for line in MOVES:gmatch("\n([^\n]+)") do
+    local row = words(line)
+    local state, who = row[1], row[2]
+
+    it(("that is %s moves as the table says on news from %s"):format(state, who), function()
+      for _, source in ipairs(who == "anyone" and SOURCES or { who }) do
+        local expected, decided = {}, {}
+        for column, status in ipairs(STATUSES) do
+          expected[status] = SIGNS[row[column + 2]] or row[column + 2]
+          decided[status] = decide(attempt(state), source, status)
+        end
+        assert.same(expected, decided, source)
+      end
+    end)
+  end
+
+  for _, case in ipairs({
+    -- state, conflict, holds its order, is finished
+    { "IN_FLIGHT", "no", true, false },
+    { "UNKNOWN", "no", true, false },
+    { "PENDING", "no", true, false },
+    { "SUCCEEDED", "no", true, true },
+    { "SUCCEEDED", "an open", true, false },
+    { "FAILED", "no", false, true },
+    { "FAILED", "an open", true, false },
+    { "FAILED", "a closed", false, true },
+    { "CANCELLED", "no", false, true },
+    { "RELEASED", "no", false, true },
+    { "RELEASED", "an open", true, false },
+  }) do
+    local state, conflict, holds, finished = unpack(case)
+    local name = "that is %s with %s conflict %s its order and %s be forgotten"
+
+    it(name:format(state, conflict, holds and "holds" or "frees", finished and "may" or "may not"), function()
+      local record = attempt(state, {
+        conflict = conflict ~= "no" and "late_success" or nil,
+        conflict_closed_ms = conflict == "a closed" and 1 or nil,
+      })
+
+      assert.same({ holds, finished }, { transitions.holds_order(record), transitions.is_finished(record) })
+    end)
+  end
+end)
+
+describe("NOT_FOUND", function()
+  local over_ms = DEADLINE_MS + GRACE_MS
+
+  for _, case in ipairs({
+    { "proves nothing before the deadline", DEADLINE_MS - 1, 0, "ignored" },
+    { "proves nothing in the last millisecond of the grace", over_ms - 1, 0, "ignored" },
+    { "releases once the grace has passed", over_ms, 0, "RELEASED" },
+    { "proves nothing if asked within the grace, however late it comes", over_ms + 9000, 9001, "ignored" },
+    { "releases if asked after the grace, however late it comes", over_ms + 9000, 9000, "RELEASED" },
+  }) do
+    local name, now_ms, age_ms, expected = unpack(case)
+
+    it(name, function()
+      for _, source in ipairs({ "query", "close" }) do
+        assert.equal(expected, (decide(attempt("UNKNOWN"), source, "NOT_FOUND", { age_ms = age_ms }, now_ms)))
+      end
+    end)
+  end
+end)
+
+describe("after an earlier attempt failed on alpha, a report", function()
+  local BY_ORDER, BY_KEY = { order = "o1" }, { order = "o1", key = "k2" }
+
+  for _, case in ipairs({
+    { "of failure that names only the order frees nothing there", "alpha", "FAILED", BY_ORDER, "ignored" },
+    {
+      "of cancellation that names only the order frees nothing there",
+      "alpha",
+      "CANCELLED",
+      BY_ORDER,
+      "ignored",
+    },
+    { "of failure that names the key counts", "alpha", "FAILED", BY_KEY, "FAILED" },
+    { "of failure counts for an attempt on another channel", "beta", "FAILED", BY_ORDER, "FAILED" },
+    { "of success counts although it names only the order", "alpha", "SUCCEEDED", BY_ORDER, "SUCCEEDED" },
+  }) do
+    local name, channel, status, names, expected = unpack(case)
+
+    it(name, function()
+      for _, state in ipairs({ "UNKNOWN", "PENDING" }) do
+        local record = attempt(state, { channel = channel, failed_on = { alpha = true } })
+
+        assert.equal(expected, (decide(record, "report", status, names)))
+      end
+    end)
+  end
+end)
+
+describe("a success", function()
+  local MISMATCHED = { conflict = "amount_mismatch" }
+  local REFUNDED = { conflict = "late_success", conflict_closed_ms = 1 }
+
+  for _, case in ipairs({
+    { "for the same amount settles", attempt("PENDING"), { amount = "100", currency = "cny" }, "SUCCEEDED" },
+    { "for another amount is a conflict", attempt("PENDING"), { amount = "99" }, "amount_mismatch" },
+    { "in another currency is a conflict", attempt("PENDING"), { currency = "USD" }, "amount_mismatch" },
+    {
+      "for another amount is a conflict when paid too",
+      attempt("SUCCEEDED"),
+      { amount = "99" },
+      "amount_mismatch",
+    },
+    {
+      "for any amount settles if the claim named none",
+      { state = "PENDING" },
+      { amount = "99" },
+      "SUCCEEDED",
+    },
+    {
+      "for the wrong amount opens one conflict",
+      attempt("PENDING", MISMATCHED),
+      { amount = "99" },
+      "unchanged",
+    },
+    { "without an amount does not outweigh a wrong one", attempt("PENDING", MISMATCHED), {}, "ignored" },
+    {
+      "for the right amount settles after a wrong one",
+      attempt("PENDING", MISMATCHED),
+      { amount = "100" },
+      "SUCCEEDED",
+    },
+    { "that is late opens one conflict", attempt("FAILED", { conflict = "late_success" }), {}, "unchanged" },
+    { "that was refunded does not open its conflict again", attempt("FAILED", REFUNDED), {}, "unchanged" },
+  }) do
+    local name, record, paid, expected = unpack(case)
+
+    it(name, function()
+      assert.same({ expected, false }, { decide(record, "callback", "SUCCEEDED", paid) })
+    end)
+  end
+end)
+
+describe("an operator", function()
+  for _, case in ipairs({
+    -- state, conflict, the operator's word, the decision ("applied" keeps the state), closes the conflict
+    { "FAILED", "late_success", "SUCCEEDED", "SUCCEEDED", true },
+    { "FAILED", "late_success", "CANCELLED", "applied", true },
+    { "RELEASED", "late_success", "FAILED", "applied", true },
+    { "FAILED", "late_success", "PENDING", "ignored", false },
+    { "FAILED", "late_success", "UNKNOWN", "ignored", false },
+    { "SUCCEEDED", "never_seen", "SUCCEEDED", "SUCCEEDED", true },
+    { "SUCCEEDED", "never_seen", "CANCELLED", "RELEASED", true },
+    { "SUCCEEDED", "amount_mismatch", "SUCCEEDED", "SUCCEEDED", true },
+    { "PENDING", "amount_mismatch", "SUCCEEDED", "SUCCEEDED", true },
+    { "PENDING", "amount_mismatch", "CANCELLED", "CANCELLED", true },
+    { "PENDING", "amount_mismatch", "RELEASED", "ignored", false },
+    { "IN_FLIGHT", "amount_mismatch", "FAILED", "ignored", false },
+  }) do
+    local state, conflict, status, expected, closes = unpack(case)
+    local name = "who says %s %s the %s of a payment that is %s"
+
+    it(name:format(status, closes and "closes" or "leaves open", conflict, state), function()
+      assert.same(
+        { expected, closes },
+        { decide(attempt(state, { conflict = conflict }), "operator", status) }
+      )
+    end)
+  end
+
+  it("alone closes a conflict", function()
+    for _, source in ipairs(words("answer abort callback report statement query close")) do
+      local record = attempt("FAILED", { conflict = "late_success" })
+
+      assert.same({ "ignored", false }, { decide(record, source, "CANCELLED") }, source)
+    end
+  end)
+end)
