@@ -1,4 +1,4 @@
-package dev.switchback.system.launch;
+package dev.switchback.system.cli;
 
 import static dev.switchback.system.harness.Eventually.consistently;
 import static dev.switchback.system.harness.Eventually.eventually;

@@ -1,4 +1,4 @@
-package dev.switchback.system.launch;
+package dev.switchback.system.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
