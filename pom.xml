@@ -19,6 +19,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <test.timeout>3m</test.timeout>
+    <test.jvm.timeout.seconds>300</test.jvm.timeout.seconds>
   </properties>
 
   <dependencyManagement>
@@ -116,6 +118,18 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
+          <configuration>
+            <!-- On a thread of its own, even a test that ignores interrupts is given up. -->
+            <properties>
+              <configurationParameters>
+                junit.jupiter.execution.timeout.default = ${test.timeout}
+                junit.jupiter.execution.timeout.thread.mode.default = SEPARATE_THREAD
+                junit.jupiter.execution.timeout.mode = disabled_on_debug
+              </configurationParameters>
+            </properties>
+            <!-- For what JUnit's limit does not reach: jqwik's properties, and field initialisers. -->
+            <forkedProcessTimeoutInSeconds>${test.jvm.timeout.seconds}</forkedProcessTimeoutInSeconds>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>

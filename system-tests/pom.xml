@@ -9,6 +9,10 @@
   <artifactId>switchback-system-tests</artifactId>
   <name>Switchback system tests</name>
 
+  <properties>
+    <test.jvm.timeout.seconds>1800</test.jvm.timeout.seconds>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.switchback</groupId>
