@@ -25,15 +25,22 @@ public final class Eventually {
 
   /** Fails at once, with the program's output, if the program ends first. */
   public static void whileAlive(Program program, Unchecked.Action assertion) {
+    whilePossible(() -> assertAlive(program), assertion);
+  }
+
+  /** Waits for a start-up, but fails at once when {@code stillPossible} does. */
+  static void whilePossible(Unchecked.Action stillPossible, Unchecked.Action assertion) {
     polling()
         .atMost(PATIENCE.multipliedBy(2))
         .ignoreExceptions()
-        .failFast(
-            () ->
-                assertThat(program.isAlive())
-                    .withFailMessage(() -> "the process ended early:\n" + program.output())
-                    .isTrue())
+        .failFast(stillPossible::run)
         .untilAsserted(assertion::run);
+  }
+
+  static void assertAlive(Program program) {
+    assertThat(program.isAlive())
+        .withFailMessage(() -> "the process ended early:\n" + program.output())
+        .isTrue();
   }
 
   /** Fails the first time that the assertion does. */

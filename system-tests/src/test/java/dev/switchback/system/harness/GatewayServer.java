@@ -1,6 +1,5 @@
 package dev.switchback.system.harness;
 
-import static dev.switchback.system.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.config.Config;
@@ -17,6 +16,11 @@ import java.util.stream.Collectors;
 /** Real nginx on the rendered files, without the JVM that {@code switchback gateway} adds. */
 final class GatewayServer {
   private static final Pattern TROUBLE = Pattern.compile("\\[(error|crit|alert|emerg)]");
+
+  /** nginx outlives these, but will not serve the new files. It retries a busy port, then exits. */
+  private static final Pattern FAILED_START =
+      Pattern.compile(
+          "\\[emerg](?!.*bind\\(\\))|init(_worker)?_by_lua\\S* error|thread aborted|fatal code");
 
   private final List<Program> runs = new ArrayList<>();
   private final List<Pattern> allowed = new ArrayList<>();
@@ -39,16 +43,16 @@ final class GatewayServer {
                 "stderr",
                 "-g",
                 "daemon off;")));
-    awaitServing(id);
+    awaitServing(id, 0, List.of());
   }
 
   void reload(Config config) {
     if (isRunning()) {
       List<ProcessHandle> oldWorkers = program().handle().children().toList();
       String id = GatewayFiles.render(config, folder(config));
+      int logStart = program().output().length();
       program().signal("HUP");
-      eventually(() -> assertThat(oldWorkers).noneMatch(GatewayServer::takesRequests));
-      awaitServing(id);
+      awaitServing(id, logStart, oldWorkers);
     }
   }
 
@@ -61,13 +65,20 @@ final class GatewayServer {
     return config.dataDir().resolve("gateway");
   }
 
-  private void awaitServing(String configId) {
-    Eventually.whileAlive(
-        program(),
-        () ->
-            assertThat(Http.raw(port, "GET /_switchback/ready HTTP/1.1\r\nHost: test\r\n\r\n"))
-                .satisfies(ready -> assertThat(ready.status()).isEqualTo(200))
-                .satisfies(ready -> assertThat(ready.text()).contains(configId)));
+  private void awaitServing(String configId, int logStart, List<ProcessHandle> oldWorkers) {
+    Eventually.whilePossible(
+        () -> {
+          Eventually.assertAlive(program());
+          assertThat(unexpected(FAILED_START, program().output().substring(logStart)))
+              .as("nginx failed to start")
+              .isEmpty();
+        },
+        () -> {
+          assertThat(oldWorkers).noneMatch(GatewayServer::takesRequests);
+          Answer ready = Http.raw(port, "GET /_switchback/ready HTTP/1.1\r\nHost: test\r\n\r\n");
+          assertThat(ready.status()).isEqualTo(200);
+          assertThat(ready.text()).contains(configId);
+        });
   }
 
   private boolean isRunning() {
@@ -102,13 +113,14 @@ final class GatewayServer {
   }
 
   void assertCleanLog() {
-    assertThat(
-            log()
-                .lines()
-                .filter(TROUBLE.asPredicate())
-                .filter(line -> allowed.stream().noneMatch(ok -> ok.matcher(line).find()))
-                .limit(5))
-        .as("errors in nginx's log")
-        .isEmpty();
+    assertThat(unexpected(TROUBLE, log())).as("errors in nginx's log").isEmpty();
+  }
+
+  private List<String> unexpected(Pattern kind, String log) {
+    return log.lines()
+        .filter(kind.asPredicate())
+        .filter(line -> allowed.stream().noneMatch(ok -> ok.matcher(line).find()))
+        .limit(5)
+        .toList();
   }
 }
