@@ -27,31 +27,45 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** What every adapter promises, in each of its modes. */
+/** What every adapter promises, in each of its modes. The tests share one sandbox. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class EveryProviderTest extends AdapterTest {
   private Channel channel;
   private Provider provider;
 
   private void connect(Kind kind) {
-    channel = accounts.sandbox().channel(kind.channel());
-    provider = accounts.connect(kind);
+    connect(accounts, kind);
+  }
+
+  private void connect(Accounts to, Kind kind) {
+    channel = to.sandbox().channel(kind.channel());
+    provider = to.connect(kind);
+  }
+
+  @AfterEach
+  void heal() {
+    accounts.sandbox().channels().forEach(Channel::heal);
   }
 
   @ParameterizedTest
   @EnumSource
   void aProbeLeavesNoOrderAndATradeLeavesOneOfOneFenUnpaid(Kind kind) throws Exception {
-    connect(kind);
+    try (Accounts fresh = new Accounts()) {
+      connect(fresh, kind);
 
-    provider.probe(TIMEOUT);
-    assertThat(channel.calls()).isPositive();
-    assertThat(channel.books().orders()).isEmpty();
+      provider.probe(TIMEOUT);
+      assertThat(channel.calls()).isPositive();
+      assertThat(channel.books().orders()).isEmpty();
 
-    provider.probeTrade(TIMEOUT);
-    assertThat(channel.books().orders()).singleElement().returns(1L, order -> order.amount());
-    assertThat(channel.books().charges()).isEmpty();
+      provider.probeTrade(TIMEOUT);
+      assertThat(channel.books().orders()).singleElement().returns(1L, order -> order.amount());
+      assertThat(channel.books().charges()).isEmpty();
+    }
   }
 
   @ParameterizedTest
@@ -151,21 +165,25 @@ class EveryProviderTest extends AdapterTest {
   @ParameterizedTest
   @EnumSource(names = {"WECHAT_CERTIFICATES", "ALIPAY_CERTIFICATES"})
   void aStatementIsSavedOnlyWhenItIsReadyWholeAndWithinItsSize(Kind kind) throws Exception {
-    connect(kind);
-    LocalDate day = Days.of(paid(channel).time());
-    Path file = accounts.file("statement");
+    try (Accounts fresh = new Accounts()) {
+      connect(fresh, kind);
+      LocalDate day = Days.of(paid(channel).time());
+      Path file = fresh.file("statement");
 
-    assertThat(provider.fetchStatement(day.minusDays(1), file, 1 << 20, TIMEOUT))
-        .isEqualTo(Download.NO_TRADES);
-    channel.injectNext(STATEMENT_NOT_READY, 1);
-    assertThat(provider.fetchStatement(day, file, 1 << 20, TIMEOUT)).isEqualTo(Download.NOT_READY);
-    assertThat(provider.fetchStatement(day, file, 1 << 20, TIMEOUT)).isEqualTo(Download.SAVED);
-    assertThat(file).isNotEmptyFile();
-    assertFault(Fault.REJECTED, "max_size", () -> provider.fetchStatement(day, file, 99, TIMEOUT));
-    if (kind == Kind.WECHAT_CERTIFICATES) {
-      channel.inject(CUT_STATEMENT);
+      assertThat(provider.fetchStatement(day.minusDays(1), file, 1 << 20, TIMEOUT))
+          .isEqualTo(Download.NO_TRADES);
+      channel.injectNext(STATEMENT_NOT_READY, 1);
+      assertThat(provider.fetchStatement(day, file, 1 << 20, TIMEOUT))
+          .isEqualTo(Download.NOT_READY);
+      assertThat(provider.fetchStatement(day, file, 1 << 20, TIMEOUT)).isEqualTo(Download.SAVED);
+      assertThat(file).isNotEmptyFile();
       assertFault(
-          Fault.DOWN, "download", () -> provider.fetchStatement(day, file, 1 << 20, TIMEOUT));
+          Fault.REJECTED, "max_size", () -> provider.fetchStatement(day, file, 99, TIMEOUT));
+      if (kind == Kind.WECHAT_CERTIFICATES) {
+        channel.inject(CUT_STATEMENT);
+        assertFault(
+            Fault.DOWN, "download", () -> provider.fetchStatement(day, file, 1 << 20, TIMEOUT));
+      }
     }
   }
 }
