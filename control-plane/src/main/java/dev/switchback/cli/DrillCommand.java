@@ -43,12 +43,16 @@ public final class DrillCommand extends ConfiguredCommand {
   }
 
   /**
+   * What a drill is asked to do.
+   *
    * @param rate new orders a second
    * @param observe runs the guard in observe mode, in which the audit must find double charges
    */
   public record Plan(long seed, Duration length, int rate, boolean observe) {}
 
   /**
+   * What a drill found.
+   *
    * @param whole what {@code --json} prints
    * @param faults a row for each: its start, its title, the reaction and the payments affected
    * @param logs the folder that is kept after a breach
