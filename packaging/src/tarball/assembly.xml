@@ -29,8 +29,7 @@
       <directory>..</directory>
       <outputDirectory>share/doc/switchback</outputDirectory>
       <includes>
-        <include>README*.md</include>
-        <include>CHANGELOG.md</include>
+        <include>*.md</include>
         <include>docs/**</include>
         <include>prometheus/**</include>
         <include>alertmanager/**</include>
