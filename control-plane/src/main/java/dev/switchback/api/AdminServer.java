@@ -3,7 +3,7 @@ package dev.switchback.api;
 import dev.switchback.Refusal;
 import dev.switchback.config.AdminConfig;
 import dev.switchback.json.Json;
-import dev.switchback.payment.JournalDelay;
+import dev.switchback.payment.Unavailable;
 import io.javalin.Javalin;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
@@ -110,7 +110,7 @@ public final class AdminServer implements AutoCloseable {
     router.exception(
         EofException.class, (e, request) -> problem(request, 400, "the body ended early"));
     router.exception(JedisException.class, (e, request) -> outage(request, "Redis", e));
-    router.exception(JournalDelay.class, (e, request) -> later(request, e.getMessage()));
+    router.exception(Unavailable.class, (e, request) -> later(request, e.getMessage()));
     router.exception(JdbiException.class, (e, request) -> outage(request, "the database", e));
     router.exception(
         Exception.class,

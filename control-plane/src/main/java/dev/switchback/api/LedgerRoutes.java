@@ -3,10 +3,10 @@ package dev.switchback.api;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.config.Scope;
 import dev.switchback.ledger.LedgerRefusal;
-import dev.switchback.sql.LedgerAccounts;
-import dev.switchback.sql.LedgerHolds;
-import dev.switchback.sql.LedgerRequests;
-import dev.switchback.sql.LedgerTransfers;
+import dev.switchback.sql.SqlAccounts;
+import dev.switchback.sql.SqlHolds;
+import dev.switchback.sql.SqlRequests;
+import dev.switchback.sql.SqlTransfers;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import io.javalin.http.HandlerType;
@@ -17,10 +17,7 @@ import java.util.function.BooleanSupplier;
 
 /** Accounts, transfers and holds over HTTP. */
 public record LedgerRoutes(
-    BooleanSupplier enabled,
-    LedgerAccounts accounts,
-    LedgerTransfers transfers,
-    LedgerHolds holds) {
+    BooleanSupplier enabled, SqlAccounts accounts, SqlTransfers transfers, SqlHolds holds) {
 
   public void addTo(Routes routes) {
     routes.secured(HandlerType.POST, "/v1/accounts", Scope.MONEY, ifEnabled(this::open));
@@ -80,7 +77,7 @@ public record LedgerRoutes(
     return key;
   }
 
-  private static void answer(Context request, LedgerRequests.Answer answer) {
+  private static void answer(Context request, SqlRequests.Answer answer) {
     if (answer.replayed()) {
       request.header("Idempotent-Replayed", "true");
     }

@@ -7,11 +7,11 @@ import dev.switchback.config.Values;
 import dev.switchback.json.Json;
 import dev.switchback.payment.Commits;
 import dev.switchback.payment.Journal;
-import dev.switchback.payment.JournalDelay;
 import dev.switchback.payment.PaymentFilter;
 import dev.switchback.payment.PaymentHistory;
 import dev.switchback.payment.PaymentState;
 import dev.switchback.payment.Target;
+import dev.switchback.payment.Unavailable;
 import io.javalin.http.Context;
 import java.time.Clock;
 import java.time.Duration;
@@ -117,7 +117,7 @@ public final class PaymentRoutes {
     try {
       commits.catchUp();
       return true;
-    } catch (JournalDelay | JedisException e) {
+    } catch (Unavailable | JedisException e) {
       return false;
     }
   }

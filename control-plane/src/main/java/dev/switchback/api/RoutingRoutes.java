@@ -6,11 +6,11 @@ import static io.javalin.http.HandlerType.POST;
 import dev.switchback.config.Config;
 import dev.switchback.config.Scope;
 import dev.switchback.config.Values;
-import dev.switchback.redis.GatewayReports;
-import dev.switchback.redis.Overrides;
 import dev.switchback.redis.Redis;
+import dev.switchback.redis.RedisGatewayReports;
+import dev.switchback.redis.RedisHistory;
+import dev.switchback.redis.RedisOverrides;
 import dev.switchback.redis.RedisRouting;
-import dev.switchback.redis.RoutingHistory;
 import dev.switchback.routing.Effect;
 import dev.switchback.routing.Intervention;
 import io.javalin.http.Context;
@@ -42,13 +42,13 @@ public final class RoutingRoutes {
 
   private final Redis redis;
   private final RedisRouting routing;
-  private final Overrides overrides;
+  private final RedisOverrides overrides;
   private volatile Set<String> channels;
 
   public RoutingRoutes(Redis redis, RedisRouting routing, Config config) {
     this.redis = redis;
     this.routing = routing;
-    overrides = new Overrides(redis, routing);
+    overrides = new RedisOverrides(redis, routing);
     channels = config.channels().keySet();
   }
 
@@ -66,7 +66,7 @@ public final class RoutingRoutes {
 
   private void status(Context request) {
     JsonBodies.answer(
-        request, 200, routing.status().withTraffic(GatewayReports.fetch(redis).traffic()));
+        request, 200, routing.status().withTraffic(RedisGatewayReports.fetch(redis).traffic()));
   }
 
   private void events(Context request) {
@@ -77,7 +77,7 @@ public final class RoutingRoutes {
         200,
         Map.of(
             "events",
-            new RoutingHistory(redis).latest(most, channel == null ? null : known(channel))));
+            new RedisHistory(redis).latest(most, channel == null ? null : known(channel))));
   }
 
   private void degrade(Context request) throws IOException {

@@ -2,7 +2,7 @@ package dev.switchback.cli;
 
 import dev.switchback.json.Json;
 import dev.switchback.redis.Redis;
-import dev.switchback.redis.RoutingHistory;
+import dev.switchback.redis.RedisHistory;
 import dev.switchback.routing.RoutingEvent;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +32,7 @@ final class EventsCommand extends ConfiguredCommand {
     int limit = list.limit();
     String only = channel == null ? null : knownChannel(channel);
     try (Redis redis = Redis.connect(config().redis())) {
-      print(new RoutingHistory(redis).latest(limit, only));
+      print(new RedisHistory(redis).latest(limit, only));
     }
     return ExitCode.OK;
   }

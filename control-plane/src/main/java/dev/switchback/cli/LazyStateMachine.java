@@ -10,7 +10,7 @@ import dev.switchback.payment.Outcome;
 import dev.switchback.redis.Redis;
 import dev.switchback.redis.RedisPayments;
 import dev.switchback.sql.Database;
-import dev.switchback.sql.JournalReader;
+import dev.switchback.sql.SqlJournal;
 import org.jspecify.annotations.Nullable;
 
 /** Submits observations straight to Redis, which is not needed until there is one. */
@@ -21,7 +21,7 @@ final class LazyStateMachine implements AutoCloseable {
 
   LazyStateMachine(RedisConfig config, Database database) {
     this.config = config;
-    journal = new JournalReader(database);
+    journal = new SqlJournal(database);
   }
 
   Outcome apply(Observation observation) {

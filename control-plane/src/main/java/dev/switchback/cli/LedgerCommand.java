@@ -3,8 +3,8 @@ package dev.switchback.cli;
 import dev.switchback.Refusal;
 import dev.switchback.json.Json;
 import dev.switchback.sql.Database;
-import dev.switchback.sql.LedgerAccounts;
-import dev.switchback.sql.LedgerAudit;
+import dev.switchback.sql.SqlAccounts;
+import dev.switchback.sql.SqlAudit;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;
@@ -60,7 +60,7 @@ final class LedgerCommand {
 
     @Override
     int read(Database database) {
-      LedgerAccounts.Balance found = new LedgerAccounts(database).balance(id);
+      SqlAccounts.Balance found = new SqlAccounts(database).balance(id);
       print(
           found,
           new Table("ACCOUNT", "CURRENCY", "BALANCE", "HELD", "AVAILABLE")
@@ -87,9 +87,9 @@ final class LedgerCommand {
       if (limit < 1 || limit > MAX_LIMIT) {
         throw usageError("--limit must be from 1 to " + MAX_LIMIT);
       }
-      List<LedgerAccounts.Entry> entries = new LedgerAccounts(database).entries(id, before, limit);
+      List<SqlAccounts.Entry> entries = new SqlAccounts(database).entries(id, before, limit);
       Table table = new Table("ENTRY", "TIME", "AMOUNT", "COUNTERPARTY", "POSTING", "BY");
-      for (LedgerAccounts.Entry one : entries) {
+      for (SqlAccounts.Entry one : entries) {
         table.row(one.id(), one.at(), one.amount(), one.counterparty(), one.posting(), one.actor());
       }
       print(Map.of("entries", entries), table);
@@ -103,7 +103,7 @@ final class LedgerCommand {
   static final class Verify extends Reading {
     @Override
     int read(Database database) {
-      LedgerAudit.Result result = LedgerAudit.verify(database);
+      SqlAudit.Result result = SqlAudit.verify(database);
       Table table = new Table("RESULT", "DETAIL");
       result.faults().forEach(fault -> table.row(new Table.Cell("fault", "bold,red"), fault));
       result.unposted().forEach(hold -> table.row(new Table.Cell("warning", "yellow"), hold));

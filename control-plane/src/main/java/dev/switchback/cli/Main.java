@@ -6,7 +6,7 @@ import dev.switchback.Refusal;
 import dev.switchback.config.ConfigException;
 import dev.switchback.config.StatementConfig;
 import dev.switchback.config.Values;
-import dev.switchback.payment.JournalDelay;
+import dev.switchback.payment.Unavailable;
 import java.io.PrintWriter;
 import java.nio.charset.Charset;
 import java.time.Duration;
@@ -131,7 +131,7 @@ public final class Main {
   private static int explainFailure(Exception failure, PrintWriter err) throws Exception {
     if (failure instanceof ConfigException
         || failure instanceof Refusal
-        || failure instanceof JournalDelay) {
+        || failure instanceof Unavailable) {
       complain(err, failure.getMessage());
     } else if (failure instanceof JedisException) {
       complain(err, "Redis is unavailable: " + failure.getMessage());

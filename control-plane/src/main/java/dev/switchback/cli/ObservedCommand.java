@@ -1,8 +1,8 @@
 package dev.switchback.cli;
 
 import dev.switchback.json.Json;
-import dev.switchback.redis.GatewayReports;
 import dev.switchback.redis.Redis;
+import dev.switchback.redis.RedisGatewayReports;
 import dev.switchback.routing.Observed;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
@@ -27,7 +27,7 @@ final class ObservedCommand extends ConfiguredCommand {
   @Override
   public Integer call() {
     try (Redis redis = Redis.connect(config().redis())) {
-      Observed observed = Observed.of(GatewayReports.fetch(redis).metrics());
+      Observed observed = Observed.of(RedisGatewayReports.fetch(redis).metrics());
       if (json) {
         out().println(Json.pretty(observed));
       } else if (observed.requests() == 0) {

@@ -2,12 +2,12 @@ package dev.switchback.cli;
 
 import dev.switchback.Refusal;
 import dev.switchback.json.Json;
-import dev.switchback.redis.Overrides;
 import dev.switchback.redis.Redis;
+import dev.switchback.redis.RedisOverrides;
 import dev.switchback.redis.RedisRouting;
-import dev.switchback.routing.Delivery;
 import dev.switchback.routing.Effect;
 import dev.switchback.routing.Intervention;
+import dev.switchback.routing.Rollout;
 import java.util.Map;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
@@ -30,7 +30,7 @@ abstract class OverrideCommand extends ConfiguredCommand {
   public Integer call() {
     Intervention intervention = asked();
     try (Redis redis = Redis.connect(config().redis())) {
-      Overrides overrides = new Overrides(redis, new RedisRouting(redis, config()));
+      RedisOverrides overrides = new RedisOverrides(redis, new RedisRouting(redis, config()));
       if (dryRun) {
         reportPreview(overrides.preview(intervention));
       } else {
@@ -57,30 +57,30 @@ abstract class OverrideCommand extends ConfiguredCommand {
     out().println("dry run: nothing changed" + (effect.takesLast() ? "; this needs --force" : ""));
   }
 
-  private void report(Overrides.Applied applied) {
-    Delivery delivery = applied.gateways();
+  private void report(RedisOverrides.Applied applied) {
+    Rollout rollout = applied.gateways();
     if (json) {
       out().println(Json.pretty(applied));
     } else {
       print(applied.effect());
-      out().println(summary(delivery));
-      for (String gateway : delivery.silent()) {
+      out().println(summary(rollout));
+      for (String gateway : rollout.silent()) {
         out()
             .println(gateway + " is stopped or cut off from Redis, and applies it when it is back");
       }
     }
-    if (!delivery.late().isEmpty()) {
+    if (!rollout.late().isEmpty()) {
       throw new Refusal(
-          "the override is stored, but not confirmed by " + String.join(", ", delivery.late()));
+          "the override is stored, but not confirmed by " + String.join(", ", rollout.late()));
     }
   }
 
-  private static String summary(Delivery delivery) {
-    int applied = delivery.applied().size();
-    int known = applied + delivery.silent().size() + delivery.late().size();
+  private static String summary(Rollout rollout) {
+    int applied = rollout.applied().size();
+    int known = applied + rollout.silent().size() + rollout.late().size();
     return known == 0
         ? "stored; no gateway is running, and each applies it when it starts"
-        : "applied on %d/%d gateways in %d ms".formatted(applied, known, delivery.tookMs());
+        : "applied on %d/%d gateways in %d ms".formatted(applied, known, rollout.tookMs());
   }
 
   private void print(Effect effect) {

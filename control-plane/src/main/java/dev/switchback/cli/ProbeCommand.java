@@ -4,8 +4,8 @@ import dev.switchback.Refusal;
 import dev.switchback.config.ChannelConfig;
 import dev.switchback.json.Json;
 import dev.switchback.launch.ProbeRun;
-import dev.switchback.probe.Outcome;
 import dev.switchback.probe.ProbeResult;
+import dev.switchback.probe.ProbeStatus;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +49,7 @@ final class ProbeCommand extends ConfiguredCommand {
     }
 
     boolean hasPassed() {
-      return result.equals(Outcome.PASSED.label());
+      return result.equals(ProbeStatus.PASSED.label());
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.switchback.cli;
 
 import dev.switchback.Refusal;
-import dev.switchback.launch.Control;
+import dev.switchback.launch.ReloadEndpoint;
 import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -18,7 +18,7 @@ final class ReloadCommand extends ConfiguredCommand {
   @Override
   public Integer call() {
     Path dataDir = config().dataDir();
-    List<String> parts = Control.reload(dataDir, source());
+    List<String> parts = ReloadEndpoint.reload(dataDir, source());
     if (parts.isEmpty()) {
       throw new Refusal("no gateway or daemon runs with data_dir " + dataDir);
     }

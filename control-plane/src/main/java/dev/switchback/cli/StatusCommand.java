@@ -1,8 +1,8 @@
 package dev.switchback.cli;
 
 import dev.switchback.json.Json;
-import dev.switchback.redis.GatewayReports;
 import dev.switchback.redis.Redis;
+import dev.switchback.redis.RedisGatewayReports;
 import dev.switchback.redis.RedisRouting;
 import dev.switchback.routing.Status;
 import java.time.Duration;
@@ -64,7 +64,7 @@ final class StatusCommand extends ConfiguredCommand {
 
   private void print(Redis redis, Status status) {
     if (json) {
-      Status whole = status.withTraffic(GatewayReports.fetch(redis).traffic());
+      Status whole = status.withTraffic(RedisGatewayReports.fetch(redis).traffic());
       out().println(watch ? Json.write(whole) : Json.pretty(whole));
     } else {
       new StatusReport(status, out(), ansi()).print();

@@ -2,7 +2,7 @@ package dev.switchback.cli;
 
 import dev.switchback.routing.ChannelDetail;
 import dev.switchback.routing.ChannelState;
-import dev.switchback.routing.Standing;
+import dev.switchback.routing.ChannelStatus;
 import dev.switchback.routing.Status;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -32,8 +32,8 @@ record StatusReport(Status status, PrintWriter out, Ansi ansi) {
 
   private void printChannels() {
     Table table = new Table("CHANNEL", "STATE", "FOR", "SHARE", "WEIGHT", "PROBES", "REASON");
-    for (Standing channel : status.channels()) {
-      Standing.Overridden weight = channel.weightOverride();
+    for (ChannelStatus channel : status.channels()) {
+      ChannelStatus.Overridden weight = channel.weightOverride();
       table.row(
           channel.name(),
           RoutingText.state(channel.state()),
@@ -48,7 +48,7 @@ record StatusReport(Status status, PrintWriter out, Ansi ansi) {
     table.print(out, ansi);
   }
 
-  private static @Nullable String probes(Standing channel) {
+  private static @Nullable String probes(ChannelStatus channel) {
     ChannelDetail health = channel.health();
     if (health == null) {
       return null;
@@ -67,12 +67,12 @@ record StatusReport(Status status, PrintWriter out, Ansi ansi) {
     return text.toString();
   }
 
-  private void addNotes(Standing channel, List<String> notes) {
+  private void addNotes(ChannelStatus channel, List<String> notes) {
     String name = channel.name() + ": ";
     if (channel.forceOff() != null) {
       notes.add(name + "forced off " + byAndUntil(channel.forceOff(), "restored"));
     }
-    Standing.Overridden weight = channel.weightOverride();
+    ChannelStatus.Overridden weight = channel.weightOverride();
     if (weight != null) {
       notes.add(
           "%s%s (configured: %d), %s"
@@ -91,7 +91,7 @@ record StatusReport(Status status, PrintWriter out, Ansi ansi) {
     }
   }
 
-  private String byAndUntil(Standing.Overridden override, String endedBy) {
+  private String byAndUntil(ChannelStatus.Overridden override, String endedBy) {
     Long untilMs = override.untilMs();
     String until =
         untilMs == null

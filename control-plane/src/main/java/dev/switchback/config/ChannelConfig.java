@@ -74,7 +74,7 @@ public record ChannelConfig(
   }
 
   public Map<String, Object> forGateway() {
-    return new Settings()
+    return new GatewayJson()
         .with("name", name)
         .with("weight", weight)
         .with("priority", priority)

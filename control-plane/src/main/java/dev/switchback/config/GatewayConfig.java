@@ -107,7 +107,7 @@ public record GatewayConfig(
   }
 
   public Map<String, Object> forGateway() {
-    return new Settings()
+    return new GatewayJson()
         .with("listen", listen.toString())
         .with("backends", backends.stream().map(Backend::forGateway).toList())
         .with("timeout_ms", timeout.toMillis())

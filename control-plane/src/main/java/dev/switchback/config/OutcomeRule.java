@@ -57,7 +57,7 @@ public record OutcomeRule(
   }
 
   public Map<String, Object> forGateway() {
-    return new Settings()
+    return new GatewayJson()
         .with("statuses", statuses)
         .with("conditions", conditions.forGateway())
         .with("health", health)

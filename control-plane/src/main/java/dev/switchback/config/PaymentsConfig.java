@@ -45,7 +45,7 @@ public record PaymentsConfig(
   }
 
   public Map<String, Object> forGateway() {
-    return new Settings()
+    return new GatewayJson()
         .with("key_header", keyHeader)
         .with("key_field", keyField)
         .with("order_field", orderField)

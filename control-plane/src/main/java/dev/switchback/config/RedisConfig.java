@@ -43,8 +43,8 @@ public record RedisConfig(
           section.optional("password", Values::secret).orElse(password));
     }
 
-    private Settings forGateway() {
-      return new Settings()
+    private GatewayJson forGateway() {
+      return new GatewayJson()
           .with("db", db)
           .with("tls", tls)
           .with("username", username)

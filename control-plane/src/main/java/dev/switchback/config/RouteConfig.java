@@ -64,7 +64,7 @@ public record RouteConfig(
     }
 
     Map<String, Object> forGateway() {
-      return new Settings()
+      return new GatewayJson()
           .with("field", field)
           .with("min", min == null ? null : min.toPlainString())
           .with("max", max == null ? null : max.toPlainString())
@@ -128,7 +128,7 @@ public record RouteConfig(
   }
 
   public Map<String, Object> forGateway() {
-    return new Settings()
+    return new GatewayJson()
         .with("name", name)
         .with("path", path)
         .with("methods", methods)

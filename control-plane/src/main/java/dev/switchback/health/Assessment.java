@@ -1,7 +1,7 @@
 package dev.switchback.health;
 
 import dev.switchback.config.Durations;
-import dev.switchback.probe.Outcome;
+import dev.switchback.probe.ProbeStatus;
 import dev.switchback.probe.ProbeType;
 import dev.switchback.routing.ChannelDetail;
 import java.time.Duration;
@@ -75,7 +75,7 @@ record Assessment(HealthMachine machine, Health health, Evidence evidence) {
   }
 
   private static ChannelDetail.Layer layer(Reading reading) {
-    boolean passing = reading.latest() == Outcome.PASSED;
+    boolean passing = reading.latest() == ProbeStatus.PASSED;
     return new ChannelDetail.Layer(
         reading.type().label(),
         passing,

@@ -4,21 +4,21 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * What the daemons together see of a channel: the median of their observations, with ties going to
- * the channel. So it takes more than half of them to degrade it, and half to bring it back.
+ * What the daemons together see of a channel: the median of their reports, with ties going to the
+ * channel. So it takes more than half of them to degrade it, and half to bring it back.
  */
-record Evidence(Observation median, boolean answers, int passes) {
-  static Evidence of(List<Observation> observations, Health health) {
-    List<Observation> all = observations.stream().map(seen -> seen.relevantTo(health)).toList();
-    List<Observation> decided =
+record Evidence(ProbeReport median, boolean answers, int passes) {
+  static Evidence of(List<ProbeReport> reports, Health health) {
+    List<ProbeReport> all = reports.stream().map(seen -> seen.relevantTo(health)).toList();
+    List<ProbeReport> decided =
         all.stream().filter(seen -> seen.inconclusive().isEmpty() || seen.justFailed()).toList();
-    List<Observation> voters = decided.isEmpty() ? all : decided;
+    List<ProbeReport> voters = decided.isEmpty() ? all : decided;
     if (voters.isEmpty()) {
-      return new Evidence(Observation.NONE, false, 0);
+      return new Evidence(ProbeReport.NONE, false, 0);
     }
-    Comparator<Observation> bestFirst =
-        Comparator.comparing((Observation seen) -> seen.failing().isPresent())
-            .thenComparingDouble(Observation::failRate)
+    Comparator<ProbeReport> bestFirst =
+        Comparator.comparing((ProbeReport seen) -> seen.failing().isPresent())
+            .thenComparingDouble(ProbeReport::failRate)
             .thenComparing(seen -> !seen.complete());
     return new Evidence(
         median(voters, bestFirst),
@@ -26,7 +26,7 @@ record Evidence(Observation median, boolean answers, int passes) {
         median(voters, Comparator.comparingInt(seen -> -seen.passes())).passes());
   }
 
-  private static Observation median(List<Observation> voters, Comparator<Observation> bestFirst) {
+  private static ProbeReport median(List<ProbeReport> voters, Comparator<ProbeReport> bestFirst) {
     return voters.stream().sorted(bestFirst).toList().get((voters.size() - 1) / 2);
   }
 }

@@ -16,7 +16,7 @@ import java.util.Optional;
  * Turns the published routing table and the daemons' votes into the next table. It remembers
  * nothing, so a restart or a change of leader loses nothing.
  */
-public record Judge(Monitor monitor, Electorate electorate) {
+public record Judge(Monitor monitor, Voters voters) {
 
   public record Ruling(Map<String, Verdict> verdicts, Map<String, ChannelDetail> details) {}
 
@@ -43,13 +43,13 @@ public record Judge(Monitor monitor, Electorate electorate) {
     if (routing.unansweredRestore(channel).isPresent()) {
       health = health.restored(now);
     }
-    List<Observation> observations = electorate.observationsOf(channel);
+    List<ProbeReport> reports = voters.reportsOf(channel);
     Optional<Ejection> ejection = routing.unansweredEjection(channel);
     Health next =
         ejection.isPresent()
             ? machine.ejected(health, ejection.get().reason(), now)
-            : machine.next(health, Evidence.of(observations, health), now);
-    return new Assessment(machine, next, Evidence.of(observations, next));
+            : machine.next(health, Evidence.of(reports, health), now);
+    return new Assessment(machine, next, Evidence.of(reports, next));
   }
 
   private static Verdict verdict(

@@ -75,9 +75,9 @@ public final class Monitor {
 
   public synchronized Vote vote() {
     Instant now = clock.instant();
-    Map<String, Observation> observations = new LinkedHashMap<>();
-    channels.forEach((name, channel) -> observations.put(name, channel.watch().observation(now)));
-    return new Vote(now.toEpochMilli(), observations);
+    Map<String, ProbeReport> reports = new LinkedHashMap<>();
+    channels.forEach((name, channel) -> reports.put(name, channel.watch().report(now)));
+    return new Vote(now.toEpochMilli(), reports);
   }
 
   synchronized void follow(String name, Health health) {

@@ -1,6 +1,6 @@
 package dev.switchback.health;
 
-import dev.switchback.probe.Outcome;
+import dev.switchback.probe.ProbeStatus;
 import dev.switchback.probe.ProbeType;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Reading(
     ProbeType type,
-    Outcome latest,
+    ProbeStatus latest,
     String detail,
     double failRate,
     @Nullable String failure,

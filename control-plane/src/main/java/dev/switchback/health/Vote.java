@@ -4,17 +4,17 @@ import java.util.List;
 import java.util.Map;
 
 /** What one daemon sees of every channel. The time only makes each vote differ from the last. */
-public record Vote(long atMs, Map<String, Observation> channels) {
+public record Vote(long atMs, Map<String, ProbeReport> channels) {
   boolean seesEveryChannelFail() {
-    List<Observation> probed = probed();
-    return !probed.isEmpty() && probed.stream().allMatch(Observation::justFailed);
+    List<ProbeReport> probed = probed();
+    return !probed.isEmpty() && probed.stream().allMatch(ProbeReport::justFailed);
   }
 
   boolean reachesAChannel() {
-    return probed().stream().anyMatch(Observation::answers);
+    return probed().stream().anyMatch(ProbeReport::answers);
   }
 
-  private List<Observation> probed() {
+  private List<ProbeReport> probed() {
     return channels.values().stream().filter(seen -> !seen.readings().isEmpty()).toList();
   }
 }

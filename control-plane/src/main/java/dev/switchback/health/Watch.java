@@ -1,7 +1,7 @@
 package dev.switchback.health;
 
-import dev.switchback.probe.Outcome;
 import dev.switchback.probe.ProbeResult;
+import dev.switchback.probe.ProbeStatus;
 import dev.switchback.probe.ProbeType;
 import java.time.Duration;
 import java.time.Instant;
@@ -71,7 +71,7 @@ final class Watch {
         layer.lastStart = now;
         due.add(type);
       }
-      if (!layer.window.hasResult() || layer.window.lastWas(Outcome.DOWN)) {
+      if (!layer.window.hasResult() || layer.window.lastWas(ProbeStatus.DOWN)) {
         break;
       }
     }
@@ -85,19 +85,19 @@ final class Watch {
     }
     layer.running = false;
     layer.window.add(result, schedule.config());
-    if (result.outcome() == Outcome.DOWN) {
+    if (result.outcome() == ProbeStatus.DOWN) {
       passes = 0;
-    } else if (result.outcome() == Outcome.PASSED && type == stage) {
+    } else if (result.outcome() == ProbeStatus.PASSED && type == stage) {
       passes++;
     }
   }
 
-  Observation observation(Instant now) {
+  ProbeReport report(Instant now) {
     List<Reading> readings = new ArrayList<>();
     layers.forEach(
         (type, layer) ->
             layer.window.reading(type, now, schedule.config()).ifPresent(readings::add));
-    return new Observation(
+    return new ProbeReport(
         attempt, stage, passes, readings.size() == schedule.probes().size(), readings);
   }
 
@@ -108,11 +108,11 @@ final class Watch {
 
   private Duration pause(ProbeType type, Layer layer, Instant now) {
     Window window = layer.window;
-    if (window.lastWas(Outcome.RATE_LIMITED)) {
+    if (window.lastWas(ProbeStatus.RATE_LIMITED)) {
       return schedule.interval(type).multipliedBy(SLOWDOWN_WHEN_RATE_LIMITED);
     }
     // Once the window has its verdict, haste would only add to the provider's trouble.
-    if (window.lastWas(Outcome.DOWN)) {
+    if (window.lastWas(ProbeStatus.DOWN)) {
       return window.isFailing(now, schedule.config())
           ? schedule.interval(type)
           : schedule.fastInterval(type);

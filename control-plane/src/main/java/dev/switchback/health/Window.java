@@ -1,8 +1,8 @@
 package dev.switchback.health;
 
 import dev.switchback.config.HealthConfig;
-import dev.switchback.probe.Outcome;
 import dev.switchback.probe.ProbeResult;
+import dev.switchback.probe.ProbeStatus;
 import dev.switchback.probe.ProbeType;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,7 +29,7 @@ final class Window {
       samples.addLast(result);
     }
     // A decoy says nothing, so it does not displace a result that is still fresh.
-    if (result.outcome() != Outcome.INCONCLUSIVE
+    if (result.outcome() != ProbeStatus.INCONCLUSIVE
         || latest == null
         || isOld(latest, result.at(), config)) {
       latest = result;
@@ -46,7 +46,7 @@ final class Window {
     return latest != null;
   }
 
-  boolean lastWas(Outcome outcome) {
+  boolean lastWas(ProbeStatus outcome) {
     return latest != null && latest.outcome() == outcome;
   }
 
@@ -85,7 +85,7 @@ final class Window {
   }
 
   private void slide(Instant now, HealthConfig config) {
-    int kept = lastWas(Outcome.DOWN) ? config.minSamples() : 0;
+    int kept = lastWas(ProbeStatus.DOWN) ? config.minSamples() : 0;
     while (samples.size() > MAX_SAMPLES
         || (samples.size() > kept && isOld(samples.getFirst(), now, config))) {
       samples.removeFirst();
@@ -98,7 +98,7 @@ final class Window {
   }
 
   private static boolean failed(ProbeResult result) {
-    return result.outcome() == Outcome.DOWN;
+    return result.outcome() == ProbeStatus.DOWN;
   }
 
   private static double millis(ProbeResult result) {

@@ -4,7 +4,7 @@ import dev.switchback.api.ApiProblem;
 import dev.switchback.api.Routes;
 import dev.switchback.config.Config;
 import dev.switchback.provider.Callback;
-import dev.switchback.provider.CallbackDesk;
+import dev.switchback.provider.CallbackHandler;
 import dev.switchback.provider.Provider;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
@@ -22,14 +22,14 @@ public final class CallbacksPart implements DaemonPart {
   private static final Logger LOG = LoggerFactory.getLogger(CallbacksPart.class);
 
   private final ProvidersPart providers;
-  private final CallbackDesk desk;
+  private final CallbackHandler handler;
   private final Clock clock;
   private final Counter callbacks;
   private final Map<String, Long> minuteLastLogged = new ConcurrentHashMap<>();
 
   public CallbacksPart(DaemonContext context, ProvidersPart providers, JournalPart journal) {
     this.providers = providers;
-    desk = new CallbackDesk(journal.observations()::submit);
+    handler = new CallbackHandler(journal.observations()::submit);
     clock = context.clock();
     callbacks =
         Counter.build("switchback_callbacks_total", "Providers' callbacks, by what became of them.")
@@ -49,9 +49,9 @@ public final class CallbacksPart implements DaemonPart {
     if (provider == null) {
       throw new ApiProblem(404, "no channel of this name has a provider");
     }
-    byte[] body = request.bodyInputStream().readNBytes(CallbackDesk.MAX_BYTES + 1);
-    CallbackDesk.Receipt receipt =
-        desk.receive(channel, provider, new Callback(request.headerMap(), body));
+    byte[] body = request.bodyInputStream().readNBytes(CallbackHandler.MAX_BYTES + 1);
+    CallbackHandler.Receipt receipt =
+        handler.receive(channel, provider, new Callback(request.headerMap(), body));
     callbacks.labels(channel, receipt.result()).inc();
     if (receipt.cause() != null && isFirstThisMinute(channel + " " + receipt.result())) {
       LOG.warn("refused a callback for {} as {}: {}", channel, receipt.result(), receipt.cause());
@@ -69,7 +69,7 @@ public final class CallbacksPart implements DaemonPart {
   /** An alert on a counter's increase would miss the first event of a series that starts at 1. */
   private void startCountersAtZero() {
     for (String channel : providers.providers().keySet()) {
-      CallbackDesk.RESULTS.forEach(result -> callbacks.labels(channel, result));
+      CallbackHandler.RESULTS.forEach(result -> callbacks.labels(channel, result));
     }
   }
 

@@ -14,7 +14,7 @@ public final class DaemonProcess {
 
   public static void start(Foreground foreground, Config config) {
     Listening.requireFree(config, "admin.listen", config.admin().listen());
-    Control control = Control.claim(config.dataDir(), PART);
+    ReloadEndpoint control = ReloadEndpoint.claim(config.dataDir(), PART);
     foreground.onStop(control::close);
     Daemon daemon = Daemon.start(config);
     foreground.onStop(daemon::close);

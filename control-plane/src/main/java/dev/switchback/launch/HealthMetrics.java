@@ -1,10 +1,10 @@
 package dev.switchback.launch;
 
-import dev.switchback.health.Observation;
+import dev.switchback.health.ProbeReport;
 import dev.switchback.health.Reading;
 import dev.switchback.health.Vote;
-import dev.switchback.probe.Outcome;
 import dev.switchback.probe.ProbeResult;
+import dev.switchback.probe.ProbeStatus;
 import dev.switchback.probe.ProbeType;
 import io.prometheus.client.Collector;
 import io.prometheus.client.GaugeMetricFamily;
@@ -43,10 +43,10 @@ final class HealthMetrics extends Collector {
             "switchback_probe_verdict",
             "1 for what the probe last found.",
             List.of("channel", "probe_type", "verdict"));
-    for (Map.Entry<String, Observation> channel : vote.get().channels().entrySet()) {
+    for (Map.Entry<String, ProbeReport> channel : vote.get().channels().entrySet()) {
       failRate.addMetric(List.of(channel.getKey()), channel.getValue().failRate());
       for (Reading reading : channel.getValue().readings()) {
-        for (Outcome outcome : Outcome.values()) {
+        for (ProbeStatus outcome : ProbeStatus.values()) {
           verdict.addMetric(
               List.of(channel.getKey(), reading.type().label(), outcome.label()),
               outcome == reading.latest() ? 1 : 0);

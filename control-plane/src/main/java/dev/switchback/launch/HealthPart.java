@@ -6,16 +6,16 @@ import dev.switchback.Background;
 import dev.switchback.api.ApiProblem;
 import dev.switchback.api.Routes;
 import dev.switchback.config.Config;
-import dev.switchback.health.Electorate;
 import dev.switchback.health.Judge;
 import dev.switchback.health.Monitor;
+import dev.switchback.health.Voters;
 import dev.switchback.probe.CallbackInbox;
 import dev.switchback.probe.Probe;
 import dev.switchback.probe.ProbeResult;
 import dev.switchback.probe.ProbeType;
 import dev.switchback.probe.Probes;
 import dev.switchback.redis.RedisCallbackInbox;
-import dev.switchback.redis.VoteBox;
+import dev.switchback.redis.RedisVotes;
 import dev.switchback.routing.RoutingState;
 import dev.switchback.routing.Verdict;
 import io.javalin.http.Context;
@@ -45,8 +45,8 @@ public final class HealthPart implements DaemonPart {
   private final ExecutorService probeThreads =
       Executors.newCachedThreadPool(Background.threads("probe"));
   private final RedisCallbackInbox inbox;
-  private final VoteBox votes;
-  private final Electorate electorate = new Electorate();
+  private final RedisVotes votes;
+  private final Voters voters = new Voters();
   private final Monitor monitor;
   private final Judge judge;
   private final HealthMetrics metrics;
@@ -59,9 +59,9 @@ public final class HealthPart implements DaemonPart {
     this.routing = routing;
     this.providers = providers;
     inbox = new RedisCallbackInbox(context.redis());
-    votes = new VoteBox(context.redis());
+    votes = new RedisVotes(context.redis());
     monitor = new Monitor(this::startProbe, context.clock(), this::probed);
-    judge = new Judge(monitor, electorate);
+    judge = new Judge(monitor, voters);
     metrics = new HealthMetrics(monitor::vote).register(context.metrics());
     reconfigure(context.config());
   }
@@ -127,7 +127,7 @@ public final class HealthPart implements DaemonPart {
     state.ejections().keySet().forEach(monitor::hurry);
     judge.follow(state.verdicts());
     votes.strike(
-        electorate.hear(votes.exchange(context.id(), monitor.vote()), context.clock().instant()));
+        voters.hear(votes.exchange(context.id(), monitor.vote()), context.clock().instant()));
     if (term.isPresent()) {
       Judge.Ruling ruling = judge.decide(state, context.clock().instant());
       if (routing.store().publish(term.getAsLong(), ruling.verdicts(), ruling.details())) {

@@ -10,9 +10,9 @@ import dev.switchback.payment.LivePayments;
 import dev.switchback.payment.Target;
 import dev.switchback.routing.Leadership;
 import dev.switchback.sql.Database;
-import dev.switchback.sql.LedgerAccounts;
-import dev.switchback.sql.LedgerHolds;
-import dev.switchback.sql.LedgerTransfers;
+import dev.switchback.sql.SqlAccounts;
+import dev.switchback.sql.SqlHolds;
+import dev.switchback.sql.SqlTransfers;
 import io.prometheus.client.Counter;
 import java.time.Clock;
 import java.time.Duration;
@@ -32,7 +32,7 @@ final class LedgerPart implements DaemonPart {
   private final JournalPart journal;
   private final Leadership leadership;
   private final Clock clock;
-  private final LedgerHolds holds;
+  private final SqlHolds holds;
   private final LedgerRoutes routes;
   private final Counter holdsEnded;
   private volatile LedgerConfig config;
@@ -44,9 +44,9 @@ final class LedgerPart implements DaemonPart {
     clock = context.clock();
     config = context.config().ledger();
     Database database = journal.database();
-    LedgerAccounts accounts = new LedgerAccounts(database);
-    holds = new LedgerHolds(database, accounts, journal.outbox(), clock);
-    LedgerTransfers transfers = new LedgerTransfers(database, accounts, journal.outbox(), clock);
+    SqlAccounts accounts = new SqlAccounts(database);
+    holds = new SqlHolds(database, accounts, journal.outbox(), clock);
+    SqlTransfers transfers = new SqlTransfers(database, accounts, journal.outbox(), clock);
     routes = new LedgerRoutes(() -> config.enabled(), accounts, transfers, holds);
     holdsEnded =
         Counter.build("switchback_ledger_holds_ended_total", "Holds posted, voided or expired.")

@@ -8,8 +8,8 @@ import dev.switchback.outbox.Outbox;
 import dev.switchback.outbox.Receiver;
 import dev.switchback.outbox.Relay;
 import dev.switchback.outbox.Webhook;
-import dev.switchback.redis.EventStream;
 import dev.switchback.redis.Redis;
+import dev.switchback.redis.RedisEventStream;
 import dev.switchback.routing.Leadership;
 import java.time.Clock;
 import java.time.Duration;
@@ -79,7 +79,7 @@ public final class OutboxPart implements DaemonPart {
     Map<String, Receiver> receivers = new LinkedHashMap<>();
     next.webhooks().forEach(webhook -> receivers.put(webhook.name(), new Webhook(webhook, clock)));
     if (next.stream()) {
-      receivers.put(OutboxConfig.STREAM, new EventStream(redis, next.streamMaxLength()));
+      receivers.put(OutboxConfig.STREAM, new RedisEventStream(redis, next.streamMaxLength()));
     }
     config = next;
     relays.keySet().retainAll(receivers.keySet());

@@ -4,9 +4,9 @@ import dev.switchback.Refusal;
 import dev.switchback.config.ChannelConfig;
 import dev.switchback.config.Config;
 import dev.switchback.probe.CallbackInbox;
-import dev.switchback.probe.Outcome;
 import dev.switchback.probe.Probe;
 import dev.switchback.probe.ProbeResult;
+import dev.switchback.probe.ProbeStatus;
 import dev.switchback.probe.ProbeType;
 import dev.switchback.probe.Probes;
 import dev.switchback.provider.Provider;
@@ -50,7 +50,7 @@ public final class ProbeRun {
     boolean down = false;
     for (Map.Entry<ProbeType, Probe> probe : probes.entrySet()) {
       ProbeResult result = down ? null : probe.getValue().run(CLOCK);
-      down = result == null || result.outcome() == Outcome.DOWN;
+      down = result == null || result.outcome() == ProbeStatus.DOWN;
       steps.add(new Step(probe.getKey(), result));
     }
     return steps;

@@ -7,8 +7,8 @@ import dev.switchback.api.Routes;
 import dev.switchback.config.ChannelConfig;
 import dev.switchback.config.Config;
 import dev.switchback.json.Json;
-import dev.switchback.reconcile.Arrears;
 import dev.switchback.reconcile.Bookings;
+import dev.switchback.reconcile.DueDays;
 import dev.switchback.reconcile.Reconciler;
 import dev.switchback.reconcile.Run;
 import dev.switchback.reconcile.StatementDay;
@@ -80,7 +80,7 @@ final class ReconcilePart implements DaemonPart {
       return;
     }
     for (ChannelConfig channel : config.channels().values()) {
-      for (StatementDay day : arrears(channel).map(Arrears::toTryNow).orElse(List.of())) {
+      for (StatementDay day : dueDays(channel).map(DueDays::toTryNow).orElse(List.of())) {
         if (leadership.isLeader()) {
           source(channel).ifPresent(source -> run(day, source));
         }
@@ -99,18 +99,18 @@ final class ReconcilePart implements DaemonPart {
         openDifferences.labels(channel.name()).set((double) runs.openDifferences(channel.name()));
         overdueDays
             .labels(channel.name())
-            .set(arrears(channel).map(Arrears::overdueDays).orElse(0L).doubleValue());
+            .set(dueDays(channel).map(DueDays::overdueDays).orElse(0L).doubleValue());
       }
     }
   }
 
   /** Empty for a channel whose statements only come by hand. */
-  private Optional<Arrears> arrears(ChannelConfig channel) {
+  private Optional<DueDays> dueDays(ChannelConfig channel) {
     return source(channel)
         .flatMap(source -> bookings.firstPaymentAt())
         .map(
             first ->
-                new Arrears(
+                new DueDays(
                     channel.name(),
                     requireNonNull(channel.statement()),
                     first,

@@ -1,20 +1,20 @@
 package dev.switchback.launch;
 
 import dev.switchback.Background;
-import dev.switchback.api.CancelRoute;
+import dev.switchback.api.CancelRoutes;
 import dev.switchback.api.Routes;
 import dev.switchback.config.Config;
 import dev.switchback.config.ResolverConfig;
-import dev.switchback.payment.Authority;
-import dev.switchback.payment.BackendAuthority;
+import dev.switchback.payment.BackendStatusSource;
 import dev.switchback.payment.Inquiry;
 import dev.switchback.payment.LivePayments;
-import dev.switchback.payment.ProviderAuthority;
+import dev.switchback.payment.ProviderStatusSource;
 import dev.switchback.payment.Resolver;
 import dev.switchback.payment.Source;
-import dev.switchback.payment.Testimony;
+import dev.switchback.payment.StatusAnswer;
+import dev.switchback.payment.StatusSource;
 import dev.switchback.routing.Leadership;
-import dev.switchback.sql.SqlAgenda;
+import dev.switchback.sql.SqlQueryQueue;
 import io.prometheus.client.Counter;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -52,28 +52,27 @@ public final class ResolverPart implements DaemonPart {
             .register(context.metrics());
     resolver =
         new Resolver(
-            new SqlAgenda(journal.database()), workers, leadership::isLeader, context.clock());
+            new SqlQueryQueue(journal.database()), workers, leadership::isLeader, context.clock());
     setup = setup(context.config());
   }
 
   private Setup setup(Config config) {
     ResolverConfig settings = config.payments().resolver();
-    List<Authority> authorities = new ArrayList<>();
-    authorities.add(new ProviderAuthority(providers::providers, settings.queryTimeout()));
+    List<StatusSource> sources = new ArrayList<>();
+    sources.add(new ProviderStatusSource(providers::providers, settings.queryTimeout()));
     if (settings.hasBackendUrl()) {
-      authorities.add(new BackendAuthority(config.payments()));
+      sources.add(new BackendStatusSource(config.payments()));
     }
-    return new Setup(
-        settings, new Inquiry(authorities, live, settings.notFoundGrace(), this::count));
+    return new Setup(settings, new Inquiry(sources, live, settings.notFoundGrace(), this::count));
   }
 
-  private void count(String channel, Source call, Testimony testimony) {
-    calls.labels(channel, call.name().toLowerCase(Locale.ROOT), testimony.word()).inc();
+  private void count(String channel, Source call, StatusAnswer answer) {
+    calls.labels(channel, call.name().toLowerCase(Locale.ROOT), answer.word()).inc();
   }
 
   @Override
   public void addRoutes(Routes routes) {
-    new CancelRoute(live, () -> setup.inquiry()).addTo(routes);
+    new CancelRoutes(live, () -> setup.inquiry()).addTo(routes);
   }
 
   @Override

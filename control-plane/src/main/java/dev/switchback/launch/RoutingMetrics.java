@@ -1,11 +1,11 @@
 package dev.switchback.launch;
 
-import dev.switchback.redis.GatewayReports;
-import dev.switchback.redis.RoutingHistory;
+import dev.switchback.redis.RedisGatewayReports;
+import dev.switchback.redis.RedisHistory;
 import dev.switchback.routing.ChannelState;
+import dev.switchback.routing.ChannelStatus;
 import dev.switchback.routing.GatewayMetric;
 import dev.switchback.routing.Leadership;
-import dev.switchback.routing.Standing;
 import dev.switchback.routing.Status;
 import io.prometheus.client.Collector;
 import io.prometheus.client.CounterMetricFamily;
@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 final class RoutingMetrics extends Collector {
   record Reading(
       Status status,
-      List<RoutingHistory.Switches> switches,
-      GatewayReports reports,
+      List<RedisHistory.Switches> switches,
+      RedisGatewayReports reports,
       long atNanos) {}
 
   private final Supplier<@Nullable Reading> lastReading;
@@ -77,30 +77,31 @@ final class RoutingMetrics extends Collector {
     return (System.nanoTime() - nanos) / NANOSECONDS_PER_SECOND;
   }
 
-  private static List<MetricFamilySamples> channels(List<Standing> channels) {
+  private static List<MetricFamilySamples> channels(List<ChannelStatus> channels) {
     GaugeMetricFamily states =
         new GaugeMetricFamily(
             "switchback_channel_state", "1 for the channel's state.", List.of("channel", "state"));
-    for (Standing channel : channels) {
+    for (ChannelStatus channel : channels) {
       for (ChannelState state : ChannelState.values()) {
         states.addMetric(List.of(channel.name(), state.name()), channel.state() == state ? 1 : 0);
       }
     }
-    Labelled<Standing> each = new Labelled<>("channel", channels, Standing::name);
+    Labelled<ChannelStatus> each = new Labelled<>("channel", channels, ChannelStatus::name);
     return List.of(
         states,
         each.gauge(
             "payment_channel_alive",
             "Probes, live traffic, maintenance and operators all allow the channel.",
             channel -> channel.alive() ? 1 : 0),
-        each.gauge("switchback_channel_share", "The intended share, from 0 to 1.", Standing::share),
+        each.gauge(
+            "switchback_channel_share", "The intended share, from 0 to 1.", ChannelStatus::share),
         new GaugeMetricFamily(
             "switchback_channels_serving",
             "Channels that are alive and have a weight.",
-            (double) channels.stream().filter(Standing::inRotation).count()));
+            (double) channels.stream().filter(ChannelStatus::inRotation).count()));
   }
 
-  private static MetricFamilySamples switches(List<RoutingHistory.Switches> switches) {
+  private static MetricFamilySamples switches(List<RedisHistory.Switches> switches) {
     CounterMetricFamily family =
         new CounterMetricFamily(
             "payment_channel_switch_total",

@@ -3,12 +3,12 @@ package dev.switchback.launch;
 import dev.switchback.api.Routes;
 import dev.switchback.api.RoutingRoutes;
 import dev.switchback.config.Config;
-import dev.switchback.redis.GatewayReports;
-import dev.switchback.redis.Lease;
 import dev.switchback.redis.Redis;
+import dev.switchback.redis.RedisGatewayReports;
+import dev.switchback.redis.RedisHistory;
+import dev.switchback.redis.RedisLease;
 import dev.switchback.redis.RedisRouting;
-import dev.switchback.redis.RoutingCopy;
-import dev.switchback.redis.RoutingHistory;
+import dev.switchback.redis.RedisRoutingCopy;
 import dev.switchback.routing.Leadership;
 import dev.switchback.routing.RoutingStore;
 import dev.switchback.routing.Status;
@@ -31,8 +31,8 @@ public final class RoutingPart implements DaemonPart {
 
   private final Redis redis;
   private final RedisRouting store;
-  private final RoutingCopy copy;
-  private final Lease lease;
+  private final RedisRoutingCopy copy;
+  private final RedisLease lease;
   private final RoutingRoutes routes;
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
   private volatile RoutingMetrics.@Nullable Reading reading;
@@ -43,8 +43,10 @@ public final class RoutingPart implements DaemonPart {
   public RoutingPart(DaemonContext context) {
     redis = context.redis();
     store = new RedisRouting(redis, context.config());
-    copy = new RoutingCopy(redis, context.id(), context.config().dataDir().resolve("routing.json"));
-    lease = new Lease(redis, context.id());
+    copy =
+        new RedisRoutingCopy(
+            redis, context.id(), context.config().dataDir().resolve("routing.json"));
+    lease = new RedisLease(redis, context.id());
     routes = new RoutingRoutes(redis, store, context.config());
     context.metrics().register(new RoutingMetrics(() -> reading, () -> outage == null, lease));
   }
@@ -90,8 +92,8 @@ public final class RoutingPart implements DaemonPart {
       reading =
           new RoutingMetrics.Reading(
               store.status(),
-              new RoutingHistory(redis).switches(),
-              GatewayReports.fetch(redis),
+              new RedisHistory(redis).switches(),
+              RedisGatewayReports.fetch(redis),
               System.nanoTime());
       outage = null;
       if (announceTerm() || changed) {

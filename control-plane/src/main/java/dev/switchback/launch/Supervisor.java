@@ -26,7 +26,7 @@ public final class Supervisor {
   private static final String DAEMON_JAVA_OPTIONS = "-Xmx512m -XX:+ExitOnOutOfMemoryError";
 
   private final Foreground foreground;
-  private final Control control;
+  private final ReloadEndpoint control;
   private volatile ConfigSource source;
   private volatile Config config;
 
@@ -35,7 +35,7 @@ public final class Supervisor {
     this.source = source;
     this.config = config;
     Listening.requireFree(config, "gateway.listen", config.gateway().listen());
-    control = Control.claim(config.dataDir(), PART);
+    control = ReloadEndpoint.claim(config.dataDir(), PART);
     foreground.onStop(control::close);
   }
 

@@ -1,7 +1,7 @@
 package dev.switchback.paging;
 
 import dev.switchback.routing.ChannelState;
-import dev.switchback.routing.Standing;
+import dev.switchback.routing.ChannelStatus;
 import dev.switchback.routing.Status;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +26,8 @@ public enum Page {
 
   /** All channels are down, and planned maintenance does not explain it. */
   public static boolean isOutage(Status status) {
-    List<Standing> out = status.channels().stream().filter(channel -> !channel.alive()).toList();
+    List<ChannelStatus> out =
+        status.channels().stream().filter(channel -> !channel.alive()).toList();
     boolean planned =
         !out.isEmpty()
             && out.stream().allMatch(channel -> channel.state() == ChannelState.MAINTENANCE);

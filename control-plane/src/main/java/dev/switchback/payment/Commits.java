@@ -83,7 +83,7 @@ public final class Commits {
     CompletableFuture<Boolean> commit = nextCommit.get();
     while (!committed.getAsBoolean()) {
       if (System.nanoTime() - end > 0) {
-        throw new JournalDelay("the journal is behind; nothing is lost, so try again");
+        throw new Unavailable("the journal is behind; nothing is lost, so try again");
       }
       hurryDrain.run();
       pauseFor(requireNonNull(commit));
@@ -98,7 +98,7 @@ public final class Commits {
       // The leader may be another daemon, whose commits are not announced here.
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw new JournalDelay("the daemon is stopping");
+      throw new Unavailable("the daemon is stopping");
     }
   }
 }

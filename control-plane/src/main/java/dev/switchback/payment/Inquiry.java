@@ -5,27 +5,25 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 
-/**
- * Puts a question about one payment to the first authority that can answer, and submits the reply.
- */
+/** Puts a question about one payment to the first source that can answer, and submits the reply. */
 public final class Inquiry {
   public interface Listener {
-    void answered(String channel, Source call, Testimony testimony);
+    void answered(String channel, Source call, StatusAnswer answer);
   }
 
   /** The payment afterwards, and what was learned, in words for an operator. */
   public record Result(Payment payment, String note) {}
 
-  private record Reply(Source call, Testimony testimony, long askedAtNanos) {}
+  private record Reply(Source call, StatusAnswer answer, long askedAtNanos) {}
 
-  private final List<Authority> authorities;
+  private final List<StatusSource> sources;
   private final LivePayments live;
   private final Duration notFoundGrace;
   private final Listener listener;
 
   public Inquiry(
-      List<Authority> authorities, LivePayments live, Duration notFoundGrace, Listener listener) {
-    this.authorities = authorities;
+      List<StatusSource> sources, LivePayments live, Duration notFoundGrace, Listener listener) {
+    this.sources = sources;
     this.live = live;
     this.notFoundGrace = notFoundGrace;
     this.listener = listener;
@@ -35,23 +33,23 @@ public final class Inquiry {
     return closer(payment).isPresent();
   }
 
-  /** {@code beforeCall} runs before each call to an authority, and may hold it back. */
+  /** {@code beforeCall} runs before each call to a source, and may hold it back. */
   public Result query(Payment payment, Runnable beforeCall) {
     return submit(payment, askForStatus(payment, beforeCall));
   }
 
   /** Closes, then asks once more: the customer may have paid at the same moment. */
   public Result close(Payment payment, Runnable beforeCall) {
-    Authority authority = closer(payment).orElseThrow();
+    StatusSource source = closer(payment).orElseThrow();
     beforeCall.run();
     long askedAt = System.nanoTime();
-    Reply close = heard(payment, Source.CLOSE, authority.close(payment), askedAt);
+    Reply close = heard(payment, Source.CLOSE, source.close(payment), askedAt);
     Reply query = askForStatus(payment, beforeCall);
     // A close that finds nothing is no proof, since it stops nothing from being created later.
     boolean closeDecides =
-        close.testimony() instanceof Testimony.Says says
+        close.answer() instanceof StatusAnswer.Says says
             && says.state().isSettled()
-            && !query.testimony().says(PaymentState.SUCCEEDED);
+            && !query.answer().says(PaymentState.SUCCEEDED);
     if (closeDecides) {
       return submit(payment, close);
     }
@@ -60,29 +58,31 @@ public final class Inquiry {
         result.payment(), "not closed (%s); %s".formatted(describe(close), result.note()));
   }
 
-  private Optional<Authority> closer(Payment payment) {
-    return authorities.stream().filter(authority -> authority.canClose(payment)).findFirst();
+  private Optional<StatusSource> closer(Payment payment) {
+    return sources.stream().filter(source -> source.canClose(payment)).findFirst();
   }
 
   private Reply askForStatus(Payment payment, Runnable beforeCall) {
-    for (Authority authority : authorities) {
-      if (authority.canQuery(payment)) {
+    for (StatusSource source : sources) {
+      if (source.canQuery(payment)) {
         beforeCall.run();
         long askedAt = System.nanoTime();
-        return heard(payment, Source.QUERY, authority.query(payment), askedAt);
+        return heard(payment, Source.QUERY, source.query(payment), askedAt);
       }
     }
     return new Reply(
-        Source.QUERY, new Testimony.NoProof("no status_url or provider can be asked about it"), 0);
+        Source.QUERY,
+        new StatusAnswer.NoProof("no status_url or provider can be asked about it"),
+        0);
   }
 
-  private Reply heard(Payment payment, Source call, Testimony testimony, long askedAtNanos) {
-    listener.answered(payment.channel(), call, testimony);
-    return new Reply(call, testimony, askedAtNanos);
+  private Reply heard(Payment payment, Source call, StatusAnswer answer, long askedAtNanos) {
+    listener.answered(payment.channel(), call, answer);
+    return new Reply(call, answer, askedAtNanos);
   }
 
   private Result submit(Payment payment, Reply reply) {
-    if (reply.testimony() instanceof Testimony.NoProof) {
+    if (reply.answer() instanceof StatusAnswer.NoProof) {
       return new Result(payment, describe(reply));
     }
     Outcome outcome = live.observe(observation(payment, reply));
@@ -95,7 +95,7 @@ public final class Inquiry {
 
   private Observation observation(Payment payment, Reply reply) {
     Target asked = new Target(payment.attempt(), null, null, null, payment.channel());
-    if (reply.testimony() instanceof Testimony.Says says) {
+    if (reply.answer() instanceof StatusAnswer.Says says) {
       return Observation.of(reply.call(), says.state(), asked)
           .withAmount(says.amount(), says.currency())
           .withReference(says.reference());
@@ -106,8 +106,6 @@ public final class Inquiry {
   }
 
   private static String describe(Reply reply) {
-    return reply.testimony() instanceof Testimony.NoProof none
-        ? none.why()
-        : reply.testimony().word();
+    return reply.answer() instanceof StatusAnswer.NoProof none ? none.why() : reply.answer().word();
   }
 }

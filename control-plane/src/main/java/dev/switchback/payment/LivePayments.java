@@ -33,7 +33,7 @@ public interface LivePayments {
     }
   }
 
-  /** Like every call about one payment, throws {@link JournalDelay} while Redis awaits a check. */
+  /** Like every call about one payment, throws {@link Unavailable} while Redis awaits a check. */
   Outcome observe(Observation observation);
 
   /** For an attempt that was found in the journal, and that Redis may have forgotten. */
@@ -58,7 +58,7 @@ public interface LivePayments {
 
   Instance instance();
 
-  /** Returns how many records Redis lacked. Throws {@link JournalDelay} for a stale ticket. */
+  /** Returns how many records Redis lacked. Throws {@link Unavailable} for a stale ticket. */
   int restore(String ticket, List<String> records, Duration retention);
 
   /** Lets payments in again. Later entries will be newer than {@code floorMs}. */

@@ -11,7 +11,7 @@ final class Pacer {
       TimeUnit.NANOSECONDS.sleep(reserve(System.nanoTime(), perSecond));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw new JournalDelay("the daemon is stopping");
+      throw new Unavailable("the daemon is stopping");
     }
   }
 

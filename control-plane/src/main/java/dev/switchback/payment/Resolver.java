@@ -27,29 +27,29 @@ public final class Resolver {
   /** Each channel has its own, so that one which hangs holds up no other. */
   private record Lane(Pacer pacer, Set<String> inFlight) {}
 
-  private final Agenda agenda;
+  private final QueryQueue queue;
   private final Executor workers;
   private final BooleanSupplier leads;
   private final Clock clock;
   private final Map<String, Lane> lanes = new ConcurrentHashMap<>();
   private final Map<String, String> notes = new ConcurrentHashMap<>();
 
-  public Resolver(Agenda agenda, Executor workers, BooleanSupplier leads, Clock clock) {
+  public Resolver(QueryQueue queue, Executor workers, BooleanSupplier leads, Clock clock) {
     this.leads = leads;
-    this.agenda = agenda;
+    this.queue = queue;
     this.workers = workers;
     this.clock = clock;
   }
 
   /** Starts the inquiries that are due and have a place, and returns without waiting for them. */
-  public void dispatch(ResolverConfig config, Inquiry inquiry, Predicate<String> hasAuthority) {
+  public void dispatch(ResolverConfig config, Inquiry inquiry, Predicate<String> hasSource) {
     QuerySchedule schedule = new QuerySchedule(config);
     Instant now = clock.instant();
     int places = Math.max(LEAST_PLACES, config.queryRate() / 4);
-    Map<Agenda.Item, Instant> nextTimes = new LinkedHashMap<>();
-    for (String channel : agenda.channels().stream().filter(hasAuthority).toList()) {
+    Map<QueryQueue.Item, Instant> nextTimes = new LinkedHashMap<>();
+    for (String channel : queue.channels().stream().filter(hasSource).toList()) {
       Set<String> inFlight = Set.copyOf(lane(channel).inFlight());
-      agenda.due(channel, now, places).stream()
+      queue.due(channel, now, places).stream()
           .filter(item -> !inFlight.contains(item.payment().attempt()))
           .limit(Math.max(0, places - inFlight.size()))
           .forEach(
@@ -59,7 +59,7 @@ public final class Resolver {
     if (nextTimes.isEmpty() && learned.isEmpty()) {
       return;
     }
-    for (Agenda.Item item : agenda.take(nextTimes, learned)) {
+    for (QueryQueue.Item item : queue.take(nextTimes, learned)) {
       Payment payment = item.payment();
       lane(payment.channel()).inFlight().add(payment.attempt());
       workers.execute(() -> inquire(payment, inquiry, schedule));

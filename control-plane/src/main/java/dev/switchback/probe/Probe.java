@@ -12,7 +12,7 @@ public interface Probe {
 
   default ProbeResult run(InstantSource clock) {
     long started = System.nanoTime();
-    Outcome outcome = Outcome.PASSED;
+    ProbeStatus outcome = ProbeStatus.PASSED;
     String detail;
     try {
       detail = attempt();
@@ -21,7 +21,7 @@ public interface Probe {
       detail = String.valueOf(e.getMessage());
     } catch (RuntimeException e) {
       // A fault of ours must not degrade the channel. Its message might quote a credential.
-      outcome = Outcome.INCONCLUSIVE;
+      outcome = ProbeStatus.INCONCLUSIVE;
       detail = "the probe itself failed with " + e.getClass().getSimpleName();
     }
     return new ProbeResult(

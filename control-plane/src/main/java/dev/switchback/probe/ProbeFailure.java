@@ -4,18 +4,18 @@ package dev.switchback.probe;
 public final class ProbeFailure extends Exception {
   private static final int MAX_DETAIL_LENGTH = 200;
 
-  private final Outcome outcome;
+  private final ProbeStatus outcome;
 
-  public ProbeFailure(Outcome outcome, String detail) {
+  public ProbeFailure(ProbeStatus outcome, String detail) {
     super(shortened(detail, MAX_DETAIL_LENGTH));
     this.outcome = outcome;
   }
 
   static ProbeFailure down(String detail) {
-    return new ProbeFailure(Outcome.DOWN, detail);
+    return new ProbeFailure(ProbeStatus.DOWN, detail);
   }
 
-  Outcome outcome() {
+  ProbeStatus outcome() {
     return outcome;
   }
 

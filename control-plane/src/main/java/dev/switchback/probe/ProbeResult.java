@@ -4,8 +4,8 @@ import java.time.Duration;
 import java.time.Instant;
 
 /** One finished probe. The detail is short and holds no secret. */
-public record ProbeResult(Outcome outcome, String detail, Duration latency, Instant at) {
+public record ProbeResult(ProbeStatus outcome, String detail, Duration latency, Instant at) {
   public String describe() {
-    return outcome == Outcome.PASSED ? detail : outcome.meaning() + ": " + detail;
+    return outcome == ProbeStatus.PASSED ? detail : outcome.meaning() + ": " + detail;
   }
 }

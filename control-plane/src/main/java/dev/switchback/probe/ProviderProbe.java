@@ -27,13 +27,13 @@ record ProviderProbe(ProbeType type, Supplier<Provider> provider) implements Pro
     return Duration.ofSeconds(type == ProbeType.TRADE ? 15 : 5);
   }
 
-  private static Outcome outcome(Fault fault) {
+  private static ProbeStatus outcome(Fault fault) {
     return switch (fault) {
-      case DOWN -> Outcome.DOWN;
-      case CREDENTIALS -> Outcome.CREDENTIALS;
-      case RATE_LIMITED -> Outcome.RATE_LIMITED;
-      case REJECTED -> Outcome.REJECTED;
-      case INCONCLUSIVE -> Outcome.INCONCLUSIVE;
+      case DOWN -> ProbeStatus.DOWN;
+      case CREDENTIALS -> ProbeStatus.CREDENTIALS;
+      case RATE_LIMITED -> ProbeStatus.RATE_LIMITED;
+      case REJECTED -> ProbeStatus.REJECTED;
+      case INCONCLUSIVE -> ProbeStatus.INCONCLUSIVE;
     };
   }
 }

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.switchback.crypto.Digests;
 import dev.switchback.json.Json;
 import dev.switchback.payment.Change;
-import dev.switchback.payment.JournalDelay;
 import dev.switchback.payment.LivePayments;
 import dev.switchback.payment.Observation;
 import dev.switchback.payment.Outcome;
@@ -14,6 +13,7 @@ import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentState;
 import dev.switchback.payment.Step;
 import dev.switchback.payment.Target;
+import dev.switchback.payment.Unavailable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -184,7 +184,7 @@ public final class RedisPayments implements LivePayments {
   private JsonNode runVerified(Script script, ObjectNode argument) {
     JsonNode reply = run(script, argument);
     if (reply.path("result").asText().equals("unverified")) {
-      throw new JournalDelay("Redis is being checked against the journal; try again");
+      throw new Unavailable("Redis is being checked against the journal; try again");
     }
     return reply;
   }
@@ -192,7 +192,7 @@ public final class RedisPayments implements LivePayments {
   private JsonNode runWithTicket(Script script, ObjectNode argument) {
     JsonNode reply = run(script, argument);
     if (reply.path("result").asText().equals("stale")) {
-      throw new JournalDelay("Redis changed while it was being checked against the journal");
+      throw new Unavailable("Redis changed while it was being checked against the journal");
     }
     return reply;
   }

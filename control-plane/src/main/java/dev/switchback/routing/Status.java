@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Every channel, gateway and daemon at one moment of Redis's clock. */
 public record Status(
-    List<Standing> channels,
+    List<ChannelStatus> channels,
     Table table,
     @Nullable String leader,
     List<Node> gateways,
@@ -28,7 +28,7 @@ public record Status(
   }
 
   public boolean allDown() {
-    return channels.stream().noneMatch(Standing::inRotation);
+    return channels.stream().noneMatch(ChannelStatus::inRotation);
   }
 
   public Status withHealth(Map<String, ChannelDetail> details) {
@@ -39,7 +39,7 @@ public record Status(
     return withChannels(channel -> channel.with(channel.health(), traffic.get(channel.name())));
   }
 
-  private Status withChannels(UnaryOperator<Standing> change) {
+  private Status withChannels(UnaryOperator<ChannelStatus> change) {
     return new Status(
         channels.stream().map(change).toList(), table, leader, gateways, daemons, nowMs);
   }

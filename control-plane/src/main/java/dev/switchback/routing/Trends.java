@@ -34,7 +34,7 @@ public final class Trends {
     }
     Map<String, Traffic> before = previous == null ? traffic : previous;
     Map<String, Sample> samples = new LinkedHashMap<>();
-    for (Standing channel : status.channels()) {
+    for (ChannelStatus channel : status.channels()) {
       String name = channel.name();
       samples.put(
           name,

@@ -107,7 +107,7 @@ public final class SqlOutbox implements Outbox {
 
   @Override
   public List<Delivery> list(Selection selection, int limit) {
-    Conditions match = conditions(selection);
+    Where match = conditions(selection);
     String sql = "SELECT * FROM outbox" + match.where() + " ORDER BY seq LIMIT " + limit;
     return database.read(handle -> handle.select(sql, match.values()).map(DELIVERY).list());
   }
@@ -123,12 +123,12 @@ public final class SqlOutbox implements Outbox {
   }
 
   private int change(String statement, Selection selection) {
-    Conditions match = conditions(selection);
+    Where match = conditions(selection);
     return database.transact(handle -> handle.execute(statement + match.where(), match.values()));
   }
 
-  private static Conditions conditions(Selection selection) {
-    return new Conditions()
+  private static Where conditions(Selection selection) {
+    return new Where()
         .and("receiver = ?", selection.receiver())
         .and("event_id = ?", selection.eventId())
         .andIf(selection.onlyDead(), "due_ms IS NULL");

@@ -68,7 +68,7 @@ public final class SqlRuns implements Runs {
   public void finish(long id, Run run) {
     database.write(
         handle -> {
-          JournalWriter.takeTurn(handle);
+          SqlJournalLog.takeTurn(handle);
           Optional<Stored> earlier = find(handle, run.channel(), run.date());
           if (!run.complete() && earlier.filter(one -> one.run().complete()).isPresent()) {
             // It stays unseen, but its maker can still read its differences.

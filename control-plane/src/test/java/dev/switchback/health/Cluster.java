@@ -2,9 +2,9 @@ package dev.switchback.health;
 
 import dev.switchback.config.HealthConfig;
 import dev.switchback.config.HealthSettings;
-import dev.switchback.probe.Outcome;
 import dev.switchback.probe.Probe;
 import dev.switchback.probe.ProbeResult;
+import dev.switchback.probe.ProbeStatus;
 import dev.switchback.probe.ProbeType;
 import dev.switchback.routing.ChannelDetail;
 import dev.switchback.routing.ChannelState;
@@ -35,12 +35,12 @@ final class Cluster {
   /** One run of a probe. */
   record Call(String daemon, String channel, ProbeType type, Instant at) {}
 
-  record Reply(Outcome outcome, Duration latency) {
-    static final Reply PASS = of(Outcome.PASSED);
-    static final Reply FAIL = of(Outcome.DOWN);
-    static final Reply HANG = new Reply(Outcome.DOWN, Duration.ofSeconds(5));
+  record Reply(ProbeStatus outcome, Duration latency) {
+    static final Reply PASS = of(ProbeStatus.PASSED);
+    static final Reply FAIL = of(ProbeStatus.DOWN);
+    static final Reply HANG = new Reply(ProbeStatus.DOWN, Duration.ofSeconds(5));
 
-    static Reply of(Outcome outcome) {
+    static Reply of(ProbeStatus outcome) {
       return new Reply(outcome, Duration.ofMillis(20));
     }
   }
@@ -97,7 +97,7 @@ final class Cluster {
             () -> now,
             (channel, type, result) -> {});
     configure(monitor);
-    daemons.put(daemon, new Judge(monitor, new Electorate()));
+    daemons.put(daemon, new Judge(monitor, new Voters()));
   }
 
   void stop(String daemon) {
@@ -176,7 +176,7 @@ final class Cluster {
   private void round(String daemon, Judge judge) {
     judge.follow(table.verdicts());
     votes.put(daemon, judge.monitor().vote());
-    judge.electorate().hear(Map.copyOf(votes), now).forEach(votes::remove);
+    judge.voters().hear(Map.copyOf(votes), now).forEach(votes::remove);
     if (daemon.equals(daemons.keySet().iterator().next())) {
       publish(judge.decide(new RoutingState(table.verdicts(), ejections, restores), now));
       judge.follow(table.verdicts());

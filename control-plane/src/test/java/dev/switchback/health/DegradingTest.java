@@ -12,7 +12,7 @@ import static dev.switchback.routing.ChannelState.UNKNOWN;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.health.Cluster.Reply;
-import dev.switchback.probe.Outcome;
+import dev.switchback.probe.ProbeStatus;
 import dev.switchback.probe.ProbeType;
 import dev.switchback.routing.Verdict;
 import java.time.Duration;
@@ -70,7 +70,7 @@ class DegradingTest {
 
   @Test
   void aHangingProbeNeitherOverlapsItselfNorDelaysAnother() {
-    wechatAnswers(HTTP, new Reply(Outcome.DOWN, Duration.ofSeconds(20)));
+    wechatAnswers(HTTP, new Reply(ProbeStatus.DOWN, Duration.ofSeconds(20)));
 
     cluster.run(60);
 
@@ -168,7 +168,7 @@ class DegradingTest {
 
   @ParameterizedTest
   @EnumSource(names = {"CREDENTIALS", "RATE_LIMITED", "REJECTED", "INCONCLUSIVE"})
-  void aFaultOfTheProbeIsNamedAndLeavesTheChannelServing(Outcome outcome) {
+  void aFaultOfTheProbeIsNamedAndLeavesTheChannelServing(ProbeStatus outcome) {
     wechatAnswers(HTTP, Reply.of(outcome));
 
     cluster.run(120);
@@ -180,7 +180,7 @@ class DegradingTest {
 
   @Test
   void aRateLimitedProbeSlowsDown() {
-    wechatAnswers(HTTP, Reply.of(Outcome.RATE_LIMITED));
+    wechatAnswers(HTTP, Reply.of(ProbeStatus.RATE_LIMITED));
 
     cluster.run(120);
 
@@ -194,7 +194,7 @@ class DegradingTest {
     cluster.world =
         call ->
             isWechat(call, HTTP) && calls.getAndIncrement() % 2 == 0
-                ? Reply.of(Outcome.INCONCLUSIVE)
+                ? Reply.of(ProbeStatus.INCONCLUSIVE)
                 : PASS;
 
     cluster.run(120);

@@ -13,7 +13,7 @@ import static dev.switchback.routing.ChannelState.UNKNOWN;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.health.Cluster.Reply;
-import dev.switchback.probe.Outcome;
+import dev.switchback.probe.ProbeStatus;
 import dev.switchback.probe.ProbeType;
 import dev.switchback.routing.ChannelDetail.Stage;
 import java.util.ArrayList;
@@ -80,7 +80,7 @@ class RecoveryTest {
   @Test
   void aProbeWithWrongCredentialsCannotKeepAChannelOutForGood() {
     breakAndMend();
-    cluster.world = call -> isWechat(call, HTTP) ? Reply.of(Outcome.CREDENTIALS) : PASS;
+    cluster.world = call -> isWechat(call, HTTP) ? Reply.of(ProbeStatus.CREDENTIALS) : PASS;
 
     cluster.runUntil("wechat", UNKNOWN);
 

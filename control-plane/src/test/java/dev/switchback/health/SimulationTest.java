@@ -14,7 +14,7 @@ import static dev.switchback.routing.ChannelState.UNKNOWN;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.health.Cluster.Reply;
-import dev.switchback.probe.Outcome;
+import dev.switchback.probe.ProbeStatus;
 import dev.switchback.probe.ProbeType;
 import dev.switchback.routing.ChannelState;
 import dev.switchback.routing.Verdict;
@@ -36,7 +36,7 @@ class SimulationTest {
           RAMPING, Set.of(ACTIVE, UNKNOWN, DEGRADED));
   private static final List<String> DAEMONS = List.of("a", "b", "c");
   private static final List<Reply> FAULTS =
-      List.of(FAIL, HANG, Reply.of(Outcome.RATE_LIMITED), Reply.of(Outcome.CREDENTIALS));
+      List.of(FAIL, HANG, Reply.of(ProbeStatus.RATE_LIMITED), Reply.of(ProbeStatus.CREDENTIALS));
 
   private final Cluster cluster =
       new Cluster(

@@ -9,7 +9,7 @@ import static dev.switchback.routing.ChannelState.DEGRADED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.health.Cluster.Reply;
-import dev.switchback.probe.Outcome;
+import dev.switchback.probe.ProbeStatus;
 import dev.switchback.routing.ChannelDetail.Stage;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -106,7 +106,7 @@ class VotingTest {
           if (call.type() == TCP || !isWechat(call)) {
             return PASS;
           }
-          return call.daemon().equals("a") ? Reply.of(Outcome.CREDENTIALS) : FAIL;
+          return call.daemon().equals("a") ? Reply.of(ProbeStatus.CREDENTIALS) : FAIL;
         };
 
     assertThat(cluster.runUntil("wechat", DEGRADED)).isLessThan(10);

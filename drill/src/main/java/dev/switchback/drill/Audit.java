@@ -7,10 +7,10 @@ import dev.switchback.reconcile.Booking;
 import dev.switchback.sandbox.channel.Channel;
 import dev.switchback.sandbox.channel.Order;
 import dev.switchback.sql.Database;
-import dev.switchback.sql.JournalReader;
-import dev.switchback.sql.LedgerAccounts;
-import dev.switchback.sql.LedgerAudit;
+import dev.switchback.sql.SqlAccounts;
+import dev.switchback.sql.SqlAudit;
 import dev.switchback.sql.SqlBookings;
+import dev.switchback.sql.SqlJournal;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -55,15 +55,15 @@ public final class Audit {
         }
       }
     }
-    LedgerAccounts accounts = new LedgerAccounts(database);
+    SqlAccounts accounts = new SqlAccounts(database);
     return new Facts(
         charges,
         new SqlBookings(database).all(),
         events::hasEventOf,
         load.answers(),
         load.waiting(),
-        new JournalReader(database).backlog().openConflicts(),
-        LedgerAudit.verify(database).faults(),
+        new SqlJournal(database).backlog().openConflicts(),
+        SqlAudit.verify(database).faults(),
         load.ordersWithCoupon(),
         accounts.balance(LoadGenerator.SALES).balance(),
         accounts.balance(LoadGenerator.COUPONS).held());

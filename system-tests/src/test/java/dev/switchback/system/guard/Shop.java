@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.payment.Target;
 import dev.switchback.sql.Database;
-import dev.switchback.sql.JournalReader;
+import dev.switchback.sql.SqlJournal;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.Received;
@@ -94,7 +94,7 @@ record Shop(Stack stack) implements AutoCloseable {
 
   void awaitJournalled(String identity, String key, String status) {
     try (Database database = new Database(stack.config().database())) {
-      JournalReader journal = new JournalReader(database);
+      SqlJournal journal = new SqlJournal(database);
       eventually(
           () ->
               assertThat(journal.holder(Target.key(identity, key)).orElseThrow().state())

@@ -7,14 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.payment.Change;
 import dev.switchback.payment.Journal;
-import dev.switchback.payment.JournalDelay;
 import dev.switchback.payment.Payment;
 import dev.switchback.payment.Target;
+import dev.switchback.payment.Unavailable;
 import dev.switchback.redis.Redis;
 import dev.switchback.redis.RedisPayments;
 import dev.switchback.sql.Database;
-import dev.switchback.sql.JournalReader;
-import dev.switchback.sql.JournalWriter;
+import dev.switchback.sql.SqlJournal;
+import dev.switchback.sql.SqlJournalLog;
 import dev.switchback.sql.SqlOutbox;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Http;
@@ -60,7 +60,7 @@ class JournalTest {
     String attempt = till.pay("overtaken", "PENDING");
     till.awaitDrained();
     try (Database database = new Database(stack.config().database())) {
-      Journal journal = new JournalReader(database);
+      Journal journal = new SqlJournal(database);
       Payment pending = journal.holder(Target.attempt(attempt)).orElseThrow();
       Payment lost = Payment.parse(pending.json().replace("PENDING", "SUCCEEDED"));
       assertThat(journal.holds(lost)).isFalse();
@@ -246,14 +246,14 @@ class JournalTest {
     till.pay("in-a-frozen-leader", "UNKNOWN");
     try (Database database = new Database(stack.config().database());
         Redis redis = Redis.connect(stack.config().redis())) {
-      JournalWriter writer = new JournalWriter(database, new SqlOutbox(database, List::of));
+      SqlJournalLog writer = new SqlJournalLog(database, new SqlOutbox(database, List::of));
       long checks = writer.checks();
       List<Change> batch = new RedisPayments(redis).oldestChanges(100);
       stack.redis().restartEmpty();
       stack.startDaemon();
 
       assertThatThrownBy(() -> writer.append(batch, checks, Instant.now()))
-          .isInstanceOf(JournalDelay.class);
+          .isInstanceOf(Unavailable.class);
     }
     assertThat(till.keys("q=in-a-frozen-leader")).isEmpty();
   }

@@ -2,10 +2,10 @@ package dev.switchback.system.routing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.redis.Lease;
 import dev.switchback.redis.Redis;
+import dev.switchback.redis.RedisLease;
 import dev.switchback.redis.RedisRouting;
-import dev.switchback.redis.RoutingCopy;
+import dev.switchback.redis.RedisRoutingCopy;
 import dev.switchback.routing.ChannelState;
 import dev.switchback.routing.Verdict;
 import dev.switchback.system.harness.Stack;
@@ -15,14 +15,14 @@ import java.util.Map;
 final class Leader implements AutoCloseable {
   final Redis redis;
   final RedisRouting store;
-  final Lease lease;
-  private final RoutingCopy copy;
+  final RedisLease lease;
+  private final RedisRoutingCopy copy;
 
   Leader(Stack node, String id) {
     redis = Redis.connect(node.config().redis());
     store = new RedisRouting(redis, node.config());
-    lease = new Lease(redis, id);
-    copy = new RoutingCopy(redis, id, node.dir().resolve(id + ".json"));
+    lease = new RedisLease(redis, id);
+    copy = new RedisRoutingCopy(redis, id, node.dir().resolve(id + ".json"));
   }
 
   static Verdict verdict(ChannelState state) {

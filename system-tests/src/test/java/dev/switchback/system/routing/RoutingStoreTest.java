@@ -8,7 +8,7 @@ import static dev.switchback.system.routing.Routed.state;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.json.Json;
-import dev.switchback.redis.Lease;
+import dev.switchback.redis.RedisLease;
 import dev.switchback.redis.Script;
 import dev.switchback.routing.ChannelDetail;
 import dev.switchback.routing.ChannelState;
@@ -113,7 +113,7 @@ class RoutingStoreTest {
     long oldEpoch = leader.store.status().table().epoch();
     redis.flushAll();
 
-    Lease hasty = new Lease(leader.redis, "two");
+    RedisLease hasty = new RedisLease(leader.redis, "two");
     hasty.renew(oldEpoch);
     assertThat(hasty.isLeader()).isFalse();
 

@@ -1,0 +1,58 @@
+package dev.switchback.routing;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a channel stands once verdict, ejection, maintenance and overrides are combined. The
+ * gateway's own Lua works it out.
+ *
+ * @param share of the traffic that may use any channel, from 0 to 1
+ * @param alive every verdict allows the channel
+ * @param serving it can get traffic, though a standby has no share while a better tier serves
+ * @param lastResort it serves only because live traffic may not take out the last channel
+ * @param weight after overrides, failure rate and ramp
+ */
+public record ChannelStatus(
+    String name,
+    ChannelState state,
+    double share,
+    String reason,
+    @Nullable Long sinceMs,
+    boolean alive,
+    boolean serving,
+    boolean lastResort,
+    int priority,
+    double weight,
+    int configuredWeight,
+    @Nullable Overridden forceOff,
+    @Nullable Overridden weightOverride,
+    @Nullable ChannelDetail health,
+    @Nullable Traffic traffic) {
+
+  /** Who overrode the channel, why, and until when. */
+  public record Overridden(
+      String by, String reason, long atMs, @Nullable Long untilMs, @Nullable Integer weight) {}
+
+  public boolean inRotation() {
+    return alive && serving;
+  }
+
+  ChannelStatus with(@Nullable ChannelDetail newHealth, @Nullable Traffic newTraffic) {
+    return new ChannelStatus(
+        name,
+        state,
+        share,
+        reason,
+        sinceMs,
+        alive,
+        serving,
+        lastResort,
+        priority,
+        weight,
+        configuredWeight,
+        forceOff,
+        weightOverride,
+        newHealth,
+        newTraffic);
+  }
+}

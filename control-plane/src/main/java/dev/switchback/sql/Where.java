@@ -1,0 +1,35 @@
+package dev.switchback.sql;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A WHERE clause of optional parts, so that a part left out does not hide an index. */
+final class Where {
+  private final List<String> parts = new ArrayList<>(List.of("1 = 1"));
+  private final List<Object> values = new ArrayList<>();
+
+  /** Left out when the value is absent. Every {@code ?} in the condition is that value. */
+  Where and(String condition, @Nullable Object value) {
+    if (value != null) {
+      parts.add(condition);
+      condition.chars().filter(c -> c == '?').forEach(unused -> values.add(value));
+    }
+    return this;
+  }
+
+  Where andIf(boolean wanted, String condition) {
+    if (wanted) {
+      parts.add(condition);
+    }
+    return this;
+  }
+
+  String where() {
+    return " WHERE " + String.join(" AND ", parts);
+  }
+
+  Object[] values() {
+    return values.toArray();
+  }
+}
