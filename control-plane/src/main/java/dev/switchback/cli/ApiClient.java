@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.Refusal;
-import dev.switchback.config.AdminConfig;
-import dev.switchback.config.Config;
+import dev.switchback.daemon.Config;
+import dev.switchback.http.AdminConfig;
 import dev.switchback.http.BoundedHttp;
 import dev.switchback.json.Json;
 import java.net.URI;

@@ -1,8 +1,8 @@
 package dev.switchback.cli;
 
 import dev.switchback.config.Finding;
+import dev.switchback.daemon.Checks;
 import dev.switchback.json.Json;
-import dev.switchback.launch.Checks;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

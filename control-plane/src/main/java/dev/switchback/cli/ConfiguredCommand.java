@@ -1,8 +1,8 @@
 package dev.switchback.cli;
 
-import dev.switchback.config.Config;
 import dev.switchback.config.ConfigSource;
-import dev.switchback.launch.Host;
+import dev.switchback.daemon.Config;
+import dev.switchback.process.Host;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.Objects;

@@ -1,11 +1,11 @@
 package dev.switchback.cli;
 
-import dev.switchback.config.Config;
 import dev.switchback.config.ConfigException;
 import dev.switchback.config.ConfigSource;
+import dev.switchback.daemon.Config;
+import dev.switchback.daemon.DaemonProcess;
 import dev.switchback.json.Json;
-import dev.switchback.launch.DaemonProcess;
-import dev.switchback.launch.Foreground;
+import dev.switchback.process.Foreground;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;

@@ -2,7 +2,7 @@ package dev.switchback.cli;
 
 import dev.switchback.json.Json;
 import dev.switchback.redis.Redis;
-import dev.switchback.redis.RedisHistory;
+import dev.switchback.routing.RedisHistory;
 import dev.switchback.routing.RoutingEvent;
 import java.util.List;
 import java.util.Map;

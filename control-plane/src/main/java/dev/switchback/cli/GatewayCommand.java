@@ -1,8 +1,8 @@
 package dev.switchback.cli;
 
-import dev.switchback.launch.Foreground;
-import dev.switchback.launch.GatewayFiles;
-import dev.switchback.launch.Supervisor;
+import dev.switchback.daemon.Supervisor;
+import dev.switchback.nginx.GatewayFiles;
+import dev.switchback.process.Foreground;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

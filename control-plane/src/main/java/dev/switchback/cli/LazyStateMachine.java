@@ -1,16 +1,16 @@
 package dev.switchback.cli;
 
-import dev.switchback.config.RedisConfig;
 import dev.switchback.payment.Commits;
 import dev.switchback.payment.Journal;
 import dev.switchback.payment.LivePayments;
 import dev.switchback.payment.Observation;
 import dev.switchback.payment.Observations;
 import dev.switchback.payment.Outcome;
+import dev.switchback.payment.RedisPayments;
+import dev.switchback.payment.SqlJournal;
 import dev.switchback.redis.Redis;
-import dev.switchback.redis.RedisPayments;
+import dev.switchback.redis.RedisConfig;
 import dev.switchback.sql.Database;
-import dev.switchback.sql.SqlJournal;
 import org.jspecify.annotations.Nullable;
 
 /** Submits observations straight to Redis, which is not needed until there is one. */

@@ -2,9 +2,9 @@ package dev.switchback.cli;
 
 import dev.switchback.Refusal;
 import dev.switchback.json.Json;
+import dev.switchback.ledger.SqlAccounts;
+import dev.switchback.ledger.SqlAudit;
 import dev.switchback.sql.Database;
-import dev.switchback.sql.SqlAccounts;
-import dev.switchback.sql.SqlAudit;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;

@@ -3,10 +3,10 @@ package dev.switchback.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.switchback.Refusal;
+import dev.switchback.Unavailable;
 import dev.switchback.config.ConfigException;
-import dev.switchback.config.StatementConfig;
 import dev.switchback.config.Values;
-import dev.switchback.payment.Unavailable;
+import dev.switchback.statement.StatementConfig;
 import java.io.PrintWriter;
 import java.nio.charset.Charset;
 import java.time.Duration;

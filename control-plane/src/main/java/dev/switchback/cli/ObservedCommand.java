@@ -2,8 +2,8 @@ package dev.switchback.cli;
 
 import dev.switchback.json.Json;
 import dev.switchback.redis.Redis;
-import dev.switchback.redis.RedisGatewayReports;
 import dev.switchback.routing.Observed;
+import dev.switchback.routing.RedisGatewayReports;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;

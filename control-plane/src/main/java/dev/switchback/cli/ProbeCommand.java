@@ -1,11 +1,11 @@
 package dev.switchback.cli;
 
 import dev.switchback.Refusal;
-import dev.switchback.config.ChannelConfig;
+import dev.switchback.health.probe.ProbeResult;
+import dev.switchback.health.probe.ProbeRun;
+import dev.switchback.health.probe.ProbeStatus;
 import dev.switchback.json.Json;
-import dev.switchback.launch.ProbeRun;
-import dev.switchback.probe.ProbeResult;
-import dev.switchback.probe.ProbeStatus;
+import dev.switchback.routing.config.ChannelConfig;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

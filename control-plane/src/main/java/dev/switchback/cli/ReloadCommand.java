@@ -1,7 +1,7 @@
 package dev.switchback.cli;
 
 import dev.switchback.Refusal;
-import dev.switchback.launch.ReloadEndpoint;
+import dev.switchback.process.ReloadEndpoint;
 import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;

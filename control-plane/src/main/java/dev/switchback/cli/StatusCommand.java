@@ -2,8 +2,8 @@ package dev.switchback.cli;
 
 import dev.switchback.json.Json;
 import dev.switchback.redis.Redis;
-import dev.switchback.redis.RedisGatewayReports;
-import dev.switchback.redis.RedisRouting;
+import dev.switchback.routing.RedisGatewayReports;
+import dev.switchback.routing.RedisRouting;
 import dev.switchback.routing.Status;
 import java.time.Duration;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.switchback.cli;
 
-import dev.switchback.launch.Foreground;
-import dev.switchback.launch.Supervisor;
+import dev.switchback.daemon.Supervisor;
+import dev.switchback.process.Foreground;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 

@@ -29,7 +29,7 @@ public final class ConfigFile {
     return read(ConfigSource.read(file), environment, reader);
   }
 
-  static <T> T read(
+  public static <T> T read(
       ConfigSource source, Map<String, String> environment, Function<Section, T> reader) {
     Path file = source.file();
     Section root =

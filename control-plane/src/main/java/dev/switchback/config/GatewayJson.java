@@ -7,10 +7,10 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a part of the gateway's {@code settings.json}, in which what is unset is left out. */
-final class GatewayJson {
+public final class GatewayJson {
   private final Map<String, Object> values = new TreeMap<>();
 
-  GatewayJson with(String key, @Nullable Object value) {
+  public GatewayJson with(String key, @Nullable Object value) {
     if (value instanceof Enum<?> choice) {
       values.put(key, choice.name().toLowerCase(Locale.ROOT));
     } else if (value != null && !(value instanceof Collection<?> list && list.isEmpty())) {
@@ -19,7 +19,7 @@ final class GatewayJson {
     return this;
   }
 
-  Map<String, Object> toMap() {
+  public Map<String, Object> toMap() {
     return values;
   }
 }

@@ -29,7 +29,7 @@ public record ProviderConfig(
           .map(ServiceLoader.Provider::get)
           .toList();
 
-  static ProviderConfig read(Section provider) {
+  public static ProviderConfig read(Section provider) {
     Type type = provider.required("type", ProviderConfig::typeNamed);
     List<URI> hosts = provider.list("hosts", ProviderConfig::origin);
     if (hosts.isEmpty() && provider.keys().contains("hosts")) {

@@ -140,13 +140,13 @@ public final class Section {
   }
 
   /** Every key that was asked for, here or below. The reference is tested against these. */
-  Stream<String> knownKeys() {
+  public Stream<String> knownKeys() {
     return Stream.concat(
         asked.stream().map(key -> join(path, key)),
         children.values().stream().flatMap(Section::knownKeys));
   }
 
-  static String join(String path, String key) {
+  public static String join(String path, String key) {
     return path.isEmpty() ? key : path + "." + key;
   }
 

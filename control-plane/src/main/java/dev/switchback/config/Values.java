@@ -108,11 +108,11 @@ public final class Values {
   }
 
   /** A URL that paths are appended to. */
-  static URI baseUrl(String text) {
+  public static URI baseUrl(String text) {
     return httpUrl(text.replaceFirst("/$", ""));
   }
 
-  static URI url(String text, List<String> schemes) {
+  public static URI url(String text, List<String> schemes) {
     URI url;
     try {
       url = new URI(text).parseServerAuthority();

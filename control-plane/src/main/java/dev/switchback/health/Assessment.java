@@ -1,8 +1,8 @@
 package dev.switchback.health;
 
 import dev.switchback.config.Durations;
-import dev.switchback.probe.ProbeStatus;
-import dev.switchback.probe.ProbeType;
+import dev.switchback.health.probe.ProbeStatus;
+import dev.switchback.health.probe.ProbeType;
 import dev.switchback.routing.ChannelDetail;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,6 +1,6 @@
 package dev.switchback.health;
 
-import dev.switchback.probe.ProbeType;
+import dev.switchback.health.probe.ProbeType;
 import dev.switchback.routing.ChannelState;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;

@@ -5,7 +5,7 @@ import static dev.switchback.routing.ChannelState.DEGRADED;
 import static dev.switchback.routing.ChannelState.RAMPING;
 import static dev.switchback.routing.ChannelState.UNKNOWN;
 
-import dev.switchback.probe.ProbeType;
+import dev.switchback.health.probe.ProbeType;
 import dev.switchback.routing.ChannelState;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,9 +1,8 @@
 package dev.switchback.health;
 
-import dev.switchback.config.HealthConfig;
-import dev.switchback.probe.Probe;
-import dev.switchback.probe.ProbeResult;
-import dev.switchback.probe.ProbeType;
+import dev.switchback.health.probe.Probe;
+import dev.switchback.health.probe.ProbeResult;
+import dev.switchback.health.probe.ProbeType;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;

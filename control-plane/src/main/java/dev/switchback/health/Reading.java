@@ -1,7 +1,7 @@
 package dev.switchback.health;
 
-import dev.switchback.probe.ProbeStatus;
-import dev.switchback.probe.ProbeType;
+import dev.switchback.health.probe.ProbeStatus;
+import dev.switchback.health.probe.ProbeType;
 import org.jspecify.annotations.Nullable;
 
 /**

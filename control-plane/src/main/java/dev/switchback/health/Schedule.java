@@ -1,7 +1,6 @@
 package dev.switchback.health;
 
-import dev.switchback.config.HealthConfig;
-import dev.switchback.probe.ProbeType;
+import dev.switchback.health.probe.ProbeType;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.switchback.health;
 
-import dev.switchback.probe.ProbeResult;
-import dev.switchback.probe.ProbeStatus;
-import dev.switchback.probe.ProbeType;
+import dev.switchback.health.probe.ProbeResult;
+import dev.switchback.health.probe.ProbeStatus;
+import dev.switchback.health.probe.ProbeType;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

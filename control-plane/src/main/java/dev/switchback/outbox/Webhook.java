@@ -1,6 +1,5 @@
 package dev.switchback.outbox;
 
-import dev.switchback.config.OutboxConfig;
 import dev.switchback.http.BoundedHttp;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;

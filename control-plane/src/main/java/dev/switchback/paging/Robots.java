@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.Refusal;
-import dev.switchback.config.PagingConfig.Robot;
 import dev.switchback.crypto.Digests;
 import dev.switchback.http.BoundedHttp;
 import dev.switchback.json.Json;
+import dev.switchback.paging.PagingConfig.Robot;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.URLEncoder;

@@ -19,7 +19,7 @@ public record Change(String entry, Payment payment, Step step) {
     return millisOf(entry);
   }
 
-  static long millisOf(String streamId) {
+  public static long millisOf(String streamId) {
     return Long.parseLong(streamId.substring(0, streamId.indexOf('-')));
   }
 }

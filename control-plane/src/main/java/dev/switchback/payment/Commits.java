@@ -2,6 +2,7 @@ package dev.switchback.payment;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.switchback.Unavailable;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;

@@ -1,5 +1,6 @@
 package dev.switchback.payment;
 
+import dev.switchback.Unavailable;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.switchback.provider;
 
 import dev.switchback.Refusal;
-import dev.switchback.config.ChannelConfig;
 import dev.switchback.config.ProviderConfig;
+import dev.switchback.routing.config.ChannelConfig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package dev.switchback.reconcile;
 
-import dev.switchback.reconcile.statement.Row;
+import dev.switchback.statement.Row;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;

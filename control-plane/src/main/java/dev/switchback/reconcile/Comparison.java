@@ -2,9 +2,9 @@ package dev.switchback.reconcile;
 
 import dev.switchback.Refusal;
 import dev.switchback.reconcile.Runs.Carried;
-import dev.switchback.reconcile.statement.Row;
-import dev.switchback.reconcile.statement.StatementReader;
-import dev.switchback.reconcile.statement.Totals;
+import dev.switchback.statement.Row;
+import dev.switchback.statement.StatementReader;
+import dev.switchback.statement.Totals;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.LocalDate;

@@ -1,6 +1,6 @@
 package dev.switchback.reconcile;
 
-import dev.switchback.config.StatementConfig;
+import dev.switchback.statement.StatementConfig;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;

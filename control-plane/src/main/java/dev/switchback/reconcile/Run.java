@@ -1,6 +1,6 @@
 package dev.switchback.reconcile;
 
-import dev.switchback.reconcile.statement.Totals;
+import dev.switchback.statement.Totals;
 import java.time.Instant;
 import java.time.LocalDate;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package dev.switchback.reconcile;
 
-import dev.switchback.config.StatementConfig;
 import dev.switchback.provider.Provider;
+import dev.switchback.statement.StatementConfig;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,6 @@
 package dev.switchback.redis;
 
 import dev.switchback.Refusal;
-import dev.switchback.config.RedisConfig;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,7 +2,6 @@ package dev.switchback.redis;
 
 import dev.switchback.Background;
 import dev.switchback.config.Address;
-import dev.switchback.config.RedisConfig;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

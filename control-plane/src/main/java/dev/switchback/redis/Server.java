@@ -1,7 +1,6 @@
 package dev.switchback.redis;
 
 import dev.switchback.config.Address;
-import dev.switchback.config.RedisConfig;
 import dev.switchback.http.Tls;
 import java.io.IOException;
 import java.net.Socket;

@@ -1,6 +1,6 @@
 package dev.switchback.routing;
 
-import dev.switchback.config.ChannelConfig;
+import dev.switchback.routing.config.ChannelConfig;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -6,24 +6,24 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** Columns that may be NULL. Times are stored as Unix milliseconds. */
-final class Columns {
+public final class Columns {
   private Columns() {}
 
-  static @Nullable Long number(ResultSet row, int column) throws SQLException {
+  public static @Nullable Long number(ResultSet row, int column) throws SQLException {
     long value = row.getLong(column);
     return row.wasNull() ? null : value;
   }
 
-  static @Nullable Instant instant(ResultSet row, int column) throws SQLException {
+  public static @Nullable Instant instant(ResultSet row, int column) throws SQLException {
     Long millis = number(row, column);
     return millis == null ? null : Instant.ofEpochMilli(millis);
   }
 
-  static @Nullable Instant instant(ResultSet row, String column) throws SQLException {
+  public static @Nullable Instant instant(ResultSet row, String column) throws SQLException {
     return instant(row, row.findColumn(column));
   }
 
-  static @Nullable Long millis(@Nullable Instant time) {
+  public static @Nullable Long millis(@Nullable Instant time) {
     return time == null ? null : time.toEpochMilli();
   }
 }

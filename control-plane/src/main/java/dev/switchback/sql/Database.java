@@ -4,7 +4,6 @@ import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.SQLExceptionOverride;
 import dev.switchback.Background;
-import dev.switchback.config.DatabaseConfig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.sql.SQLException;
@@ -76,7 +75,7 @@ public final class Database implements AutoCloseable {
   }
 
   /** An error's text may quote a broken answer: of any length, and with NUL, which is refused. */
-  static String storable(String note) {
+  public static String storable(String note) {
     return note.substring(0, Math.min(note.length(), MAX_NOTE_LENGTH)).replace('\0', ' ');
   }
 

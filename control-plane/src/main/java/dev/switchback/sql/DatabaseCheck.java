@@ -1,6 +1,5 @@
 package dev.switchback.sql;
 
-import dev.switchback.config.DatabaseConfig;
 import dev.switchback.config.Finding;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,12 +5,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A WHERE clause of optional parts, so that a part left out does not hide an index. */
-final class Where {
+public final class Where {
   private final List<String> parts = new ArrayList<>(List.of("1 = 1"));
   private final List<Object> values = new ArrayList<>();
 
   /** Left out when the value is absent. Every {@code ?} in the condition is that value. */
-  Where and(String condition, @Nullable Object value) {
+  public Where and(String condition, @Nullable Object value) {
     if (value != null) {
       parts.add(condition);
       condition.chars().filter(c -> c == '?').forEach(unused -> values.add(value));
@@ -18,18 +18,18 @@ final class Where {
     return this;
   }
 
-  Where andIf(boolean wanted, String condition) {
+  public Where andIf(boolean wanted, String condition) {
     if (wanted) {
       parts.add(condition);
     }
     return this;
   }
 
-  String where() {
+  public String where() {
     return " WHERE " + String.join(" AND ", parts);
   }
 
-  Object[] values() {
+  public Object[] values() {
     return values.toArray();
   }
 }

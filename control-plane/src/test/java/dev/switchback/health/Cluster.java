@@ -1,11 +1,9 @@
 package dev.switchback.health;
 
-import dev.switchback.config.HealthConfig;
-import dev.switchback.config.HealthSettings;
-import dev.switchback.probe.Probe;
-import dev.switchback.probe.ProbeResult;
-import dev.switchback.probe.ProbeStatus;
-import dev.switchback.probe.ProbeType;
+import dev.switchback.health.probe.Probe;
+import dev.switchback.health.probe.ProbeResult;
+import dev.switchback.health.probe.ProbeStatus;
+import dev.switchback.health.probe.ProbeType;
 import dev.switchback.routing.ChannelDetail;
 import dev.switchback.routing.ChannelState;
 import dev.switchback.routing.Ejection;

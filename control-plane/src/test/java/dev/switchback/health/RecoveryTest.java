@@ -2,9 +2,9 @@ package dev.switchback.health;
 
 import static dev.switchback.health.Cluster.Reply.FAIL;
 import static dev.switchback.health.Cluster.Reply.PASS;
-import static dev.switchback.probe.ProbeType.HTTP;
-import static dev.switchback.probe.ProbeType.TCP;
-import static dev.switchback.probe.ProbeType.TRADE;
+import static dev.switchback.health.probe.ProbeType.HTTP;
+import static dev.switchback.health.probe.ProbeType.TCP;
+import static dev.switchback.health.probe.ProbeType.TRADE;
 import static dev.switchback.routing.ChannelState.ACTIVE;
 import static dev.switchback.routing.ChannelState.DEGRADED;
 import static dev.switchback.routing.ChannelState.RAMPING;
@@ -13,8 +13,8 @@ import static dev.switchback.routing.ChannelState.UNKNOWN;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.health.Cluster.Reply;
-import dev.switchback.probe.ProbeStatus;
-import dev.switchback.probe.ProbeType;
+import dev.switchback.health.probe.ProbeStatus;
+import dev.switchback.health.probe.ProbeType;
 import dev.switchback.routing.ChannelDetail.Stage;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;

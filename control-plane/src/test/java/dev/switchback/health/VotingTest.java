@@ -2,14 +2,14 @@ package dev.switchback.health;
 
 import static dev.switchback.health.Cluster.Reply.FAIL;
 import static dev.switchback.health.Cluster.Reply.PASS;
-import static dev.switchback.probe.ProbeType.HTTP;
-import static dev.switchback.probe.ProbeType.TCP;
+import static dev.switchback.health.probe.ProbeType.HTTP;
+import static dev.switchback.health.probe.ProbeType.TCP;
 import static dev.switchback.routing.ChannelState.ACTIVE;
 import static dev.switchback.routing.ChannelState.DEGRADED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.health.Cluster.Reply;
-import dev.switchback.probe.ProbeStatus;
+import dev.switchback.health.probe.ProbeStatus;
 import dev.switchback.routing.ChannelDetail.Stage;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

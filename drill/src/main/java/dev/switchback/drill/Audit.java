@@ -2,15 +2,15 @@ package dev.switchback.drill;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.switchback.ledger.SqlAccounts;
+import dev.switchback.ledger.SqlAudit;
 import dev.switchback.payment.PaymentState;
+import dev.switchback.payment.SqlJournal;
 import dev.switchback.reconcile.Booking;
+import dev.switchback.reconcile.SqlBookings;
 import dev.switchback.sandbox.channel.Channel;
 import dev.switchback.sandbox.channel.Order;
 import dev.switchback.sql.Database;
-import dev.switchback.sql.SqlAccounts;
-import dev.switchback.sql.SqlAudit;
-import dev.switchback.sql.SqlBookings;
-import dev.switchback.sql.SqlJournal;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;

@@ -3,7 +3,7 @@ package dev.switchback.drill;
 import dev.switchback.cli.DrillCommand.Plan;
 import dev.switchback.harness.Ports;
 import dev.switchback.harness.Scratch;
-import dev.switchback.launch.Waiting;
+import dev.switchback.process.Waiting;
 import dev.switchback.sandbox.Sandbox;
 import dev.switchback.sql.Database;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package dev.switchback.drill;
 import dev.switchback.harness.PostgresServer;
 import dev.switchback.harness.Program;
 import dev.switchback.harness.RedisServer;
-import dev.switchback.launch.Waiting;
+import dev.switchback.process.Waiting;
 import dev.switchback.sandbox.channel.Channel;
 import dev.switchback.sandbox.channel.Fault;
 import java.time.Duration;

@@ -4,7 +4,7 @@ import com.sun.security.auth.module.UnixSystem;
 import dev.switchback.Refusal;
 import dev.switchback.crypto.Digests;
 import dev.switchback.files.PrivateFiles;
-import dev.switchback.launch.Programs;
+import dev.switchback.process.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

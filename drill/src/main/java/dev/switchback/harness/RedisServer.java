@@ -1,7 +1,7 @@
 package dev.switchback.harness;
 
 import dev.switchback.Refusal;
-import dev.switchback.launch.Programs;
+import dev.switchback.process.Programs;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -3,7 +3,7 @@ package dev.switchback.system.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.api.Routes.Endpoint;
+import dev.switchback.http.Routes.Endpoint;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.Stack;

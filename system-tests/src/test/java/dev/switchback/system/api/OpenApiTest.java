@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
-import dev.switchback.api.Routes.Endpoint;
 import dev.switchback.harness.Unchecked;
+import dev.switchback.http.Routes.Endpoint;
 import dev.switchback.system.harness.Checkout;
 import dev.switchback.system.harness.Stack;
 import java.util.ArrayList;

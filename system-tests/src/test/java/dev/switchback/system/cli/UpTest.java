@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.harness.Ports;
 import dev.switchback.harness.Program;
-import dev.switchback.launch.Programs;
+import dev.switchback.process.Programs;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Checkout;
 import dev.switchback.system.harness.Http;

@@ -4,9 +4,9 @@ import static dev.switchback.system.harness.Eventually.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.switchback.payment.SqlJournal;
 import dev.switchback.payment.Target;
 import dev.switchback.sql.Database;
-import dev.switchback.sql.SqlJournal;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.Received;

@@ -2,10 +2,10 @@ package dev.switchback.system.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.config.Config;
+import dev.switchback.daemon.Config;
 import dev.switchback.harness.Program;
 import dev.switchback.harness.Unchecked;
-import dev.switchback.launch.GatewayFiles;
+import dev.switchback.nginx.GatewayFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -4,14 +4,14 @@ import static dev.switchback.system.harness.Eventually.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.api.Routes;
 import dev.switchback.cli.Main;
-import dev.switchback.config.Config;
 import dev.switchback.crypto.Digests;
+import dev.switchback.daemon.Config;
+import dev.switchback.daemon.Daemon;
 import dev.switchback.harness.Program;
 import dev.switchback.harness.RedisServer;
 import dev.switchback.harness.Scratch;
-import dev.switchback.launch.Daemon;
+import dev.switchback.http.Routes;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;

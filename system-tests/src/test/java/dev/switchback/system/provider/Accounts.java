@@ -1,6 +1,6 @@
 package dev.switchback.system.provider;
 
-import dev.switchback.config.Config;
+import dev.switchback.daemon.Config;
 import dev.switchback.harness.Ports;
 import dev.switchback.harness.Scratch;
 import dev.switchback.harness.Unchecked;

@@ -5,7 +5,7 @@ import static dev.switchback.system.provider.Accounts.Kind.ALIPAY_PUBLIC_KEY;
 import static dev.switchback.system.provider.Accounts.Kind.WECHAT_CERTIFICATES;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.config.Config;
+import dev.switchback.daemon.Config;
 import dev.switchback.harness.Program;
 import dev.switchback.provider.Fault;
 import dev.switchback.provider.Provider;

@@ -3,10 +3,10 @@ package dev.switchback.system.routing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.redis.Redis;
-import dev.switchback.redis.RedisLease;
-import dev.switchback.redis.RedisRouting;
-import dev.switchback.redis.RedisRoutingCopy;
 import dev.switchback.routing.ChannelState;
+import dev.switchback.routing.RedisLease;
+import dev.switchback.routing.RedisRouting;
+import dev.switchback.routing.RedisRoutingCopy;
 import dev.switchback.routing.Verdict;
 import dev.switchback.system.harness.Stack;
 import java.util.Map;

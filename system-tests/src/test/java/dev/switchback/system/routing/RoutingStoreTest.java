@@ -8,10 +8,10 @@ import static dev.switchback.system.routing.Routed.state;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.json.Json;
-import dev.switchback.redis.RedisLease;
 import dev.switchback.redis.Script;
 import dev.switchback.routing.ChannelDetail;
 import dev.switchback.routing.ChannelState;
+import dev.switchback.routing.RedisLease;
 import dev.switchback.routing.Verdict;
 import dev.switchback.system.harness.Stack;
 import java.util.List;

@@ -1,7 +1,0 @@
-package dev.switchback.config;
-
-/** Whether the gateway acts on its decisions, or only records them. */
-public enum Mode {
-  ENFORCE,
-  OBSERVE
-}

@@ -1,0 +1,132 @@
+package dev.switchback.outbox;
+
+import dev.switchback.daemon.Config;
+import dev.switchback.http.Routes;
+import dev.switchback.part.DaemonContext;
+import dev.switchback.part.DaemonPart;
+import dev.switchback.part.Leadership;
+import dev.switchback.part.Loop;
+import dev.switchback.payment.sync.JournalPart;
+import dev.switchback.redis.Redis;
+import dev.switchback.routing.RoutingPart;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the relays on the leader. Each receiver has its own thread, so none waits for another. */
+public final class OutboxPart implements DaemonPart {
+  private static final Duration RELAY_PAUSE = Duration.ofMillis(100);
+  private static final Duration COUNT_PAUSE = Duration.ofSeconds(2);
+  private static final Duration TIME_TO_FINISH = Duration.ofSeconds(3);
+
+  private final Leadership leadership;
+  private final Redis redis;
+  private final Clock clock;
+  private final Outbox outbox;
+  private final OutboxMetrics metrics;
+  private final Map<String, Relay> relays = new ConcurrentHashMap<>();
+  private final Map<String, Loop> loops = new HashMap<>();
+  private final ReadWriteLock rounds = new ReentrantReadWriteLock();
+  private @Nullable Loop counting;
+  private volatile OutboxConfig config;
+
+  public OutboxPart(DaemonContext context, RoutingPart routing, JournalPart journal) {
+    leadership = routing.leadership();
+    redis = context.redis();
+    clock = context.clock();
+    outbox = journal.outbox();
+    config = context.config().outbox();
+    metrics = new OutboxMetrics(context.metrics(), clock);
+    context.metrics().register(metrics);
+  }
+
+  @Override
+  public void addRoutes(Routes routes) {
+    new OutboxRoutes(outbox, clock).addTo(routes);
+  }
+
+  @Override
+  public synchronized void start() {
+    run(config);
+    counting =
+        Loop.start(
+            "outbox counts",
+            COUNT_PAUSE,
+            () -> metrics.setDepths(config.receivers(), outbox.depths()));
+  }
+
+  @Override
+  public synchronized void reconfigure(Config next) {
+    run(next.outbox());
+  }
+
+  /**
+   * The receivers are made first: if one cannot be, the old relays go on. A receiver keeps its
+   * thread, so a reload neither breaks off nor repeats a delivery that is under way.
+   */
+  private void run(OutboxConfig next) {
+    Map<String, Receiver> receivers = new LinkedHashMap<>();
+    next.webhooks().forEach(webhook -> receivers.put(webhook.name(), new Webhook(webhook, clock)));
+    if (next.stream()) {
+      receivers.put(OutboxConfig.STREAM, new RedisEventStream(redis, next.streamMaxLength()));
+    }
+    config = next;
+    relays.keySet().retainAll(receivers.keySet());
+    receivers.forEach(
+        (name, receiver) -> {
+          relays.put(name, new Relay(name, receiver, outbox, next.retryAfter(), clock));
+          loops.computeIfAbsent(
+              name, unused -> Loop.start("outbox to " + name, RELAY_PAUSE, () -> deliver(name)));
+        });
+    for (String name : List.copyOf(loops.keySet())) {
+      if (!receivers.containsKey(name)) {
+        Objects.requireNonNull(loops.remove(name)).close();
+      }
+    }
+  }
+
+  private void deliver(String name) {
+    rounds.readLock().lock();
+    try {
+      for (Relay relay; leadership.isLeader() && (relay = relays.get(name)) != null; ) {
+        Relay.Round round = relay.deliverDue(leadership::isLeader);
+        metrics.count(name, round);
+        if (round.taken() + round.failed() == 0) {
+          return;
+        }
+      }
+    } finally {
+      rounds.readLock().unlock();
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    relays.clear();
+    awaitRounds();
+    loops.values().forEach(Loop::close);
+    if (counting != null) {
+      counting.close();
+    }
+  }
+
+  /** A delivery that is broken off would be sent again by the next leader. */
+  private void awaitRounds() {
+    try {
+      if (rounds.writeLock().tryLock(TIME_TO_FINISH.toMillis(), TimeUnit.MILLISECONDS)) {
+        rounds.writeLock().unlock();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

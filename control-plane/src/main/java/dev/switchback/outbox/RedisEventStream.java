@@ -1,0 +1,50 @@
+package dev.switchback.outbox;
+
+import dev.switchback.redis.Redis;
+import dev.switchback.redis.Script;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import redis.clients.jedis.exceptions.JedisException;
+
+/** The stream {@code hc:payment_events}, for merchants' consumer groups. */
+public final class RedisEventStream implements Receiver {
+  private static final Script PUBLISH = Script.load("outbox/publish");
+  private static final int BATCH = 500;
+
+  private final Redis redis;
+  private final int maxLength;
+
+  public RedisEventStream(Redis redis, int maxLength) {
+    this.redis = redis;
+    this.maxLength = maxLength;
+  }
+
+  @Override
+  public int batchSize() {
+    return BATCH;
+  }
+
+  @Override
+  public Map<String, String> deliver(List<Event> events) {
+    List<String> arguments = new ArrayList<>(List.of(Integer.toString(maxLength)));
+    events.forEach(event -> arguments.addAll(List.of(event.id(), event.type(), event.body())));
+    try {
+      List<?> reply = (List<?>) redis.run(PUBLISH, arguments);
+      int appended = ((Long) reply.get(0)).intValue();
+      return appended == events.size()
+          ? Map.of()
+          : refused(
+              events.subList(appended, events.size()),
+              "the stream is full of events that the group %s has not acknowledged"
+                  .formatted(reply.get(1)));
+    } catch (JedisException e) {
+      return refused(events, "Redis: " + e.getMessage());
+    }
+  }
+
+  private static Map<String, String> refused(List<Event> events, String why) {
+    return events.stream().collect(Collectors.toMap(Event::id, event -> why, (one, same) -> one));
+  }
+}

@@ -1,0 +1,159 @@
+package dev.switchback.outbox;
+
+import dev.switchback.sql.Columns;
+import dev.switchback.sql.Database;
+import dev.switchback.sql.Where;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.mapper.RowMapper;
+import org.jdbi.v3.core.statement.PreparedBatch;
+
+/** The {@code outbox} table. Each receiver has its own copy of an event, and so its own pace. */
+public final class SqlOutbox implements Outbox {
+  private static final String INSERT =
+      """
+      INSERT INTO outbox (receiver, event_id, event_type, subject, body, created_ms, due_ms)
+      VALUES (?, ?, ?, ?, ?, ?, 0)
+      """;
+  private static final String DUE =
+      """
+      SELECT * FROM outbox
+      WHERE receiver = ? AND due_ms <= ? AND NOT EXISTS (
+        SELECT 1 FROM outbox AS earlier
+        WHERE earlier.receiver = outbox.receiver AND earlier.subject = outbox.subject
+          AND earlier.seq < outbox.seq)
+      ORDER BY due_ms, seq LIMIT ?
+      """;
+  // Comparing the count leaves alone a delivery that was retried by hand in the meantime.
+  private static final String FAIL =
+      """
+      UPDATE outbox SET failures = failures + 1, last_error = ?, due_ms = ?
+      WHERE seq = ? AND failures = ?
+      """;
+  private static final RowMapper<Delivery> DELIVERY =
+      (row, context) ->
+          new Delivery(
+              row.getLong("seq"),
+              row.getString("receiver"),
+              new Event(
+                  row.getString("event_id"),
+                  row.getString("event_type"),
+                  row.getString("subject"),
+                  Instant.ofEpochMilli(row.getLong("created_ms")),
+                  row.getString("body")),
+              row.getInt("failures"),
+              Columns.instant(row, "due_ms"),
+              row.getString("last_error"));
+
+  private final Database database;
+  private final Supplier<List<String>> receivers;
+
+  public SqlOutbox(Database database, Supplier<List<String>> receivers) {
+    this.database = database;
+    this.receivers = receivers;
+  }
+
+  public boolean hasReceivers() {
+    return !receivers.get().isEmpty();
+  }
+
+  /** Adds the events in the caller's transaction, for every receiver that is configured now. */
+  public void append(Handle transaction, List<Event> events) {
+    try (PreparedBatch batch = transaction.prepareBatch(INSERT)) {
+      for (String receiver : receivers.get()) {
+        for (Event event : events) {
+          batch
+              .bind(0, receiver)
+              .bind(1, event.id())
+              .bind(2, event.type())
+              .bind(3, event.subject())
+              .bind(4, event.body())
+              .bind(5, event.at().toEpochMilli())
+              .add();
+        }
+      }
+      batch.execute();
+    }
+  }
+
+  @Override
+  public List<Delivery> due(String receiver, Instant now, int limit) {
+    return database.read(
+        handle -> handle.select(DUE, receiver, now.toEpochMilli(), limit).map(DELIVERY).list());
+  }
+
+  @Override
+  public void record(List<Delivery> taken, List<Failure> failures) {
+    database.write(
+        handle -> {
+          try (PreparedBatch deletes = handle.prepareBatch("DELETE FROM outbox WHERE seq = ?");
+              PreparedBatch updates = handle.prepareBatch(FAIL)) {
+            taken.forEach(delivery -> deletes.bind(0, delivery.seq()).add());
+            for (Failure failure : failures) {
+              updates
+                  .bind(0, Database.storable(failure.error()))
+                  .bind(1, Columns.millis(failure.retryAt()))
+                  .bind(2, failure.delivery().seq())
+                  .bind(3, failure.delivery().failures())
+                  .add();
+            }
+            deletes.execute();
+            updates.execute();
+          }
+        });
+  }
+
+  @Override
+  public List<Delivery> list(Selection selection, int limit) {
+    Where match = conditions(selection);
+    String sql = "SELECT * FROM outbox" + match.where() + " ORDER BY seq LIMIT " + limit;
+    return database.read(handle -> handle.select(sql, match.values()).map(DELIVERY).list());
+  }
+
+  @Override
+  public int retry(Selection selection, Instant now) {
+    return change("UPDATE outbox SET failures = 0, due_ms = " + now.toEpochMilli(), selection);
+  }
+
+  @Override
+  public int discard(Selection selection) {
+    return change("DELETE FROM outbox", selection);
+  }
+
+  private int change(String statement, Selection selection) {
+    Where match = conditions(selection);
+    return database.transact(handle -> handle.execute(statement + match.where(), match.values()));
+  }
+
+  private static Where conditions(Selection selection) {
+    return new Where()
+        .and("receiver = ?", selection.receiver())
+        .and("event_id = ?", selection.eventId())
+        .andIf(selection.onlyDead(), "due_ms IS NULL");
+  }
+
+  @Override
+  public List<Depth> depths() {
+    String sql =
+        """
+        SELECT receiver, waiting, total - waiting, created_ms
+        FROM (SELECT count(due_ms) AS waiting, count(*) AS total, min(seq) AS first_seq
+              FROM outbox GROUP BY receiver) AS counts
+        JOIN outbox ON seq = first_seq ORDER BY receiver
+        """;
+    return database.read(
+        handle ->
+            handle
+                .select(sql)
+                .map(
+                    (row, context) ->
+                        new Depth(
+                            row.getString(1),
+                            row.getLong(2),
+                            row.getLong(3),
+                            Instant.ofEpochMilli(row.getLong(4))))
+                .list());
+  }
+}

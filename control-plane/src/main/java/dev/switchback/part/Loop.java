@@ -1,0 +1,78 @@
+package dev.switchback.part;
+
+import dev.switchback.Background;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A thread that repeats one step. An outage is logged when it starts and when it ends. */
+public final class Loop implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Loop.class);
+  private static final Duration LEAST_PAUSE_AFTER_FAILURE = Duration.ofMillis(200);
+  private static final Duration TIME_TO_STOP = Duration.ofSeconds(3);
+
+  private final Semaphore wakeUps = new Semaphore(0);
+  private final Thread thread;
+  private volatile boolean closed;
+
+  private Loop(String name, Duration pause, Runnable step) {
+    thread = Background.threads(name).newThread(() -> repeat(name, pause, step));
+  }
+
+  public static Loop start(String name, Duration pause, Runnable step) {
+    Loop loop = new Loop(name, pause, step);
+    loop.thread.start();
+    return loop;
+  }
+
+  /** Cuts the current or next pause short. */
+  public void wake() {
+    wakeUps.release();
+  }
+
+  private void repeat(String name, Duration pause, Runnable step) {
+    boolean failing = false;
+    try {
+      while (!closed) {
+        failing = !attempt(name, step, failing);
+        if (failing) {
+          Thread.sleep(LEAST_PAUSE_AFTER_FAILURE.toMillis());
+        }
+        if (wakeUps.tryAcquire(pause.toMillis(), TimeUnit.MILLISECONDS)) {
+          wakeUps.drainPermits();
+        }
+      }
+    } catch (InterruptedException stopping) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private boolean attempt(String name, Runnable step, boolean wasFailing) {
+    try {
+      step.run();
+      if (wasFailing) {
+        LOG.info("{} works again", name);
+      }
+      return true;
+    } catch (RuntimeException e) {
+      if (!wasFailing && !closed) {
+        LOG.warn("{} failed and keeps trying: {}", name, e.toString());
+        LOG.debug("{} failed at", name, e);
+      }
+      return false;
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    thread.interrupt();
+    try {
+      thread.join(TIME_TO_STOP.toMillis());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package dev.switchback.payment;
+
+import dev.switchback.config.GatewayJson;
+import dev.switchback.config.Section;
+import dev.switchback.config.Values;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** How payments are recognised and settled. */
+public record PaymentsConfig(
+    String keyHeader,
+    @Nullable String keyField,
+    @Nullable String orderField,
+    @Nullable String amountField,
+    AmountUnit amountUnit,
+    @Nullable String currencyField,
+    @Nullable String identityHeader,
+    List<String> fingerprintIgnore,
+    Duration retention,
+    ResolverConfig resolver) {
+
+  public enum AmountUnit {
+    MINOR,
+    MAJOR
+  }
+
+  public static PaymentsConfig read(Section payments) {
+    return new PaymentsConfig(
+        payments.get("key_header", Values::headerName, "Idempotency-Key"),
+        payments.optional("key_field", PaymentsConfig::field).orElse(null),
+        payments.optional("order_field", PaymentsConfig::field).orElse(null),
+        payments.optional("amount_field", PaymentsConfig::field).orElse(null),
+        payments.get("amount_unit", Values.choice(AmountUnit.class), AmountUnit.MINOR),
+        payments.optional("currency_field", PaymentsConfig::field).orElse(null),
+        payments.optional("identity_header", Values::headerName).orElse(null),
+        payments.list("fingerprint_ignore", PaymentsConfig::field),
+        payments.get("retention", Values::duration, Duration.ofDays(3)),
+        ResolverConfig.read(payments));
+  }
+
+  private static String field(String text) {
+    if (text.length() > 200 || !text.matches("[^.\\s]+(\\.[^.\\s]+)*")) {
+      throw Values.expected("a field's name, such as out_trade_no or amount.total", text);
+    }
+    return text;
+  }
+
+  public Map<String, Object> forGateway() {
+    return new GatewayJson()
+        .with("key_header", keyHeader)
+        .with("key_field", keyField)
+        .with("order_field", orderField)
+        .with("amount_field", amountField)
+        .with("amount_unit", amountUnit)
+        .with("currency_field", currencyField)
+        .with("identity_header", identityHeader)
+        .with("fingerprint_ignore", fingerprintIgnore)
+        .with("cancel_url", resolver.cancelUrl() == null ? null : true)
+        .toMap();
+  }
+}

@@ -1,0 +1,201 @@
+package dev.switchback.payment;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.switchback.Unavailable;
+import dev.switchback.crypto.Digests;
+import dev.switchback.json.Json;
+import dev.switchback.redis.Redis;
+import dev.switchback.redis.Script;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.resps.StreamEntry;
+
+/** The daemon's calls to the scripts in {@code gateway-lua/redis/payment}. */
+public final class RedisPayments implements LivePayments {
+  private static final Script OBSERVE = Script.load("payment/observe");
+  private static final Script LOOKUP = Script.load("payment/lookup");
+  private static final Script EXPIRE = Script.load("payment/expire");
+  private static final Script JOURNALLED = Script.load("payment/journalled");
+  private static final Script INSTANCE = Script.load("payment/instance");
+  private static final Script RESTORE = Script.load("payment/restore");
+  private static final Script VERIFY = Script.load("payment/verify");
+
+  private final Redis redis;
+  private final String stream;
+
+  public RedisPayments(Redis redis) {
+    this.redis = redis;
+    this.stream = redis.key("pay:journal");
+  }
+
+  @Override
+  public Outcome observe(Observation observation) {
+    return outcome(argument(observation));
+  }
+
+  @Override
+  public Outcome observe(Observation observation, Payment journalled) {
+    return outcome(
+        argument(observation)
+            .put("attempt", journalled.attempt())
+            .put("record", journalled.json()));
+  }
+
+  @Override
+  public Outcome observeUnseen(Observation observation) {
+    return outcome(argument(observation).put("unseen", true));
+  }
+
+  private static ObjectNode argument(Observation observation) {
+    Target target = observation.target();
+    ObjectNode argument =
+        object()
+            .put("source", observation.source().name().toLowerCase(Locale.ROOT))
+            .put("attempt", target.attempt())
+            .put("identity", target.identity())
+            .put("key", target.key())
+            .put("order", target.order())
+            .put("channel", target.channel())
+            .put("amount", Objects.toString(observation.amount(), null))
+            .put("currency", observation.currency())
+            .put("reference", observation.reference())
+            .put("detail", observation.detail())
+            .put("actor", observation.actor());
+    if (observation.news() instanceof Observation.NotFound notFound) {
+      return argument
+          .put("status", "NOT_FOUND")
+          .put("grace_ms", notFound.grace().toMillis())
+          .put("age_ms", notFound.age().toMillis());
+    }
+    return argument.put("status", ((Observation.InState) observation.news()).state().name());
+  }
+
+  private Outcome outcome(ObjectNode argument) {
+    JsonNode reply = runVerified(OBSERVE, argument);
+    return new Outcome(
+        Outcome.Result.valueOf(reply.required("result").asText().toUpperCase(Locale.ROOT)),
+        payment(reply),
+        reply.path("reason").textValue());
+  }
+
+  @Override
+  public Optional<Payment> lookUp(String attempt) {
+    return Optional.ofNullable(payment(runVerified(LOOKUP, object().put("attempt", attempt))));
+  }
+
+  private static @Nullable Payment payment(JsonNode reply) {
+    return reply.has("record") ? Payment.parse(Json.write(reply.path("record"))) : null;
+  }
+
+  @Override
+  public int endLeases(int limit) {
+    return run(EXPIRE, object().put("limit", limit)).required("expired").asInt();
+  }
+
+  @Override
+  public List<Change> oldestChanges(int limit) {
+    return redis.client().xrange(stream, "-", "+", limit).stream()
+        .map(RedisPayments::change)
+        .toList();
+  }
+
+  private static Change change(StreamEntry entry) {
+    Map<String, String> fields = entry.getFields();
+    Payment payment = Payment.parse(Objects.requireNonNull(fields.get("record")));
+    String from = fields.getOrDefault("from", "");
+    return new Change(
+        entry.getID().toString(),
+        payment,
+        new Step(
+            Instant.ofEpochMilli(payment.updatedMs()),
+            Objects.requireNonNull(fields.get("event")),
+            Objects.requireNonNull(fields.get("source")),
+            from.isEmpty() ? null : PaymentState.valueOf(from),
+            payment.state(),
+            payment.channel(),
+            fields.get("detail"),
+            fields.get("actor"),
+            fields.get("reference")));
+  }
+
+  @Override
+  public Optional<String> newestEntry() {
+    return redis.client().xrevrange(stream, "+", "-", 1).stream()
+        .findFirst()
+        .map(entry -> entry.getID().toString());
+  }
+
+  @Override
+  public boolean holdsEntriesThrough(String entry) {
+    return !redis.client().xrange(stream, "-", entry, 1).isEmpty();
+  }
+
+  @Override
+  public void journalled(String throughEntry, Collection<Payment> settled, Duration retention) {
+    ObjectNode argument =
+        object().put("through", throughEntry).put("retention_ms", retention.toMillis());
+    ArrayNode revisions = argument.putArray("settled");
+    settled.forEach(payment -> revisions.addArray().add(payment.attempt()).add(payment.rev()));
+    run(JOURNALLED, argument);
+  }
+
+  @Override
+  public Instance instance() {
+    JsonNode reply = run(INSTANCE, object().put("nonce", Digests.randomHex(8)));
+    return new Instance(
+        reply.required("verified").asBoolean() ? null : reply.required("ticket").asText(),
+        reply.path("epoch").textValue(),
+        reply.has("syncing") ? reply.path("syncing").asInt() : null,
+        reply.required("last_id").asText(),
+        reply.required("backlog").asLong(),
+        reply.has("oldest_ms") ? reply.path("oldest_ms").asLong() : null,
+        reply.required("now_ms").asLong());
+  }
+
+  @Override
+  public int restore(String ticket, List<String> records, Duration retention) {
+    ObjectNode argument = object().put("ticket", ticket).put("retention_ms", retention.toMillis());
+    records.forEach(argument.putArray("records")::add);
+    return runWithTicket(RESTORE, argument).required("restored").asInt();
+  }
+
+  @Override
+  public void verify(String ticket, String epoch, long floorMs) {
+    runWithTicket(
+        VERIFY,
+        object().put("ticket", ticket).put("epoch", epoch).put("floor_id", (floorMs + 1) + "-0"));
+  }
+
+  private JsonNode runVerified(Script script, ObjectNode argument) {
+    JsonNode reply = run(script, argument);
+    if (reply.path("result").asText().equals("unverified")) {
+      throw new Unavailable("Redis is being checked against the journal; try again");
+    }
+    return reply;
+  }
+
+  private JsonNode runWithTicket(Script script, ObjectNode argument) {
+    JsonNode reply = run(script, argument);
+    if (reply.path("result").asText().equals("stale")) {
+      throw new Unavailable("Redis changed while it was being checked against the journal");
+    }
+    return reply;
+  }
+
+  private JsonNode run(Script script, ObjectNode argument) {
+    return Json.tree((String) redis.run(script, Json.write(argument)));
+  }
+
+  private static ObjectNode object() {
+    return Json.MAPPER.createObjectNode();
+  }
+}

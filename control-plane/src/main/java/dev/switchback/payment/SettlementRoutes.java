@@ -1,0 +1,129 @@
+package dev.switchback.payment;
+
+import static io.javalin.http.HandlerType.POST;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.switchback.http.ApiProblem;
+import dev.switchback.http.Inputs;
+import dev.switchback.http.JsonBodies;
+import dev.switchback.http.Routes;
+import dev.switchback.http.Scope;
+import io.javalin.http.Context;
+import java.io.IOException;
+import java.util.EnumSet;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes a merchant's or an operator's word on a payment, and answers once it is journalled. */
+public final class SettlementRoutes {
+  private static final Logger LOG = LoggerFactory.getLogger(SettlementRoutes.class);
+  private static final int MAX_REASON_LENGTH = 1000;
+  private static final long MAX_AMOUNT = 999_999_999_999_999_999L;
+  private static final Set<PaymentState> REPORTED =
+      EnumSet.range(PaymentState.PENDING, PaymentState.CANCELLED);
+  private static final Set<PaymentState> RESOLVED =
+      EnumSet.range(PaymentState.PENDING, PaymentState.RELEASED);
+
+  private record Report(
+      @Nullable String key,
+      @Nullable String order,
+      @Nullable String identity,
+      @Nullable String channel,
+      @Nullable String status,
+      @Nullable Long amount,
+      @Nullable String currency,
+      @Nullable String reference) {}
+
+  private record Resolution(
+      @Nullable String status, @Nullable String reason, @Nullable String by) {}
+
+  private record Answer(
+      String result, @Nullable String reason, @JsonUnwrapped PaymentDocument payment) {}
+
+  private final Observations observations;
+  private final Supplier<Set<String>> channels;
+
+  public SettlementRoutes(Observations observations, Supplier<Set<String>> channels) {
+    this.observations = observations;
+    this.channels = channels;
+  }
+
+  public void addTo(Routes routes) {
+    routes.secured(POST, "/v1/payments/report", Scope.MONEY, this::report);
+    routes.secured(POST, "/v1/payments/{attempt}/resolve", Scope.MONEY, this::resolve);
+  }
+
+  private void report(Context request) throws IOException {
+    Report report = JsonBodies.read(request, Report.class);
+    if (report.amount() != null && (report.amount() < 0 || report.amount() > MAX_AMOUNT)) {
+      throw new ApiProblem(400, "amount must be minor units: 0 or more, of up to 18 digits");
+    }
+    Observation observation =
+        Observation.of(Source.REPORT, status(report.status(), REPORTED), target(report))
+            .withAmount(report.amount(), Inputs.name("currency", report.currency()))
+            .withReference(Inputs.name("reference", report.reference()))
+            .by(Routes.actor(request));
+    answer(request, observations.submit(observation), "no such payment on that channel");
+  }
+
+  private Target target(Report report) {
+    String key = Inputs.name("key", report.key());
+    String order = Inputs.name("order", report.order());
+    if (key == null && order == null) {
+      throw new ApiProblem(400, "key or order is required");
+    }
+    // A misspelt channel would match no payment, and so turn a success into a conflict.
+    String channel = Inputs.required("channel", report.channel());
+    if (!channels.get().contains(channel)) {
+      throw new ApiProblem(400, "no such channel; there are " + String.join(", ", channels.get()));
+    }
+    return new Target(null, Inputs.name("identity", report.identity()), key, order, channel);
+  }
+
+  private void resolve(Context request) throws IOException {
+    String attempt =
+        Inputs.required("attempt", Inputs.name("attempt", request.pathParam("attempt")));
+    Resolution resolution = JsonBodies.read(request, Resolution.class);
+    PaymentState status = status(resolution.status(), RESOLVED);
+    String reason =
+        Inputs.required("reason", Inputs.line("reason", resolution.reason(), MAX_REASON_LENGTH));
+    // The caller may say who it is, but the token's name is always on the record.
+    String by = Inputs.name("by", resolution.by());
+    String actor = by == null ? Routes.actor(request) : by + " (" + Routes.actor(request) + ")";
+    Outcome outcome =
+        observations.submit(
+            Observation.of(Source.OPERATOR, status, Target.attempt(attempt))
+                .withDetail(reason)
+                .by(actor));
+    if (outcome.result() == Outcome.Result.IGNORED) {
+      throw new ApiProblem(409, String.valueOf(outcome.reason()));
+    }
+    answer(request, outcome, "no such attempt");
+    LOG.info("{} resolved attempt {} as {}: {}", actor, attempt, status, reason);
+  }
+
+  private static PaymentState status(@Nullable String text, Set<PaymentState> allowed) {
+    String name = Inputs.required("status", text).toUpperCase(Locale.ROOT);
+    return allowed.stream()
+        .filter(state -> state.name().equals(name))
+        .findFirst()
+        .orElseThrow(() -> new ApiProblem(400, "status must be one of " + allowed));
+  }
+
+  private static void answer(Context request, Outcome outcome, String whenMissing) {
+    if (outcome.payment() == null) {
+      throw new ApiProblem(404, whenMissing);
+    }
+    JsonBodies.answer(
+        request,
+        200,
+        new Answer(
+            outcome.result().name().toLowerCase(Locale.ROOT),
+            outcome.reason(),
+            PaymentDocument.of(outcome.payment())));
+  }
+}

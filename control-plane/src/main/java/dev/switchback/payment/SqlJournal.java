@@ -1,0 +1,153 @@
+package dev.switchback.payment;
+
+import dev.switchback.json.Json;
+import dev.switchback.sql.Columns;
+import dev.switchback.sql.Database;
+import dev.switchback.sql.Where;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.mapper.RowMapper;
+
+/** Questions to the {@code payments} table. */
+public final class SqlJournal implements Journal {
+
+  private static final RowMapper<Payment> PAYMENT =
+      (row, context) -> Payment.parse(row.getString("record"));
+  private static final String FOREMOST_FIRST =
+      """
+       ORDER BY CASE WHEN state = 'SUCCEEDED' AND attempt NOT LIKE 'unseen-%' THEN 0
+                     WHEN state IN ('IN_FLIGHT', 'UNKNOWN', 'PENDING') THEN 1
+                     WHEN state = 'SUCCEEDED' OR open_conflict IS NOT NULL THEN 2
+                     WHEN state <> 'RELEASED' THEN 3 ELSE 4 END,
+                created_ms DESC LIMIT 100
+      """;
+
+  private final Database database;
+
+  public SqlJournal(Database database) {
+    this.database = database;
+  }
+
+  @Override
+  public List<Payment> find(Target target) {
+    Where match =
+        new Where()
+            .and("attempt = ?", target.attempt())
+            .and("payment_key = ?", target.key())
+            .and("order_no = ?", target.order())
+            .and("identity = ?", target.identity())
+            .and("channel = ?", target.channel());
+    String sql = "SELECT record FROM payments" + match.where() + FOREMOST_FIRST;
+    return database.read(handle -> handle.select(sql, match.values()).map(PAYMENT).list());
+  }
+
+  @Override
+  public boolean holds(Payment revision) {
+    String sql = "SELECT timeline FROM payments WHERE attempt = ? AND rev >= ?";
+    return database
+        .read(
+            handle ->
+                handle
+                    .select(sql, revision.attempt(), revision.rev())
+                    .mapTo(String.class)
+                    .findOne())
+        .stream()
+        .flatMap(SqlJournal::steps)
+        .anyMatch(
+            step ->
+                step.status() == revision.state()
+                    && step.at().toEpochMilli() == revision.updatedMs());
+  }
+
+  private static Stream<Step> steps(String timeline) {
+    return timeline.lines().map(step -> Json.read(step, Step.class));
+  }
+
+  @Override
+  public List<PaymentHistory> list(PaymentFilter filter) {
+    String states =
+        filter.states().stream()
+            .map(state -> "'" + state.name() + "'")
+            .sorted()
+            .collect(Collectors.joining(", "));
+    Where match =
+        new Where()
+            .and(
+                """
+                attempt IN (SELECT attempt FROM payments
+                            WHERE payment_key = ? OR order_no = ? OR attempt = ?)
+                """,
+                filter.name())
+            .and("identity = ?", filter.identity())
+            .andIf(!states.isEmpty(), "state IN (" + states + ")")
+            .and("channel = ?", filter.channel())
+            .andIf(filter.onlyConflicts(), "open_conflict IS NOT NULL")
+            .and("created_ms >= ?", Columns.millis(filter.createdAfter()))
+            .and("created_ms <= ?", Columns.millis(filter.createdBefore()))
+            .and(
+                "(created_ms, attempt) < ((SELECT created_ms FROM payments WHERE attempt = ?), ?)",
+                filter.after());
+    String sql =
+        "SELECT record, timeline, queries, last_query, next_query_ms FROM payments"
+            + match.where()
+            + " ORDER BY created_ms DESC, attempt DESC LIMIT "
+            + filter.limit();
+    return database.read(
+        handle -> handle.select(sql, match.values()).map((row, context) -> history(row)).list());
+  }
+
+  private static PaymentHistory history(ResultSet row) throws SQLException {
+    return new PaymentHistory(
+        PaymentDocument.of(Payment.parse(row.getString("record"))),
+        row.getInt("queries"),
+        row.getString("last_query"),
+        Columns.instant(row, "next_query_ms"),
+        steps(row.getString("timeline")).toList());
+  }
+
+  @Override
+  public Backlog backlog() {
+    return database.read(
+        handle -> new Backlog(unknownByChannel(handle), pending(handle), openConflicts(handle)));
+  }
+
+  private static Map<String, Backlog.Pile> unknownByChannel(Handle handle) {
+    return handle
+        .select(
+            "SELECT channel, count(*) AS size, min(created_ms) AS oldest_ms FROM "
+                + oldestIn(PaymentState.UNKNOWN, "channel, created_ms")
+                + " GROUP BY channel")
+        .map((row, context) -> Map.entry(row.getString("channel"), pile(row)))
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+
+  private static Backlog.Pile pending(Handle handle) {
+    return handle
+        .select(
+            "SELECT count(*) AS size, min(created_ms) AS oldest_ms FROM "
+                + oldestIn(PaymentState.PENDING, "created_ms"))
+        .map((row, context) -> pile(row))
+        .one();
+  }
+
+  private static long openConflicts(Handle handle) {
+    return handle
+        .select("SELECT count(*) FROM payments WHERE open_conflict IS NOT NULL")
+        .mapTo(long.class)
+        .one();
+  }
+
+  private static String oldestIn(PaymentState state, String columns) {
+    return "(SELECT %s FROM payments WHERE state = '%s' ORDER BY created_ms LIMIT %s) AS oldest"
+        .formatted(columns, state, Backlog.MAX_COUNT);
+  }
+
+  private static Backlog.Pile pile(ResultSet row) throws SQLException {
+    return new Backlog.Pile(row.getLong("size"), Columns.instant(row, "oldest_ms"));
+  }
+}

@@ -1,0 +1,99 @@
+package dev.switchback.payment.callback;
+
+import dev.switchback.payment.Observation;
+import dev.switchback.payment.Outcome;
+import dev.switchback.payment.PaymentState;
+import dev.switchback.payment.Source;
+import dev.switchback.payment.Target;
+import dev.switchback.provider.Callback;
+import dev.switchback.provider.CallbackRefusal;
+import dev.switchback.provider.CallbackRefusal.Kind;
+import dev.switchback.provider.Order;
+import dev.switchback.provider.Provider;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Verifies a callback, commits what it says, and only then acknowledges it. Repeats need no memory
+ * of their own: the state machine knows the order and its state, whatever the notification's id.
+ */
+public final class CallbackHandler {
+  public static final int MAX_BYTES = 64 * 1024;
+
+  /** Leaves the server's other threads free for health checks while the journal is slow. */
+  private static final int MAX_AT_ONCE = 128;
+
+  public static final List<String> RESULTS =
+      Stream.concat(
+              Stream.of("applied", "duplicate", "ignored", "conflict"),
+              Stream.of(Kind.values()).map(CallbackHandler::label))
+          .toList();
+
+  /** The result is one of {@link #RESULTS}; the cause of a refusal is for the log. */
+  public record Receipt(Callback.Answer answer, String result, @Nullable String cause) {}
+
+  private final Function<Observation, Outcome> commit;
+  private final Semaphore places = new Semaphore(MAX_AT_ONCE);
+
+  /** {@code commit} returns once the journal has the result, and throws if it may not. */
+  public CallbackHandler(Function<Observation, Outcome> commit) {
+    this.commit = commit;
+  }
+
+  public Receipt receive(String channel, Provider provider, Callback callback) {
+    if (callback.body().length > MAX_BYTES) {
+      return refuse(provider, Kind.OVERSIZED, "the body is over " + MAX_BYTES + " bytes");
+    }
+    if (!places.tryAcquire()) {
+      return refuse(provider, Kind.UNAVAILABLE, "too many callbacks at once");
+    }
+    try {
+      Optional<Order> order = provider.verify(callback);
+      String result = order.isPresent() ? record(channel, order.get()) : "ignored";
+      return new Receipt(provider.acknowledgement(), result, null);
+    } catch (CallbackRefusal refusal) {
+      return refuse(provider, refusal.kind(), String.valueOf(refusal.getMessage()));
+    } catch (RuntimeException outage) {
+      return refuse(provider, Kind.UNAVAILABLE, "it was not committed: " + outage);
+    } finally {
+      places.release();
+    }
+  }
+
+  private String record(String channel, Order order) {
+    PaymentState state =
+        switch (order.state()) {
+          case PENDING -> PaymentState.PENDING;
+          case SUCCEEDED -> PaymentState.SUCCEEDED;
+          case FAILED -> PaymentState.FAILED;
+          case CANCELLED -> PaymentState.CANCELLED;
+          case NOT_FOUND, UNSCANNED -> throw new IllegalStateException("no callback says this");
+        };
+    Outcome outcome =
+        commit.apply(
+            Observation.of(Source.CALLBACK, state, Target.order(channel, order.number()))
+                .withAmount(order.amount(), order.currency())
+                .withReference(order.providerId()));
+    return switch (outcome.result()) {
+      case APPLIED -> "applied";
+      case UNCHANGED -> "duplicate";
+      case CONFLICT -> "conflict";
+      case IGNORED, MISSING -> "ignored";
+    };
+  }
+
+  private static Receipt refuse(Provider provider, Kind kind, String cause) {
+    // The sender may be anyone, and learns nothing of what is behind the gateway.
+    String reason = kind == Kind.UNAVAILABLE ? "try again later" : cause;
+    return new Receipt(provider.refusal(kind.status(), reason), label(kind), cause);
+  }
+
+  private static String label(Kind kind) {
+    return kind.name().toLowerCase(Locale.ROOT);
+  }
+}

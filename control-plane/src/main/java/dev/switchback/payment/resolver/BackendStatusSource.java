@@ -1,0 +1,126 @@
+package dev.switchback.payment.resolver;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import com.fasterxml.jackson.core.JsonParser;
+import dev.switchback.http.BoundedHttp;
+import dev.switchback.json.Json;
+import dev.switchback.payment.Payment;
+import dev.switchback.payment.PaymentState;
+import dev.switchback.payment.PaymentsConfig;
+import dev.switchback.payment.ResolverConfig;
+import dev.switchback.payment.UrlTemplate;
+import java.io.IOException;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the merchant's payment service, at {@code status_url} and {@code cancel_url}. */
+public final class BackendStatusSource implements StatusSource {
+  private static final int MAX_ANSWER_BYTES = 64 << 10;
+
+  private final ResolverConfig config;
+  private final @Nullable String identityHeader;
+  private final BoundedHttp http;
+
+  public BackendStatusSource(PaymentsConfig payments) {
+    config = payments.resolver();
+    identityHeader = payments.identityHeader();
+    http = new BoundedHttp(config.caFile());
+  }
+
+  @Override
+  public boolean canQuery(Payment payment) {
+    return canName(payment, config.statusUrl());
+  }
+
+  @Override
+  public boolean canClose(Payment payment) {
+    return canName(payment, config.cancelUrl());
+  }
+
+  /** Asked about by half its name, the service would say NOT_FOUND of a payment that it took. */
+  private static boolean canName(Payment payment, @Nullable UrlTemplate url) {
+    return url != null
+        && (payment.key() != null || !url.uses("key"))
+        && (payment.order() != null || !url.uses("order"))
+        && (fitsHeader(payment.identity()) || url.uses("identity"));
+  }
+
+  /** The JDK's client sends only ASCII in headers. */
+  private static boolean fitsHeader(String text) {
+    return US_ASCII.newEncoder().canEncode(text);
+  }
+
+  @Override
+  public StatusAnswer query(Payment payment) {
+    return ask("status_url", request(config.statusUrl(), payment).GET());
+  }
+
+  @Override
+  public StatusAnswer close(Payment payment) {
+    return ask(
+        "cancel_url",
+        request(config.cancelUrl(), payment).POST(HttpRequest.BodyPublishers.noBody()));
+  }
+
+  private HttpRequest.Builder request(@Nullable UrlTemplate url, Payment payment) {
+    Map<String, String> names = new HashMap<>();
+    names.put("key", payment.key());
+    names.put("order", payment.order());
+    names.put("identity", payment.identity());
+    names.put("channel", payment.channel());
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(Objects.requireNonNull(url).expand(names))
+            .header("Accept", "application/json")
+            .header("User-Agent", "Switchback")
+            .header("X-Payment-Channel", payment.channel());
+    config.queryHeaders().forEach((name, value) -> request.setHeader(name, value.reveal()));
+    if (identityHeader != null && !payment.identity().isEmpty() && fitsHeader(payment.identity())) {
+      request.setHeader(identityHeader, payment.identity());
+    }
+    return request;
+  }
+
+  private StatusAnswer ask(String setting, HttpRequest.Builder request) {
+    try {
+      HttpResponse<byte[]> answer =
+          http.send(request.build(), config.queryTimeout(), MAX_ANSWER_BYTES).join();
+      return read(setting, answer.statusCode(), answer.body());
+    } catch (CompletionException e) {
+      return new StatusAnswer.NoProof(setting + ": " + BoundedHttp.describe(e));
+    }
+  }
+
+  /** Only a 2xx counts: frameworks answer a wrong path with 404 and {"status":"NOT_FOUND"}. */
+  static StatusAnswer read(String setting, int httpStatus, byte[] body) {
+    if (httpStatus / 100 != 2) {
+      return new StatusAnswer.NoProof(setting + " answered " + httpStatus);
+    }
+    String status = statusIn(body);
+    return switch (status) {
+      case "PENDING", "SUCCEEDED", "FAILED", "CANCELLED" ->
+          new StatusAnswer.Says(PaymentState.valueOf(status));
+      case "NOT_FOUND" -> new StatusAnswer.NotFound();
+      default ->
+          new StatusAnswer.NoProof(setting + " answered " + httpStatus + " with no known status");
+    };
+  }
+
+  private static String statusIn(byte[] body) {
+    try {
+      return Json.MAPPER
+          .reader()
+          .with(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
+          .readTree(body)
+          .path("status")
+          .asText();
+    } catch (IOException notJson) {
+      return "";
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package dev.switchback.payment.resolver;
+
+import dev.switchback.payment.Payment;
+import dev.switchback.payment.PaymentState;
+import dev.switchback.payment.ResolverConfig;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * When to ask about an open payment. The waits are those of {@code query_after}; then each is half
+ * as long again as the last, up to {@code max_query_wait}. None runs past the moment from which the
+ * same answer would settle the payment: the end of its grace, or its expiry.
+ */
+public record QuerySchedule(ResolverConfig config) {
+  private static final double GROWTH = 1.5;
+
+  /** Covers a small difference between this clock and Redis's, which judges the grace. */
+  private static final Duration MARGIN = Duration.ofMillis(100);
+
+  /** The time of the next query, as the {@code queries}-th is sent. */
+  public Instant next(Payment payment, int queries, Instant now) {
+    Instant backedOff = now.plus(waitAfter(queries));
+    Instant turningPoint =
+        payment.state() == PaymentState.PENDING ? expiry(payment) : endOfGrace(payment);
+    return turningPoint.isAfter(now) && turningPoint.isBefore(backedOff) ? turningPoint : backedOff;
+  }
+
+  public boolean hasExpired(Payment payment, Instant now) {
+    return !now.isBefore(expiry(payment));
+  }
+
+  private Duration waitAfter(int queries) {
+    List<Duration> waits = config.queryAfter();
+    if (queries < waits.size()) {
+      return waits.get(queries);
+    }
+    long lastMs = waits.get(waits.size() - 1).toMillis();
+    double grownMs = lastMs * Math.pow(GROWTH, queries - waits.size() + 1);
+    return Duration.ofMillis(
+        (long) Math.min(grownMs, (double) Math.max(lastMs, config.maxQueryWait().toMillis())));
+  }
+
+  private Instant expiry(Payment payment) {
+    return Instant.ofEpochMilli(payment.createdMs()).plus(config.pendingExpiry());
+  }
+
+  private Instant endOfGrace(Payment payment) {
+    return Instant.ofEpochMilli(payment.deadlineMs()).plus(config.notFoundGrace()).plus(MARGIN);
+  }
+}

@@ -1,0 +1,148 @@
+package dev.switchback.payment.sync;
+
+import dev.switchback.payment.Backlog;
+import dev.switchback.payment.Change;
+import dev.switchback.payment.LivePayments;
+import io.prometheus.client.Collector;
+import io.prometheus.client.CollectorRegistry;
+import io.prometheus.client.Counter;
+import io.prometheus.client.GaugeMetricFamily;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The journal's metrics. Gauges show the last readings, so a scrape waits for no store. */
+final class JournalMetrics extends Collector {
+  private final Clock clock;
+  private final Supplier<Set<String>> channels;
+  private final Counter changes;
+  private final Counter restored;
+  private volatile LivePayments.@Nullable Instance redis;
+  private volatile boolean redisAnswers;
+  private volatile @Nullable Backlog backlog;
+  private volatile boolean databaseAnswers;
+  private volatile boolean split;
+
+  JournalMetrics(CollectorRegistry registry, Clock clock, Supplier<Set<String>> channels) {
+    this.clock = clock;
+    this.channels = channels;
+    changes =
+        Counter.build("switchback_journal_changes_total", "Changes journalled, by the new state.")
+            .labelNames("event", "state")
+            .register(registry);
+    restored =
+        Counter.build("switchback_journal_restored_total", "Attempts given back to Redis.")
+            .register(registry);
+  }
+
+  void count(Change change) {
+    changes.labels(change.step().event(), change.payment().state().name()).inc();
+  }
+
+  void countRestored(long attempts) {
+    restored.inc((double) attempts);
+  }
+
+  void readRedis(Supplier<LivePayments.Instance> read) {
+    try {
+      redis = read.get();
+      redisAnswers = true;
+    } catch (RuntimeException e) {
+      redisAnswers = false;
+      throw e;
+    }
+  }
+
+  void readDatabase(Supplier<Backlog> read) {
+    try {
+      backlog = read.get();
+      databaseAnswers = true;
+    } catch (RuntimeException e) {
+      databaseAnswers = false;
+      throw e;
+    }
+  }
+
+  void setSplit(boolean split) {
+    this.split = split;
+  }
+
+  Optional<Backlog> backlog() {
+    return Optional.ofNullable(backlog);
+  }
+
+  @Override
+  public List<MetricFamilySamples> collect() {
+    LivePayments.Instance instance = redis;
+    List<MetricFamilySamples> all = new ArrayList<>();
+    all.add(flag("database_up", "1 while the database answers.", databaseAnswers));
+    all.add(flag("journal_split", "1 if Redis was checked against another database.", split));
+    all.add(
+        flag(
+            "journal_redis_verified",
+            "1 while Redis answers and has been checked against the journal.",
+            redisAnswers && instance != null && instance.isVerified()));
+    if (instance != null) {
+      all.add(
+          gauge(
+              "journal_lag_seconds",
+              "Age of the oldest change that is not yet journalled.",
+              seconds(instance.lag())));
+      all.add(gauge("journal_backlog", "Changes not yet journalled.", (double) instance.backlog()));
+    }
+    backlog().ifPresent(open -> all.addAll(describe(open)));
+    return all;
+  }
+
+  private List<MetricFamilySamples> describe(Backlog open) {
+    GaugeMetricFamily unknown = byChannel("payments_unknown", "Payments that are UNKNOWN.");
+    GaugeMetricFamily age =
+        byChannel("payments_unknown_oldest_age_seconds", "Age of the oldest UNKNOWN payment.");
+    Map<String, Backlog.Pile> piles = new HashMap<>(open.unknownByChannel());
+    channels.get().forEach(channel -> piles.putIfAbsent(channel, Backlog.Pile.EMPTY));
+    piles.forEach(
+        (channel, pile) -> {
+          unknown.addMetric(List.of(channel), (double) pile.count());
+          age.addMetric(List.of(channel), age(pile));
+        });
+    return List.of(
+        unknown,
+        age,
+        gauge("payments_pending", "Payments that are PENDING.", (double) open.pending().count()),
+        gauge(
+            "payments_pending_oldest_age_seconds",
+            "Age of the oldest PENDING payment.",
+            age(open.pending())),
+        gauge(
+            "payment_conflicts_open",
+            "Conflicts that await an operator.",
+            (double) open.openConflicts()));
+  }
+
+  private double age(Backlog.Pile pile) {
+    return pile.oldest() == null ? 0 : seconds(Duration.between(pile.oldest(), clock.instant()));
+  }
+
+  private static double seconds(Duration duration) {
+    return Math.max(0, duration.toMillis()) / 1000.0;
+  }
+
+  private static GaugeMetricFamily byChannel(String name, String help) {
+    return new GaugeMetricFamily("switchback_" + name, help, List.of("channel"));
+  }
+
+  private static GaugeMetricFamily flag(String name, String help, boolean value) {
+    return gauge(name, help, value ? 1 : 0);
+  }
+
+  private static GaugeMetricFamily gauge(String name, String help, double value) {
+    return new GaugeMetricFamily("switchback_" + name, help, value);
+  }
+}

@@ -1,0 +1,229 @@
+package dev.switchback.payment.sync;
+
+import dev.switchback.Unavailable;
+import dev.switchback.json.Json;
+import dev.switchback.outbox.SqlOutbox;
+import dev.switchback.payment.Change;
+import dev.switchback.payment.Payment;
+import dev.switchback.payment.PaymentEvents;
+import dev.switchback.payment.PaymentState;
+import dev.switchback.sql.Columns;
+import dev.switchback.sql.Database;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.PreparedBatch;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the {@code payments} table: one statement for each attempt that a batch touches. */
+public final class SqlJournalLog implements JournalLog {
+  private static final int ROWS_PER_FETCH = 1000;
+  private static final String INSERT =
+      """
+      INSERT INTO payments (rev, channel, state, succeeded_ms, open_conflict, entry_ms, record,
+        timeline, next_query_ms, attempt, identity, payment_key, order_no, amount, currency,
+        created_ms)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+      """;
+  private static final String UPDATE =
+      """
+      UPDATE payments SET rev = ?, channel = ?, state = ?, succeeded_ms = ?, open_conflict = ?,
+        entry_ms = ?, record = ?, timeline = timeline || ?, next_query_ms = ?, queries = 0
+      WHERE attempt = ?
+      """;
+
+  /** What a new change needs to know of the row that it replaces. */
+  private record Row(int rev, @Nullable Long succeededMs) {}
+
+  private final Database database;
+  private final SqlOutbox outbox;
+
+  public SqlJournalLog(Database database, SqlOutbox outbox) {
+    this.database = database;
+    this.outbox = outbox;
+  }
+
+  @Override
+  public List<Change> append(List<Change> changes, long checks, Instant firstQuery) {
+    return database.transact(
+        handle -> {
+          takeTurn(handle);
+          if (checks(handle) != checks) {
+            throw new Unavailable("another daemon has checked Redis since this batch was read");
+          }
+          Map<String, Row> stored = storedRows(handle, changes);
+          List<Change> fresh = newerThan(stored, changes);
+          write(handle, fresh, stored, firstQuery);
+          if (outbox.hasReceivers()) {
+            outbox.append(
+                handle,
+                fresh.stream().flatMap(change -> PaymentEvents.of(change).stream()).toList());
+          }
+          return fresh;
+        });
+  }
+
+  /**
+   * Without turns, two daemons that both believe they lead would both find a change new, and
+   * writers that lock rows in different orders would deadlock.
+   */
+  public static void takeTurn(Handle transaction) {
+    transaction.execute("UPDATE journal_state SET batches = batches + 1");
+  }
+
+  private Map<String, Row> storedRows(Handle handle, List<Change> changes) {
+    List<String> attempts =
+        changes.stream().map(change -> change.payment().attempt()).distinct().toList();
+    return handle
+        .select(
+            "SELECT attempt, rev, succeeded_ms FROM payments WHERE attempt IN "
+                + database.elementsOf("?"),
+            Json.write(attempts))
+        .reduceResultSet(
+            new HashMap<>(),
+            (rows, row, context) -> {
+              rows.put(row.getString(1), new Row(row.getInt(2), Columns.number(row, 3)));
+              return rows;
+            });
+  }
+
+  private static List<Change> newerThan(Map<String, Row> stored, List<Change> changes) {
+    Map<String, Integer> revisions = new HashMap<>();
+    stored.forEach((attempt, row) -> revisions.put(attempt, row.rev()));
+    List<Change> fresh = new ArrayList<>();
+    for (Change change : changes) {
+      Payment payment = change.payment();
+      if (payment.rev() > revisions.getOrDefault(payment.attempt(), 0)) {
+        revisions.put(payment.attempt(), payment.rev());
+        fresh.add(change);
+      }
+    }
+    return fresh;
+  }
+
+  private static void write(
+      Handle handle, List<Change> fresh, Map<String, Row> stored, Instant firstQuery) {
+    Map<String, List<Change>> byAttempt = new LinkedHashMap<>();
+    for (Change change : fresh) {
+      byAttempt.computeIfAbsent(change.payment().attempt(), id -> new ArrayList<>()).add(change);
+    }
+    try (PreparedBatch inserts = handle.prepareBatch(INSERT);
+        PreparedBatch updates = handle.prepareBatch(UPDATE)) {
+      byAttempt.forEach(
+          (attempt, changes) -> {
+            Row row = stored.get(attempt);
+            if (row == null) {
+              bindChanging(inserts, changes, null, firstQuery);
+              bindLasting(inserts, changes.get(0).payment());
+              inserts.add();
+            } else {
+              bindChanging(updates, changes, row.succeededMs(), firstQuery);
+              updates.add();
+            }
+          });
+      inserts.execute();
+      updates.execute();
+    }
+  }
+
+  private static void bindChanging(
+      PreparedBatch batch, List<Change> changes, @Nullable Long succeededMs, Instant firstQuery) {
+    StringBuilder timeline = new StringBuilder();
+    Long succeededSinceMs = succeededMs;
+    for (Change change : changes) {
+      timeline.append(Json.write(change.step())).append('\n');
+      if (change.payment().state() != PaymentState.SUCCEEDED) {
+        succeededSinceMs = null;
+      } else if (succeededSinceMs == null) {
+        succeededSinceMs = change.payment().updatedMs();
+      }
+    }
+    Change last = changes.get(changes.size() - 1);
+    Payment payment = last.payment();
+    batch
+        .bind(0, payment.rev())
+        .bind(1, payment.channel())
+        .bind(2, payment.state().name())
+        .bind(3, succeededSinceMs)
+        .bind(4, payment.conflictOpen() ? payment.conflict() : null)
+        .bind(5, last.entryMs())
+        .bind(6, payment.json())
+        .bind(7, timeline.toString())
+        .bind(8, Columns.millis(payment.state().awaitsNews() ? firstQuery : null))
+        .bind(9, payment.attempt());
+  }
+
+  private static void bindLasting(PreparedBatch batch, Payment payment) {
+    batch
+        .bind(10, payment.identity())
+        .bind(11, payment.key())
+        .bind(12, payment.order())
+        .bind(13, payment.amount())
+        .bind(14, payment.currency())
+        .bind(15, payment.createdMs());
+  }
+
+  @Override
+  public long checks() {
+    return database.read(SqlJournalLog::checks);
+  }
+
+  private static long checks(Handle handle) {
+    return handle.select("SELECT checks FROM journal_state").mapTo(long.class).one();
+  }
+
+  @Override
+  public void beginCheck() {
+    database.write(handle -> handle.execute("UPDATE journal_state SET checks = checks + 1"));
+  }
+
+  @Override
+  public Optional<String> epoch() {
+    return database.read(
+        handle -> handle.select("SELECT epoch FROM journal_state").mapTo(String.class).findOne());
+  }
+
+  @Override
+  public void beginEpoch(String epoch) {
+    database.write(handle -> handle.execute("UPDATE journal_state SET epoch = ?", epoch));
+  }
+
+  @Override
+  public long newestEntryMs() {
+    return database.read(
+        handle ->
+            handle
+                .select("SELECT coalesce(max(entry_ms), 0) FROM payments")
+                .mapTo(long.class)
+                .one());
+  }
+
+  @Override
+  public void forEachRecordSince(long entryMs, Consumer<String> record) {
+    forEachRecord("entry_ms >= ?", entryMs, record);
+  }
+
+  @Override
+  public void forEachUnfinishedRecordBefore(long entryMs, Consumer<String> record) {
+    // The "+ 0" keeps the planner off the index of entries, which here spans nearly every row.
+    forEachRecord(
+        "state IN ('IN_FLIGHT', 'UNKNOWN', 'PENDING') AND entry_ms + 0 < ?", entryMs, record);
+    forEachRecord("open_conflict IS NOT NULL AND entry_ms + 0 < ?", entryMs, record);
+  }
+
+  private void forEachRecord(String condition, long entryMs, Consumer<String> record) {
+    database.scan(
+        handle ->
+            handle
+                .select("SELECT record FROM payments WHERE " + condition, entryMs)
+                .setFetchSize(ROWS_PER_FETCH)
+                .map((row, context) -> row.getString(1))
+                .forEach(record));
+  }
+}

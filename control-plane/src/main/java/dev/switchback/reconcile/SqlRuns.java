@@ -1,0 +1,187 @@
+package dev.switchback.reconcile;
+
+import dev.switchback.Refusal;
+import dev.switchback.json.Json;
+import dev.switchback.payment.sync.SqlJournalLog;
+import dev.switchback.sql.Database;
+import java.time.LocalDate;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.mapper.RowMapper;
+import org.jdbi.v3.core.statement.PreparedBatch;
+
+/** Reconciliation's tables. Differences are written in batches, so the journal gets its turns. */
+public final class SqlRuns implements Runs {
+  private static final int ROWS_PER_FETCH = 5000;
+  private static final String FINISHED =
+      "SELECT id, document FROM reconciliations WHERE status IS NOT NULL";
+  private static final String DIFFERENCES =
+      "SELECT document FROM reconciliation_differences WHERE run = ? ORDER BY order_no, kind";
+  private static final RowMapper<Stored> STORED =
+      (row, context) -> new Stored(row.getLong(1), Json.read(row.getString(2), Run.class));
+
+  private final Database database;
+
+  public SqlRuns(Database database) {
+    this.database = database;
+  }
+
+  @Override
+  public long begin(String channel, LocalDate day) {
+    return database.transact(
+        handle ->
+            handle
+                .select(
+                    "INSERT INTO reconciliations (channel, day) VALUES (?, ?) RETURNING id",
+                    channel,
+                    day.toString())
+                .mapTo(long.class)
+                .one());
+  }
+
+  @Override
+  public void add(long id, List<Difference> differences, List<Carried> carried) {
+    database.write(
+        handle -> {
+          requireStillWanted(handle, id);
+          try (PreparedBatch found =
+                  handle.prepareBatch(
+                      "INSERT INTO reconciliation_differences VALUES (?, ?, ?, ?)");
+              PreparedBatch kept =
+                  handle.prepareBatch("INSERT INTO reconciliation_carried VALUES (?, ?, ?, ?)")) {
+            differences.forEach(
+                one -> found.add(id, one.order(), one.kind().name(), Json.write(one)));
+            carried.forEach(one -> kept.add(id, one.order(), one.payments(), one.refunded()));
+            found.execute();
+            kept.execute();
+          }
+        });
+  }
+
+  @Override
+  public void finish(long id, Run run) {
+    database.write(
+        handle -> {
+          SqlJournalLog.takeTurn(handle);
+          Optional<Stored> earlier = find(handle, run.channel(), run.date());
+          if (!run.complete() && earlier.filter(one -> one.run().complete()).isPresent()) {
+            // It stays unseen, but its maker can still read its differences.
+            return;
+          }
+          requireStillWanted(handle, id);
+          // Unfinished runs that began earlier have crashed, or are about to be outdated.
+          handle.execute(
+              "DELETE FROM reconciliations WHERE channel = ? AND day = ? AND (status IS NOT NULL OR id < ?)",
+              run.channel(),
+              run.date().toString(),
+              run.complete() ? id : 0);
+          store(handle, id, run);
+        });
+  }
+
+  private static void requireStillWanted(Handle handle, long id) {
+    if (handle
+        .select("SELECT id FROM reconciliations WHERE id = ?", id)
+        .mapTo(long.class)
+        .findOne()
+        .isEmpty()) {
+      throw new Refusal("a later run of this day has replaced this one");
+    }
+  }
+
+  private static void store(Handle handle, long id, Run run) {
+    handle.execute(
+        "UPDATE reconciliations SET status = ?, open_differences = ?, document = ? WHERE id = ?",
+        run.status().name(),
+        run.openDifferences(),
+        Json.write(run),
+        id);
+  }
+
+  public Stored accept(Stored stored, Run.Acceptance acceptance) {
+    Run accepted = stored.run().withAcceptance(acceptance);
+    database.write(
+        handle -> {
+          requireStillWanted(handle, stored.id());
+          store(handle, stored.id(), accepted);
+        });
+    return new Stored(stored.id(), accepted);
+  }
+
+  @Override
+  public Optional<Stored> find(String channel, LocalDate day) {
+    return database.read(handle -> find(handle, channel, day));
+  }
+
+  private static Optional<Stored> find(Handle handle, String channel, LocalDate day) {
+    return handle
+        .select(FINISHED + " AND channel = ? AND day = ?", channel, day.toString())
+        .map(STORED)
+        .findOne();
+  }
+
+  @Override
+  public Map<LocalDate, Run> since(String channel, LocalDate day) {
+    return runs(FINISHED + " AND channel = ? AND day >= ?", channel, day.toString()).stream()
+        .collect(Collectors.toMap(Run::date, run -> run));
+  }
+
+  /** Those with open differences first, then the newest. */
+  public List<Run> list(int limit) {
+    return runs(FINISHED + " ORDER BY open_differences = 0, day DESC, channel LIMIT ?", limit);
+  }
+
+  public long openDifferences(String channel) {
+    String sql = "SELECT coalesce(sum(open_differences), 0) FROM reconciliations WHERE channel = ?";
+    return database.read(handle -> handle.select(sql, channel).mapTo(long.class).one());
+  }
+
+  private List<Run> runs(String sql, Object... values) {
+    return database.read(handle -> handle.select(sql, values).map(STORED).map(Stored::run).list());
+  }
+
+  /** In the order of their order numbers. */
+  public void forEachDifference(long id, long limit, Consumer<Difference> action) {
+    scanDifferences(DIFFERENCES + " LIMIT ?", action, id, limit);
+  }
+
+  /** Any LIMIT, however large, has SQLite sort a million rows four times as slowly. */
+  public void forEachDifference(long id, Consumer<Difference> action) {
+    scanDifferences(DIFFERENCES, action, id);
+  }
+
+  private void scanDifferences(String sql, Consumer<Difference> action, Object... values) {
+    database.scan(
+        handle ->
+            handle
+                .select(sql, values)
+                .setFetchSize(ROWS_PER_FETCH)
+                .map((row, context) -> Json.read(row.getString(1), Difference.class))
+                .forEach(action));
+  }
+
+  @Override
+  public Map<String, Carried> carriedInto(
+      String channel, LocalDate day, Collection<String> orders) {
+    String sql =
+        """
+        SELECT order_no, sum(payments), sum(refunded) FROM reconciliation_carried
+        WHERE order_no IN %s
+          AND run + 0 IN (SELECT id FROM reconciliations WHERE channel = ? AND day < ? AND status IS NOT NULL)
+        GROUP BY order_no
+        """
+            .formatted(database.elementsOf("?"));
+    return database.read(
+        handle ->
+            handle
+                .select(sql, Json.write(orders), channel, day.toString())
+                .map(
+                    (row, context) -> new Carried(row.getString(1), row.getLong(2), row.getLong(3)))
+                .collect(Collectors.toMap(Carried::order, carried -> carried)));
+  }
+}

@@ -1,0 +1,43 @@
+package dev.switchback.routing;
+
+import dev.switchback.json.Json;
+import dev.switchback.redis.Redis;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What has happened to the channels. */
+public final class RedisHistory {
+  /** The scripts keep about this many events. */
+  private static final int MOST_EVENTS = 1000;
+
+  /** How often traffic has moved between two channels. */
+  public record Switches(String from, String to, long count) {}
+
+  private final Redis redis;
+
+  public RedisHistory(Redis redis) {
+    this.redis = redis;
+  }
+
+  /** The latest events of one channel or of all, newest first. */
+  public List<RoutingEvent> latest(int limit, @Nullable String channel) {
+    return redis
+        .client()
+        .xrevrange(redis.key("routing:events"), "+", "-", channel == null ? limit : MOST_EVENTS)
+        .stream()
+        .map(entry -> Json.read(entry.getFields().getOrDefault("event", ""), RoutingEvent.class))
+        .filter(event -> channel == null || event.channel().equals(channel))
+        .limit(limit)
+        .toList();
+  }
+
+  public List<Switches> switches() {
+    return redis.client().hgetAll(redis.key("routing:switches")).entrySet().stream()
+        .map(
+            entry -> {
+              String[] pair = entry.getKey().split(" ", 2);
+              return new Switches(pair[0], pair[1], Long.parseLong(entry.getValue()));
+            })
+        .toList();
+  }
+}

@@ -1,0 +1,140 @@
+package dev.switchback.routing;
+
+import dev.switchback.daemon.Config;
+import dev.switchback.http.Routes;
+import dev.switchback.part.DaemonContext;
+import dev.switchback.part.DaemonPart;
+import dev.switchback.part.Leadership;
+import dev.switchback.part.Loop;
+import dev.switchback.redis.Redis;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import redis.clients.jedis.exceptions.JedisException;
+
+/** Follows the routing state, competes for the lease, and reports both. */
+public final class RoutingPart implements DaemonPart {
+  private static final Logger LOG = LoggerFactory.getLogger(RoutingPart.class);
+  private static final Duration ROUND = Duration.ofMillis(500);
+
+  private final Redis redis;
+  private final RedisRouting store;
+  private final RedisRoutingCopy copy;
+  private final RedisLease lease;
+  private final RoutingRoutes routes;
+  private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
+  private volatile RoutingMetrics.@Nullable Reading reading;
+  private volatile @Nullable String outage = "Redis has not answered yet";
+  private OptionalLong announcedTerm = OptionalLong.empty();
+  private @Nullable Loop loop;
+
+  public RoutingPart(DaemonContext context) {
+    redis = context.redis();
+    store = new RedisRouting(redis, context.config());
+    copy =
+        new RedisRoutingCopy(
+            redis, context.id(), context.config().dataDir().resolve("routing.json"));
+    lease = new RedisLease(redis, context.id());
+    routes = new RoutingRoutes(redis, store, context.config());
+    context.metrics().register(new RoutingMetrics(() -> reading, () -> outage == null, lease));
+  }
+
+  public Leadership leadership() {
+    return lease;
+  }
+
+  public RoutingStore store() {
+    return store;
+  }
+
+  /** The listener hears of each new version and term. It must return at once. */
+  public void onChange(Runnable listener) {
+    listeners.add(listener);
+  }
+
+  /** As last read, which is under a second ago while Redis answers. Takes no I/O. */
+  public Optional<Status> status() {
+    return Optional.ofNullable(reading).map(RoutingMetrics.Reading::status);
+  }
+
+  /** The gateways' counts by channel, as last read. Takes no I/O. */
+  public Map<String, Traffic> traffic() {
+    RoutingMetrics.Reading last = reading;
+    return last == null ? Map.of() : last.reports().traffic();
+  }
+
+  @Override
+  public void addRoutes(Routes all) {
+    routes.addTo(all);
+  }
+
+  @Override
+  public void start() {
+    loop = Loop.start("routing", Duration.ZERO, this::round);
+  }
+
+  private void round() {
+    try {
+      boolean changed = copy.sync();
+      lease.renew(copy.epoch());
+      reading =
+          new RoutingMetrics.Reading(
+              store.status(),
+              new RedisHistory(redis).switches(),
+              RedisGatewayReports.fetch(redis),
+              System.nanoTime());
+      outage = null;
+      if (announceTerm() || changed) {
+        listeners.forEach(Runnable::run);
+      }
+      if (!changed) {
+        copy.awaitChange(ROUND);
+      }
+    } catch (JedisException e) {
+      outage = "Redis is unavailable: " + e.getMessage();
+      throw e;
+    }
+  }
+
+  private boolean announceTerm() {
+    OptionalLong term = lease.term();
+    if (term.equals(announcedTerm)) {
+      return false;
+    }
+    announcedTerm = term;
+    term.ifPresentOrElse(
+        number -> LOG.info("this daemon leads, in term {}", number),
+        () -> LOG.info("this daemon no longer leads"));
+    return true;
+  }
+
+  @Override
+  public void reconfigure(Config config) {
+    store.reconfigure(config);
+    routes.reconfigure(config);
+  }
+
+  @Override
+  public Optional<String> whyUnready() {
+    return Optional.ofNullable(outage);
+  }
+
+  @Override
+  public void close() {
+    if (loop == null) {
+      return;
+    }
+    loop.close();
+    try {
+      lease.resign();
+    } catch (JedisException e) {
+      LOG.debug("the lease is left to run out", e);
+    }
+  }
+}

@@ -1,0 +1,7 @@
+package dev.switchback.routing.config;
+
+/** Whether the gateway acts on its decisions, or only records them. */
+public enum Mode {
+  ENFORCE,
+  OBSERVE
+}

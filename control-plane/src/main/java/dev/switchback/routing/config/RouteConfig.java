@@ -1,0 +1,147 @@
+package dev.switchback.routing.config;
+
+import dev.switchback.config.GatewayJson;
+import dev.switchback.config.Section;
+import dev.switchback.config.Values;
+import java.math.BigDecimal;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which requests get which action and channels.
+ *
+ * @param channels empty for all of them
+ * @param mode null for the gateway's, like {@code timeout}
+ */
+public record RouteConfig(
+    @Nullable String name,
+    @Nullable String path,
+    List<String> methods,
+    Conditions conditions,
+    @Nullable AmountRange amount,
+    Action action,
+    List<String> channels,
+    Preference prefer,
+    @Nullable Mode mode,
+    @Nullable Duration timeout) {
+
+  public enum Action {
+    ROUTE,
+    PAY,
+    FOLLOW,
+    PASS
+  }
+
+  public enum Preference {
+    WEIGHT,
+    CHEAPEST
+  }
+
+  /** Both ends are included, and are in the unit of the field itself. */
+  public record AmountRange(
+      @Nullable String field, @Nullable BigDecimal min, @Nullable BigDecimal max) {
+    static AmountRange read(Section amount) {
+      BigDecimal min = amount.optional("min", AmountRange::number).orElse(null);
+      BigDecimal max = amount.optional("max", AmountRange::number).orElse(null);
+      String field = amount.optional("field", Values::text).orElse(null);
+      if (min == null && max == null) {
+        throw amount.error("needs `min`, `max` or both");
+      }
+      if (min != null && max != null && min.compareTo(max) > 0) {
+        throw amount.error("max", "is below `min`");
+      }
+      return new AmountRange(field, min, max);
+    }
+
+    private static BigDecimal number(String text) {
+      if (!text.matches("\\d{1,30}(\\.\\d{1,30})?")) {
+        throw Values.expected("an amount such as 5000 or 49.99", text);
+      }
+      return new BigDecimal(text);
+    }
+
+    Map<String, Object> forGateway() {
+      return new GatewayJson()
+          .with("field", field)
+          .with("min", min == null ? null : min.toPlainString())
+          .with("max", max == null ? null : max.toPlainString())
+          .toMap();
+    }
+  }
+
+  public static RouteConfig read(Section route, Set<String> channelNames) {
+    Section match = route.section("match");
+    Action action = route.get("action", Values.choice(Action.class), Action.ROUTE);
+    List<String> channels = route.list("channels", text -> channel(text, channelNames));
+    if (channels.isEmpty() && route.has("channels")) {
+      throw route.error("channels", "needs at least one channel; leave it out for all");
+    }
+    for (String key : List.of("channels", "prefer")) {
+      if (route.has(key) && (action == Action.FOLLOW || action == Action.PASS)) {
+        throw route.error(key, "only the actions `route` and `pay` choose a channel");
+      }
+    }
+    return new RouteConfig(
+        route.optional("name", RouteConfig::name).orElse(null),
+        match.optional("path", RouteConfig::path).orElse(null),
+        match.list("method", RouteConfig::method),
+        Conditions.read(match),
+        match.optionalSection("amount").map(AmountRange::read).orElse(null),
+        action,
+        channels.stream().distinct().toList(),
+        route.get("prefer", Values.choice(Preference.class), Preference.WEIGHT),
+        route.optional("mode", Values.choice(Mode.class)).orElse(null),
+        route.optional("timeout", GatewayConfig::timeout).orElse(null));
+  }
+
+  private static String channel(String text, Set<String> known) {
+    if (!known.contains(text)) {
+      throw new IllegalArgumentException(
+          "unknown channel '" + text + "'; the channels are " + String.join(", ", known));
+    }
+    return text;
+  }
+
+  private static String name(String text) {
+    if (!text.matches("[\\p{L}\\p{N}_.-]{1,64}")) {
+      throw Values.expected("1 to 64 letters, digits and _ . -", text);
+    }
+    return text;
+  }
+
+  /** Decoded, because nginx decodes the path that it is compared with. */
+  private static String path(String text) {
+    if (!text.matches("/[^?*\\p{Cc}]*") || text.contains("//")) {
+      throw Values.expected("a path prefix such as /payments, with no query or wildcard", text);
+    }
+    return URLDecoder.decode(text.replace("+", "%2B"), StandardCharsets.UTF_8);
+  }
+
+  private static String method(String text) {
+    if (!text.matches("[A-Za-z_-]+")) {
+      throw Values.expected("a method such as POST, or a list of them", text);
+    }
+    return text.toUpperCase(Locale.ROOT);
+  }
+
+  public Map<String, Object> forGateway() {
+    return new GatewayJson()
+        .with("name", name)
+        .with("path", path)
+        .with("methods", methods)
+        .with("conditions", conditions.forGateway())
+        .with("amount", amount == null ? null : amount.forGateway())
+        .with("action", action)
+        .with("channels", channels)
+        .with("prefer", prefer)
+        .with("mode", mode)
+        .with("timeout_ms", timeout == null ? null : timeout.toMillis())
+        .toMap();
+  }
+}

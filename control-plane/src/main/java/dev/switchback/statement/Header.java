@@ -1,0 +1,84 @@
+package dev.switchback.statement;
+
+import java.text.Normalizer;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds columns by name, whatever their order, case, spacing or width of punctuation. */
+public final class Header {
+  /** A column that may be absent, and then reads as empty. */
+  public record Column(String name, int index) {
+    public boolean exists() {
+      return index >= 0;
+    }
+
+    public String in(List<String> cells) {
+      if (index >= cells.size()) {
+        throw new Unreadable("the row ends before the column " + name + "; it may be cut off");
+      }
+      return exists() ? Cells.clean(cells.get(index)) : "";
+    }
+  }
+
+  private final List<String> names;
+
+  public Header(List<String> cells) {
+    names = cells.stream().map(Header::normal).toList();
+  }
+
+  static String normal(String name) {
+    return Normalizer.normalize(Cells.clean(name), Normalizer.Form.NFKC)
+        .toLowerCase(Locale.ROOT)
+        .replaceAll("[\\s_-]", "");
+  }
+
+  /** With the empty cells that a spreadsheet pads it with. */
+  int size() {
+    return names.size();
+  }
+
+  int width() {
+    int width = names.size();
+    while (width > 0 && names.get(width - 1).isEmpty()) {
+      width--;
+    }
+    return width;
+  }
+
+  public boolean has(String name) {
+    return names.contains(normal(name));
+  }
+
+  boolean isRepeatedBy(List<String> cells) {
+    return names.equals(new Header(cells).names);
+  }
+
+  /** The first of these that is there. */
+  public Column optional(@Nullable String... alternatives) {
+    for (String name : alternatives) {
+      if (name != null && has(name)) {
+        int index = names.indexOf(normal(name));
+        if (index != names.lastIndexOf(normal(name))) {
+          throw new Unreadable("two columns are named " + name);
+        }
+        return new Column(name, index);
+      }
+    }
+    return new Column(String.valueOf(alternatives[0]), -1);
+  }
+
+  public Column required(String... alternatives) {
+    Column column = optional(alternatives);
+    if (!column.exists()) {
+      throw new Unreadable("the header has no column " + String.join(" or ", alternatives));
+    }
+    return column;
+  }
+
+  List<Integer> indexesOf(Predicate<String> name) {
+    return IntStream.range(0, names.size()).filter(i -> name.test(names.get(i))).boxed().toList();
+  }
+}

@@ -1,0 +1,35 @@
+package dev.switchback.statement;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One format's reading of the lines below its header. It sees them in order, once. */
+public interface Layout {
+  /** Null for a line that is no payment or refund: a note, a fee, a part of the summary. */
+  @Nullable Row read(List<String> cells);
+
+  /** Refuses a file whose own summary is missing, or is not what its rows add up to. */
+  void checkSummary(Totals totals);
+
+  /** False for a statement that lists only refunds. */
+  default boolean listsPayments() {
+    return true;
+  }
+
+  static void requireCurrency(String found, String expected) {
+    if (!found.isEmpty() && !found.equalsIgnoreCase(expected)) {
+      throw new Unreadable(
+          "the row is in " + Unreadable.quoted(found) + ", but statement.currency is " + expected);
+    }
+  }
+
+  static Unreadable noSummary(String mark) {
+    return new Unreadable("the file ends without its summary (" + mark + "); it is cut off");
+  }
+
+  static Unreadable disagreement(String what, Object stated, Object counted) {
+    return new Unreadable(
+        "the summary gives %s as %s, but the rows add up to %s; the file is cut off or edited"
+            .formatted(what, stated, counted));
+  }
+}

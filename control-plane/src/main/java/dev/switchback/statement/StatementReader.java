@@ -1,0 +1,157 @@
+package dev.switchback.statement;
+
+import dev.switchback.Refusal;
+import dev.switchback.files.FileProblems;
+import dev.switchback.provider.alipay.AlipayLayout;
+import dev.switchback.provider.wechat.WechatLayout;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Currency;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.DoubleConsumer;
+import java.util.zip.ZipException;
+import org.jspecify.annotations.Nullable;
+
+/** Streams a statement's rows. Whatever cannot be read with certainty is refused by its line. */
+public final class StatementReader {
+  public static final long MAX_LINES = 20_000_000;
+  private static final int MAX_TITLE_LINES = 100;
+
+  /** Whether it lists payments tells if a payment's absence from it means anything. */
+  public record Summary(Totals totals, boolean listsPayments) {}
+
+  private record Table(Header header, Cells cells) {}
+
+  private final StatementConfig config;
+  private final Lines lines;
+  private long line;
+
+  private StatementReader(StatementConfig config, Lines lines) {
+    this.config = config;
+    this.lines = lines;
+  }
+
+  /**
+   * The rows count only if this returns: the summary, which shows a cut-off file, comes last.
+   *
+   * @param name what a refusal calls the file
+   * @param progress is told the share of the file that has been read
+   */
+  public static Summary read(
+      Path path, String name, StatementConfig config, Consumer<Row> rows, DoubleConsumer progress) {
+    try (StatementFile file = StatementFile.open(path, config.maxSize())) {
+      if (file.size() == 0) {
+        throw new Unreadable("it is empty");
+      }
+      StatementReader reader =
+          new StatementReader(config, new Lines(file, config.notation().charset(), progress));
+      try {
+        return reader.readRows(rows);
+      } catch (Unreadable e) {
+        throw new Refusal(name + ", line " + reader.line + ": " + e.getMessage(), e);
+      } catch (ArithmeticException e) {
+        throw new Refusal(name + ", line " + reader.line + ": the total is too large", e);
+      }
+    } catch (Unreadable e) {
+      throw new Refusal(name + ": " + e.getMessage(), e);
+    } catch (ZipException | EOFException e) {
+      throw new Refusal(name + ": the archive is damaged or cut off: " + e.getMessage(), e);
+    } catch (IOException e) {
+      throw new Refusal(name + " " + FileProblems.describe(e), e);
+    }
+  }
+
+  private Summary readRows(Consumer<Row> rows) throws IOException {
+    Table table = findHeader();
+    Layout layout = layoutOf(table);
+    int width = table.header.width();
+    Totals totals = Totals.NONE;
+    long lastFilledLine = line;
+    for (String text = nextLine(); text != null; text = nextLine()) {
+      List<String> cells = text.isEmpty() ? List.of() : table.cells.row(text, width, lines);
+      if (Cells.areBlank(cells)) {
+        continue;
+      }
+      lastFilledLine = line;
+      try {
+        Row row = layout.read(cells);
+        if (row != null) {
+          totals = totals.plus(row);
+          rows.accept(row);
+        }
+      } catch (Unreadable e) {
+        if (!table.header.isRepeatedBy(cells)) {
+          throw Lines.isGarbled(text) ? wrongCharset() : e;
+        }
+      }
+    }
+    line = lastFilledLine;
+    layout.checkSummary(totals);
+    return new Summary(totals, layout.listsPayments());
+  }
+
+  private @Nullable String nextLine() throws IOException {
+    line = lines.number() + 1;
+    if (line > MAX_LINES) {
+      throw new Unreadable("the file is over the limit of " + MAX_LINES + " lines");
+    }
+    return lines.next();
+  }
+
+  /** The first line that names the order column, which also shows the separator. */
+  private Table findHeader() throws IOException {
+    Character configured = config.notation().separator();
+    List<Cells> candidates =
+        (configured == null ? List.of(',', ';', '\t', '|') : List.of(configured))
+            .stream().map(Cells::new).toList();
+    long firstGarbled = 0;
+    for (String text = nextLine(); text != null && line <= MAX_TITLE_LINES; text = nextLine()) {
+      for (Cells cells : candidates) {
+        Header header = new Header(cells.of(text));
+        if (header.width() > 1 && header.has(orderColumn())) {
+          return new Table(header, cells);
+        }
+      }
+      if (firstGarbled == 0 && (Lines.isGarbled(text) || text.indexOf('\0') >= 0)) {
+        firstGarbled = line;
+      }
+    }
+    line = Math.max(firstGarbled, 1);
+    throw firstGarbled > 0
+        ? wrongCharset()
+        : new Unreadable(
+            "no header with the column %s follows; check statement.format, and that the charset is %s"
+                .formatted(orderColumn(), lines.charsetName()));
+  }
+
+  private Unreadable wrongCharset() {
+    return new Unreadable(
+        "this is not %s text; name the file's encoding with --charset or statement.charset"
+            .formatted(lines.charsetName()));
+  }
+
+  private String orderColumn() {
+    return switch (config.format()) {
+      case WECHAT -> WechatLayout.ORDER;
+      case ALIPAY -> AlipayLayout.ORDER;
+      case CSV -> Objects.requireNonNull(config.mapping()).order();
+    };
+  }
+
+  private Layout layoutOf(Table table) {
+    Amounts amounts = new Amounts(config.notation(), table.cells.separator());
+    Times times = new Times(config.timeZone(), config.notation().dateOrder());
+    Currency currency = config.notation().currency();
+    String code = currency == null ? "" : currency.getCurrencyCode();
+    return switch (config.format()) {
+      case WECHAT -> new WechatLayout(table.header, amounts, times, code);
+      case ALIPAY -> new AlipayLayout(table.header, amounts, times);
+      case CSV ->
+          new CsvLayout(
+              table.header, Objects.requireNonNull(config.mapping()), amounts, times, code);
+    };
+  }
+}

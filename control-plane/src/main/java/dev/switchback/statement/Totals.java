@@ -1,0 +1,16 @@
+package dev.switchback.statement;
+
+/** What a statement's rows add up to, in minor units. */
+public record Totals(long payments, long refunds, long paidTotal, long refundedTotal) {
+  public static final Totals NONE = new Totals(0, 0, 0, 0);
+
+  Totals plus(Row row) {
+    return row.refund()
+        ? new Totals(payments, refunds + 1, paidTotal, Math.addExact(refundedTotal, row.amount()))
+        : new Totals(payments + 1, refunds, Math.addExact(paidTotal, row.amount()), refundedTotal);
+  }
+
+  public long rows() {
+    return payments + refunds;
+  }
+}

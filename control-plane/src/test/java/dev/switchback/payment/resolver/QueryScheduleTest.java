@@ -1,0 +1,55 @@
+package dev.switchback.payment.resolver;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.switchback.payment.Payment;
+import dev.switchback.payment.ResolverConfig;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class QueryScheduleTest {
+  private static final Instant BEGUN = Instant.EPOCH;
+  private static final QuerySchedule SCHEDULE =
+      new QuerySchedule(
+          new ResolverConfig(
+              null,
+              null,
+              Map.of(),
+              null,
+              List.of(Duration.ofSeconds(5), Duration.ofSeconds(15), Duration.ofSeconds(40)),
+              Duration.ofMinutes(10),
+              50,
+              Duration.ofSeconds(10),
+              Duration.ofSeconds(60),
+              Duration.ofHours(2)));
+
+  @ParameterizedTest
+  @CsvSource({"1, 15", "2, 40", "3, 60", "4, 90", "9, 600", "100000, 600"})
+  void waitsFollowTheListAndThenGrowUpToTheLimit(int queries, long seconds) {
+    Instant now = BEGUN.plus(Duration.ofDays(1));
+
+    assertThat(SCHEDULE.next(payment("UNKNOWN"), queries, now)).isEqualTo(now.plusSeconds(seconds));
+  }
+
+  @Test
+  void noWaitRunsPastTheGraceOrTheExpiry() {
+    assertThat(SCHEDULE.next(payment("UNKNOWN"), 9, BEGUN.plusSeconds(65)))
+        .isBetween(BEGUN.plusSeconds(70), BEGUN.plusSeconds(71));
+    assertThat(SCHEDULE.next(payment("PENDING"), 9, BEGUN.plusSeconds(7000)))
+        .isEqualTo(BEGUN.plusSeconds(7200));
+  }
+
+  private static Payment payment(String state) {
+    return Payment.parse(
+        """
+        {"attempt":"a","rev":2,"channel":"wechat","state":"%s",
+         "created_ms":0,"updated_ms":0,"deadline_ms":10000}
+        """
+            .formatted(state));
+  }
+}
