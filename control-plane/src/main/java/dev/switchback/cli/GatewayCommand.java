@@ -31,7 +31,7 @@ final class GatewayCommand extends ConfiguredCommand {
       Foreground.run(foreground -> Supervisor.startGateway(foreground, source()));
     } else {
       Path folder = renderInto.toAbsolutePath().normalize();
-      GatewayFiles.render(config(), folder);
+      GatewayFiles.render(config().forGateway(), folder);
       out()
           .print(
               """

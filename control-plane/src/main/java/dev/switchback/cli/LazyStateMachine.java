@@ -29,7 +29,7 @@ final class LazyStateMachine implements AutoCloseable {
       redis = Redis.connect(config);
     }
     LivePayments live = new RedisPayments(redis);
-    return new Observations(live, journal, new Commits(live, journal, () -> {})).apply(observation);
+    return new Observations(live, journal, new Commits(live, journal)).apply(observation);
   }
 
   @Override

@@ -30,7 +30,8 @@ abstract class OverrideCommand extends ConfiguredCommand {
   public Integer call() {
     Intervention intervention = asked();
     try (Redis redis = Redis.connect(config().redis())) {
-      RedisOverrides overrides = new RedisOverrides(redis, new RedisRouting(redis, config()));
+      RedisOverrides overrides =
+          new RedisOverrides(redis, new RedisRouting(redis, config().channels().values()));
       if (dryRun) {
         reportPreview(overrides.preview(intervention));
       } else {

@@ -4,8 +4,8 @@ import dev.switchback.Refusal;
 import dev.switchback.health.probe.ProbeResult;
 import dev.switchback.health.probe.ProbeRun;
 import dev.switchback.health.probe.ProbeStatus;
+import dev.switchback.health.probe.ProbesConfig;
 import dev.switchback.json.Json;
-import dev.switchback.routing.config.ChannelConfig;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -55,8 +55,8 @@ final class ProbeCommand extends ConfiguredCommand {
 
   @Override
   public Integer call() {
-    ChannelConfig channel = Objects.requireNonNull(config().channels().get(knownChannel(name)));
-    List<Line> lines = ProbeRun.of(config(), channel, !noTrade).stream().map(Line::of).toList();
+    ProbesConfig probes = Objects.requireNonNull(config().probes().get(knownChannel(name)));
+    List<Line> lines = config().probeRun().of(probes, !noTrade).stream().map(Line::of).toList();
     if (lines.isEmpty()) {
       throw new Refusal(name + " has no probes to run; see channels." + name + ".probes");
     }

@@ -1,7 +1,5 @@
 package dev.switchback.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.switchback.Refusal;
 import dev.switchback.config.ProviderConfig;
 import dev.switchback.provider.Providers;
@@ -12,7 +10,6 @@ import dev.switchback.reconcile.SqlBookings;
 import dev.switchback.reconcile.SqlRuns;
 import dev.switchback.reconcile.StatementDay;
 import dev.switchback.reconcile.StatementSource;
-import dev.switchback.routing.config.ChannelConfig;
 import dev.switchback.sql.Database;
 import dev.switchback.statement.StatementConfig;
 import java.nio.charset.Charset;
@@ -117,16 +114,12 @@ final class ReconcileCommand extends ConfiguredCommand {
     if (reason != null && reason.isBlank()) {
       throw usageError("--accept needs a reason");
     }
-    StatementConfig statement = settings().statement();
+    StatementConfig statement = config().statements().get(knownChannel(channel));
     if (statement == null) {
       throw usageError("set channels.%s.statement.format in %s".formatted(channel, configFile()));
     }
     return new StatementDay(
         channel, date, charset == null ? statement : statement.withCharset(charset));
-  }
-
-  private ChannelConfig settings() {
-    return requireNonNull(config().channels().get(knownChannel(channel)));
   }
 
   private Runs.Stored lastRun(SqlRuns runs) {
@@ -156,7 +149,7 @@ final class ReconcileCommand extends ConfiguredCommand {
   }
 
   private StatementSource dailySource(StatementDay day) {
-    ProviderConfig account = settings().provider();
+    ProviderConfig account = config().providers().get(channel);
     return StatementSource.daily(
             day.config(), account == null ? null : Providers.connect(account, Clock.systemUTC()))
         .orElseThrow(

@@ -36,7 +36,7 @@ final class StatusCommand extends ConfiguredCommand {
   @Override
   public Integer call() throws InterruptedException {
     try (Redis redis = Redis.connect(config().redis())) {
-      RedisRouting routing = new RedisRouting(redis, config());
+      RedisRouting routing = new RedisRouting(redis, config().channels().values());
       if (watch) {
         watch(redis, routing);
       } else {

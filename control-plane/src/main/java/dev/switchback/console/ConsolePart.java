@@ -4,13 +4,13 @@ import dev.switchback.http.Routes;
 import dev.switchback.part.DaemonPart;
 import dev.switchback.part.Loop;
 import dev.switchback.routing.RoutingPart;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
 
 /** Serves the console, and samples the channels for its plots. */
 public final class ConsolePart implements DaemonPart {
   private final RoutingPart routing;
   private final Trends trends = new Trends();
-  private @Nullable Loop loop;
+  private final Loop loop = new Loop("trends", Trends.STEP, this::sample);
 
   public ConsolePart(RoutingPart routing) {
     this.routing = routing;
@@ -22,18 +22,11 @@ public final class ConsolePart implements DaemonPart {
   }
 
   @Override
-  public void start() {
-    loop = Loop.start("trends", Trends.STEP, this::sample);
+  public List<Loop> loops() {
+    return List.of(loop);
   }
 
   private void sample() {
     routing.status().ifPresent(status -> trends.add(status, routing.traffic()));
-  }
-
-  @Override
-  public void close() {
-    if (loop != null) {
-      loop.close();
-    }
   }
 }

@@ -38,9 +38,9 @@ final class CaFiles {
     for (var webhook : config.outbox().webhooks()) {
       all.add(new Setting("outbox.webhooks." + webhook.name() + ".ca_file", webhook.caFile()));
     }
-    for (var channel : config.channels().values()) {
-      String key = "channels." + channel.name() + ".probes";
-      channel.probes().caFiles().forEach(file -> all.add(new Setting(key, file)));
+    for (var channel : config.probes().entrySet()) {
+      String key = "channels." + channel.getKey() + ".probes";
+      channel.getValue().caFiles().forEach(file -> all.add(new Setting(key, file)));
     }
     return all.stream();
   }

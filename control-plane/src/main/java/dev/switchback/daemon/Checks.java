@@ -4,15 +4,11 @@ import dev.switchback.Refusal;
 import dev.switchback.config.Finding;
 import dev.switchback.health.HealthChecks;
 import dev.switchback.nginx.NginxProgram;
+import dev.switchback.paging.PagingChecks;
 import dev.switchback.payment.PaymentChecks;
 import dev.switchback.provider.ProviderChecks;
 import dev.switchback.redis.Redis;
-import dev.switchback.routing.config.Backend;
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.net.Socket;
-import java.net.UnknownHostException;
-import java.time.Duration;
+import dev.switchback.routing.BackendChecks;
 import java.util.ArrayList;
 import java.util.List;
 import redis.clients.jedis.exceptions.JedisException;
@@ -25,31 +21,23 @@ public final class Checks {
     List<Finding> findings = new ArrayList<>();
     String channels = String.join(", ", config.channels().keySet());
     findings.add(Finding.ok("configuration", config.file() + " is valid; channels: " + channels));
-    findings.add(nginx());
+    findings.add(NginxProgram.check());
     findings.addAll(CaFiles.failures(config));
-    findings.addAll(HealthChecks.offline(config));
-    findings.addAll(ProviderChecks.offline(config));
-    findings.addAll(PaymentChecks.offline(config));
+    findings.addAll(HealthChecks.offline(config.probes()));
+    findings.addAll(ProviderChecks.offline(config.providers()));
+    findings.addAll(
+        PaymentChecks.settling(
+            config.payments(), config.channels().keySet(), config.providers().keySet()));
+    findings.addAll(PaymentChecks.keeping(config.redis(), config.database()));
     if (live) {
       findings.add(redis(config));
-      findings.addAll(backends(config));
-      findings.addAll(HealthChecks.live(config));
-      findings.addAll(ProviderChecks.live(config));
-      findings.addAll(PaymentChecks.live(config));
+      findings.addAll(BackendChecks.live(config.gateway(), config.channels().values()));
+      findings.addAll(HealthChecks.live(config.probeRun(), config.probes()));
+      findings.addAll(PagingChecks.live(config.paging()));
+      findings.addAll(ProviderChecks.live(config.providers()));
+      findings.addAll(PaymentChecks.live(config.redis(), config.database()));
     }
     return findings;
-  }
-
-  /** Having none is only a warning, since a machine that runs the daemon alone needs no nginx. */
-  private static Finding nginx() {
-    return NginxProgram.find()
-        .map(
-            program ->
-                program
-                    .fault()
-                    .map(fault -> Finding.failure("nginx", fault))
-                    .orElse(Finding.ok("nginx", program.path().toString())))
-        .orElse(Finding.warning("nginx", NginxProgram.missing()));
   }
 
   private static Finding redis(Config config) {
@@ -61,34 +49,6 @@ public final class Checks {
           ? Finding.warning(
               "redis", "none is configured, and `switchback up` is not running its own")
           : Finding.failure("redis", String.valueOf(e.getMessage()));
-    }
-  }
-
-  private static List<Finding> backends(Config config) {
-    List<Backend> shared = config.gateway().backends();
-    return config.channels().values().stream()
-        .flatMap(channel -> (channel.backends().isEmpty() ? shared : channel.backends()).stream())
-        .distinct()
-        .map(
-            backend ->
-                backend.isAddress() || config.gateway().resolvers().isEmpty()
-                    ? connect(backend, config.gateway().connectTimeout())
-                    : Finding.warning(
-                        "backend",
-                        backend.url() + " was not tried: only the gateway asks gateway.resolver"))
-        .toList();
-  }
-
-  /** Nothing is sent: any request to a payment service might do something. */
-  private static Finding connect(Backend backend, Duration timeout) {
-    try (Socket socket = new Socket()) {
-      socket.connect(
-          new InetSocketAddress(backend.url().getHost(), backend.port()), (int) timeout.toMillis());
-      return Finding.ok("backend", backend.url() + " takes connections");
-    } catch (UnknownHostException e) {
-      return Finding.failure("backend", backend.url() + ": the name does not resolve");
-    } catch (IOException e) {
-      return Finding.failure("backend", backend.url() + ": " + e.getMessage());
     }
   }
 }

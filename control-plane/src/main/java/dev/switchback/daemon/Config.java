@@ -2,10 +2,14 @@ package dev.switchback.daemon;
 
 import dev.switchback.config.ConfigFile;
 import dev.switchback.config.ConfigSource;
+import dev.switchback.config.ProviderConfig;
 import dev.switchback.config.Section;
 import dev.switchback.health.HealthConfig;
+import dev.switchback.health.probe.ProbeRun;
+import dev.switchback.health.probe.ProbesConfig;
 import dev.switchback.http.AdminConfig;
 import dev.switchback.ledger.LedgerConfig;
+import dev.switchback.nginx.GatewaySetup;
 import dev.switchback.outbox.OutboxConfig;
 import dev.switchback.paging.PagingConfig;
 import dev.switchback.payment.PaymentsConfig;
@@ -15,17 +19,17 @@ import dev.switchback.routing.config.GatewayConfig;
 import dev.switchback.routing.config.OutcomeRule;
 import dev.switchback.routing.config.RouteConfig;
 import dev.switchback.sql.DatabaseConfig;
+import dev.switchback.statement.StatementConfig;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.function.BinaryOperator;
 
-/** All of {@code switchback.yml}, checked. Reading it changes nothing on disk. */
+/**
+ * All of {@code switchback.yml}, checked. Each capability reads its own keys; the maps are by
+ * channel. Reading changes nothing on disk.
+ */
 public record Config(
     Path file,
     Path dataDir,
@@ -34,6 +38,9 @@ public record Config(
     RedisConfig redis,
     DatabaseConfig database,
     Map<String, ChannelConfig> channels,
+    Map<String, ProviderConfig> providers,
+    Map<String, ProbesConfig> probes,
+    Map<String, StatementConfig> statements,
     List<RouteConfig> routes,
     List<OutcomeRule> outcomes,
     HealthConfig health,
@@ -56,46 +63,53 @@ public record Config(
 
   static Config read(Path file, Section root) {
     Path dataDir = root.optionalPath("data_dir").orElse(root.resolve("data"));
-    Map<String, ChannelConfig> channels = channels(root);
+    Map<String, ChannelConfig> channels = ChannelConfig.readAll(root);
+    Map<String, ProviderConfig> providers = new LinkedHashMap<>();
+    Map<String, ProbesConfig> probes = new LinkedHashMap<>();
+    Map<String, StatementConfig> statements = new LinkedHashMap<>();
+    root.named("channels")
+        .forEach(
+            (name, channel) -> {
+              channel
+                  .optionalSection("provider")
+                  .ifPresent(keys -> providers.put(name, ProviderConfig.read(keys)));
+              probes.put(name, ProbesConfig.read(channel.section("probes"), providers.get(name)));
+              channel
+                  .optionalSection("statement")
+                  .ifPresent(keys -> statements.put(name, StatementConfig.read(keys)));
+            });
+    GatewayConfig gateway = GatewayConfig.read(root.section("gateway"));
+    AdminConfig admin = AdminConfig.read(root.section("admin"), dataDir);
     return new Config(
         file,
         dataDir,
-        GatewayConfig.read(root.section("gateway")),
-        AdminConfig.read(root.section("admin"), dataDir),
+        gateway,
+        admin,
         root.optionalSection("redis")
             .map(RedisConfig::read)
             .orElseGet(() -> RedisConfig.privateIn(dataDir)),
         DatabaseConfig.read(root.section("database"), dataDir),
         channels,
+        Collections.unmodifiableMap(providers),
+        Collections.unmodifiableMap(probes),
+        Collections.unmodifiableMap(statements),
         root.sections("routes").stream()
             .map(route -> RouteConfig.read(route, channels.keySet()))
             .toList(),
         root.sections("outcomes").stream().map(OutcomeRule::read).toList(),
-        HealthConfig.read(root.section("health")),
+        HealthConfig.read(root.section("health"), admin.url()),
         PagingConfig.read(root.section("paging")),
         PaymentsConfig.read(root.section("payments")),
         OutboxConfig.read(root.section("outbox")),
         LedgerConfig.read(root.section("ledger")));
   }
 
-  /** The longest that any request with a deadline may take. */
-  public Duration longestTimeout() {
-    return routes.stream()
-        .map(RouteConfig::timeout)
-        .filter(Objects::nonNull)
-        .reduce(gateway.timeout(), BinaryOperator.maxBy(Comparator.naturalOrder()));
+  public GatewaySetup forGateway() {
+    return new GatewaySetup(
+        file, dataDir, gateway, channels, routes, outcomes, admin, redis, payments);
   }
 
-  private static Map<String, ChannelConfig> channels(Section root) {
-    Map<String, ChannelConfig> channels = new LinkedHashMap<>();
-    root.named("channels")
-        .forEach((name, channel) -> channels.put(name, ChannelConfig.read(name, channel)));
-    if (channels.isEmpty()) {
-      throw root.missing("channels");
-    }
-    if (channels.values().stream().allMatch(channel -> channel.weight() == 0)) {
-      throw root.error("channels", "at least one channel needs a weight above 0");
-    }
-    return Collections.unmodifiableMap(channels);
+  public ProbeRun probeRun() {
+    return new ProbeRun(redis, health.callbackUrl());
   }
 }

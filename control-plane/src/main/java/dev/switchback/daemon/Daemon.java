@@ -13,10 +13,13 @@ import dev.switchback.payment.callback.CallbacksPart;
 import dev.switchback.payment.resolver.ResolverPart;
 import dev.switchback.payment.sync.JournalPart;
 import dev.switchback.process.Host;
+import dev.switchback.provider.Providers;
 import dev.switchback.provider.ProvidersPart;
 import dev.switchback.reconcile.ReconcilePart;
 import dev.switchback.redis.Redis;
+import dev.switchback.routing.RedisLease;
 import dev.switchback.routing.RoutingPart;
+import dev.switchback.sql.Database;
 import io.prometheus.client.CollectorRegistry;
 import io.prometheus.client.hotspot.MemoryPoolsExports;
 import io.prometheus.client.hotspot.StandardExports;
@@ -27,42 +30,67 @@ import java.util.List;
 
 /** The daemon's wiring: its parts, and the HTTP server in front of them. */
 public final class Daemon implements AutoCloseable {
-  private final Redis redis;
+  private final DaemonContext context;
+  private final Providers providers;
+  private final RoutingPart routing;
+  private final OutboxPart outbox;
+  private final JournalPart journal;
+  private final PagingPart paging;
+  private final HealthPart health;
+  private final ResolverPart resolver;
+  private final CallbacksPart callbacks;
+  private final ReconcilePart reconcile;
+  private final LedgerPart ledger;
   private final List<DaemonPart> parts;
   private final AdminServer server;
 
   private Daemon(Config config) {
-    redis = Redis.connect(config.redis());
+    Redis redis = Redis.connect(config.redis());
     CollectorRegistry metrics = new CollectorRegistry();
     metrics.register(new StandardExports());
     metrics.register(new MemoryPoolsExports());
     String id = Host.name() + ":" + config.admin().listen().port();
-    parts = wire(new DaemonContext(config, redis, metrics, Clock.systemUTC(), id));
+    RedisLease lease = new RedisLease(redis, id);
+    context =
+        new DaemonContext(
+            redis, new Database(config.database()), lease, metrics, Clock.systemUTC(), id);
+    providers = new Providers(context.clock());
+    providers.configure(config.providers());
+
+    routing = new RoutingPart(context, lease, config.dataDir(), config.channels());
+    outbox = new OutboxPart(context, config.outbox());
+    boolean underSentinel = config.redis().sentinel() != null;
+    journal =
+        new JournalPart(
+            context, outbox.outbox(), underSentinel, config.payments(), config.channels().keySet());
+    paging = new PagingPart(context, routing, journal, config.paging());
+    health = new HealthPart(context, routing, providers, config.health(), config.probes());
+    resolver = new ResolverPart(context, journal.live(), providers, config.payments());
+    callbacks = new CallbacksPart(context, providers, journal.observations());
+    reconcile = new ReconcilePart(context, journal.observations(), providers, config.statements());
+    ledger =
+        new LedgerPart(
+            context, journal.journal(), journal.live(), outbox.outbox(), config.ledger());
+    // In starting order; they stop in reverse.
+    parts =
+        List.of(
+            routing,
+            new ConsolePart(routing),
+            journal,
+            new ProvidersPart(context, providers),
+            paging,
+            health,
+            resolver,
+            callbacks,
+            outbox,
+            reconcile,
+            ledger);
     server =
         new AdminServer(
             config.admin(),
             metrics,
             () -> parts.stream().flatMap(part -> part.whyUnready().stream()).toList(),
             routes -> parts.forEach(part -> part.addRoutes(routes)));
-  }
-
-  /** In starting order; the parts stop in reverse. */
-  private static List<DaemonPart> wire(DaemonContext context) {
-    RoutingPart routing = new RoutingPart(context);
-    JournalPart journal = new JournalPart(context, routing);
-    ProvidersPart providers = new ProvidersPart(context);
-    return List.of(
-        routing,
-        new ConsolePart(routing),
-        journal,
-        providers,
-        new PagingPart(context, routing, journal),
-        new HealthPart(context, routing, providers),
-        new ResolverPart(context, routing, journal, providers),
-        new CallbacksPart(context, providers, journal),
-        new OutboxPart(context, routing, journal),
-        new ReconcilePart(context, routing, journal, providers),
-        new LedgerPart(context, routing, journal));
   }
 
   public static Daemon start(Config config) {
@@ -76,13 +104,24 @@ public final class Daemon implements AutoCloseable {
     return server.endpoints();
   }
 
+  /** Refuses what {@link #reconfigure} could not take up whole. Changes nothing. */
   void check(Config config) {
-    parts.forEach(part -> part.check(config));
+    providers.check(config.providers());
+    CaFiles.requireUsable(config);
   }
 
   public void reconfigure(Config config) {
     server.reconfigure(config.admin());
-    parts.forEach(part -> part.reconfigure(config));
+    routing.reconfigure(config.channels());
+    journal.reconfigure(config.payments(), config.channels().keySet());
+    providers.configure(config.providers());
+    paging.reconfigure(config.paging());
+    health.reconfigure(config.health(), config.probes());
+    resolver.reconfigure(config.payments());
+    callbacks.startCountersAtZero();
+    outbox.reconfigure(config.outbox());
+    reconcile.reconfigure(config.statements());
+    ledger.reconfigure(config.ledger());
   }
 
   @Override
@@ -91,6 +130,7 @@ public final class Daemon implements AutoCloseable {
     List<DaemonPart> lastFirst = new ArrayList<>(parts);
     Collections.reverse(lastFirst);
     lastFirst.forEach(DaemonPart::close);
-    redis.close();
+    context.database().close();
+    context.redis().close();
   }
 }

@@ -25,7 +25,6 @@ import redis.clients.jedis.exceptions.JedisException;
  * nothing that befalls it reaches the gateway.
  */
 public final class Supervisor {
-  public static final String PART = "gateway";
 
   private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
   private static final Duration HEAD_START = Duration.ofSeconds(20);
@@ -33,7 +32,7 @@ public final class Supervisor {
   private static final String DAEMON_JAVA_OPTIONS = "-Xmx512m -XX:+ExitOnOutOfMemoryError";
 
   private final Foreground foreground;
-  private final ReloadEndpoint control;
+  private final ReloadEndpoint reloads;
   private volatile ConfigSource source;
   private volatile Config config;
 
@@ -41,9 +40,9 @@ public final class Supervisor {
     this.foreground = foreground;
     this.source = source;
     this.config = config;
-    Listening.requireFree(config, "gateway.listen", config.gateway().listen());
-    control = ReloadEndpoint.claim(config.dataDir(), PART);
-    foreground.onStop(control::close);
+    Listening.requireFree(config.file(), "gateway.listen", config.gateway().listen());
+    reloads = ReloadEndpoint.claim(config.dataDir(), ReloadEndpoint.GATEWAY);
+    foreground.onStop(reloads::close);
   }
 
   public static void startGateway(Foreground foreground, ConfigSource source) {
@@ -55,7 +54,7 @@ public final class Supervisor {
     if (config.admin().listen().equals(config.gateway().listen())) {
       throw new ConfigException(config.file(), "admin.listen", "is the same as gateway.listen");
     }
-    Listening.requireFree(config, "admin.listen", config.admin().listen());
+    Listening.requireFree(config.file(), "admin.listen", config.admin().listen());
     Supervisor supervisor = new Supervisor(foreground, source, config);
     if (config.redis().isPrivate()) {
       supervisor.startRedis();
@@ -65,7 +64,7 @@ public final class Supervisor {
   }
 
   private void startRedis() {
-    Child redis = PrivateRedis.start(config);
+    Child redis = PrivateRedis.start(config.file(), config.dataDir());
     foreground.onStop(redis::close);
     // Only now does the configuration know the private Redis's address.
     config = Config.of(source);
@@ -116,13 +115,13 @@ public final class Supervisor {
   }
 
   private void startNginx() {
-    Nginx nginx = Nginx.start(config);
+    Nginx nginx = Nginx.start(config.forGateway());
     foreground.onStop(nginx::close);
-    control.onReload(
+    reloads.onReload(
         nextSource -> {
           Config next = Reloads.next(config, nextSource);
           return () -> {
-            nginx.reload(next);
+            nginx.reload(next.forGateway());
             config = next;
             source = nextSource;
             LOG.info("the gateway reloaded {}", nextSource);

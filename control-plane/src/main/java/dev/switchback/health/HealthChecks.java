@@ -2,61 +2,52 @@ package dev.switchback.health;
 
 import dev.switchback.Refusal;
 import dev.switchback.config.Finding;
-import dev.switchback.daemon.Config;
 import dev.switchback.health.probe.ProbeResult;
 import dev.switchback.health.probe.ProbeRun;
-import dev.switchback.health.probe.Probes;
-import dev.switchback.http.BoundedHttp;
-import dev.switchback.paging.Pager;
-import dev.switchback.routing.config.ChannelConfig;
-import java.net.URI;
-import java.util.ArrayList;
+import dev.switchback.health.probe.ProbesConfig;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
-/** The part of {@code switchback check} that is about probes and paging. */
+/** The part of {@code switchback check} that is about probes. */
 public final class HealthChecks {
   private HealthChecks() {}
 
-  public static List<Finding> offline(Config config) {
-    List<Finding> findings = new ArrayList<>();
-    for (ChannelConfig channel : config.channels().values()) {
-      String subject = "probes of " + channel.name();
-      if (Probes.typesOf(channel).isEmpty()) {
-        findings.add(
-            Finding.warning(subject, "none, so only failing payments can take the channel out"));
-      }
-    }
-    return findings;
+  public static List<Finding> offline(Map<String, ProbesConfig> channels) {
+    return channels.entrySet().stream()
+        .filter(channel -> channel.getValue().types().isEmpty())
+        .map(
+            channel ->
+                Finding.warning(
+                    "probes of " + channel.getKey(),
+                    "none, so only failing payments can take the channel out"))
+        .toList();
   }
 
   /** Channels are probed side by side, or many hanging ones would take minutes. */
-  public static List<Finding> live(Config config) {
+  public static List<Finding> live(ProbeRun run, Map<String, ProbesConfig> channels) {
     Executor threadEach = task -> new Thread(task, "check").start();
     List<CompletableFuture<List<Finding>>> running =
-        config.channels().values().stream()
-            .map(channel -> CompletableFuture.supplyAsync(() -> probe(config, channel), threadEach))
+        channels.entrySet().stream()
+            .map(
+                channel ->
+                    CompletableFuture.supplyAsync(
+                        () -> probe(run, channel.getKey(), channel.getValue()), threadEach))
             .toList();
-    List<Finding> findings = new ArrayList<>();
-    running.forEach(channel -> findings.addAll(channel.join()));
-    config.paging().alertmanagers().forEach(url -> findings.add(reach(config, url)));
-    return findings;
+    return running.stream().flatMap(channel -> channel.join().stream()).toList();
   }
 
-  private static List<Finding> probe(Config config, ChannelConfig channel) {
+  private static List<Finding> probe(ProbeRun run, String channel, ProbesConfig probes) {
     try {
-      return ProbeRun.of(config, channel, true).stream()
-          .map(step -> finding(channel, step))
-          .toList();
+      return run.of(probes, true).stream().map(step -> finding(channel, step)).toList();
     } catch (Refusal e) {
-      return List.of(
-          Finding.failure("probes of " + channel.name(), String.valueOf(e.getMessage())));
+      return List.of(Finding.failure("probes of " + channel, String.valueOf(e.getMessage())));
     }
   }
 
-  private static Finding finding(ChannelConfig channel, ProbeRun.Step step) {
-    String subject = step.type().title() + " probe of " + channel.name();
+  private static Finding finding(String channel, ProbeRun.Step step) {
+    String subject = step.type().title() + " probe of " + channel;
     ProbeResult result = step.result();
     if (result == null) {
       return Finding.warning(subject, "skipped, since an earlier probe failed");
@@ -67,15 +58,5 @@ public final class HealthChecks {
       case RATE_LIMITED, INCONCLUSIVE -> Finding.warning(subject, result.describe());
       case DOWN, CREDENTIALS, REJECTED -> Finding.failure(subject, result.describe());
     };
-  }
-
-  private static Finding reach(Config config, URI url) {
-    String subject = "Alertmanager at " + url.getHost();
-    try {
-      new Pager(new BoundedHttp(config.paging().caFile()), url, config.paging().labels()).test();
-      return Finding.ok(subject, "takes alerts");
-    } catch (Refusal e) {
-      return Finding.failure(subject, String.valueOf(e.getMessage()));
-    }
   }
 }

@@ -7,7 +7,6 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** When channels degrade and recover. */
 public record HealthConfig(
@@ -21,12 +20,12 @@ public record HealthConfig(
     Duration ramp,
     Duration relapseWait,
     Duration maxRelapseWait,
-    @Nullable URI callbackUrl) {
+    URI callbackUrl) {
 
   /** How many passes in a row each stage of recovery needs. */
   public record Recovery(int tcp, int http, int trade) {}
 
-  public static HealthConfig read(Section health) {
+  public static HealthConfig read(Section health, URI adminUrl) {
     Duration interval = health.get("probe_interval", Values::duration, Duration.ofSeconds(5));
     Duration window = health.get("window", Values::duration, Duration.ofSeconds(30));
     Duration fast = longer(interval.dividedBy(10), Duration.ofMillis(100));
@@ -53,7 +52,7 @@ public record HealthConfig(
         health.get("ramp", Values::durationOrZero, Duration.ofSeconds(60)),
         wait,
         maxWait,
-        health.optional("callback_url", Values::baseUrl).orElse(null));
+        health.get("callback_url", Values::baseUrl, adminUrl));
   }
 
   private static Duration longer(Duration one, Duration other) {

@@ -3,19 +3,19 @@ package dev.switchback.health;
 import static java.util.Objects.requireNonNull;
 
 import dev.switchback.Background;
-import dev.switchback.daemon.Config;
 import dev.switchback.health.probe.CallbackInbox;
 import dev.switchback.health.probe.Probe;
 import dev.switchback.health.probe.ProbeResult;
 import dev.switchback.health.probe.ProbeType;
 import dev.switchback.health.probe.Probes;
+import dev.switchback.health.probe.ProbesConfig;
 import dev.switchback.health.probe.RedisCallbackInbox;
 import dev.switchback.http.ApiProblem;
 import dev.switchback.http.Routes;
 import dev.switchback.part.DaemonContext;
 import dev.switchback.part.DaemonPart;
 import dev.switchback.part.Loop;
-import dev.switchback.provider.ProvidersPart;
+import dev.switchback.provider.Providers;
 import dev.switchback.routing.RoutingPart;
 import dev.switchback.routing.RoutingState;
 import dev.switchback.routing.Verdict;
@@ -24,12 +24,12 @@ import io.javalin.http.HandlerType;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,7 +42,7 @@ public final class HealthPart implements DaemonPart {
 
   private final DaemonContext context;
   private final RoutingPart routing;
-  private final ProvidersPart providers;
+  private final Providers providers;
   private final ExecutorService probeThreads =
       Executors.newCachedThreadPool(Background.threads("probe"));
   private final RedisCallbackInbox inbox;
@@ -52,10 +52,15 @@ public final class HealthPart implements DaemonPart {
   private final Judge judge;
   private final HealthMetrics metrics;
   private final Map<String, Long> liveFailures = new HashMap<>();
-  private @Nullable Loop probing;
-  private volatile @Nullable Loop judging;
+  private final Loop judging = new Loop("health", LONGEST_ROUND, this::round);
+  private final Loop probing = new Loop("probes", PROBE_TICK, this::tick);
 
-  public HealthPart(DaemonContext context, RoutingPart routing, ProvidersPart providers) {
+  public HealthPart(
+      DaemonContext context,
+      RoutingPart routing,
+      Providers providers,
+      HealthConfig config,
+      Map<String, ProbesConfig> probes) {
     this.context = context;
     this.routing = routing;
     this.providers = providers;
@@ -64,7 +69,8 @@ public final class HealthPart implements DaemonPart {
     monitor = new Monitor(this::startProbe, context.clock(), this::probed);
     judge = new Judge(monitor, voters);
     metrics = new HealthMetrics(monitor::vote).register(context.metrics());
-    reconfigure(context.config());
+    routing.onChange(judging::wake);
+    reconfigure(config, probes);
   }
 
   @Override
@@ -74,25 +80,20 @@ public final class HealthPart implements DaemonPart {
     routes.open(HandlerType.GET, address, this::takeCallback);
   }
 
+  /** Judging stops first: a probe that is cut short must not count as a failure. */
   @Override
-  public void start() {
-    Loop rounds = Loop.start("health", LONGEST_ROUND, this::round);
-    judging = rounds;
-    routing.onChange(rounds::wake);
-    probing = Loop.start("probes", PROBE_TICK, this::tick);
+  public List<Loop> loops() {
+    return List.of(judging, probing);
   }
 
-  @Override
-  public void reconfigure(Config config) {
-    Probes probes =
-        new Probes(
-            config,
-            channel -> requireNonNull(providers.providers().get(channel)),
-            inbox,
-            context.clock());
+  public void reconfigure(HealthConfig config, Map<String, ProbesConfig> channels) {
+    Probes probes = new Probes(config.callbackUrl(), inbox, context.clock());
     Map<String, Map<ProbeType, Probe>> byChannel = new LinkedHashMap<>();
-    config.channels().forEach((name, channel) -> byChannel.put(name, probes.of(channel)));
-    monitor.configure(config.health(), byChannel);
+    channels.forEach(
+        (name, channel) ->
+            byChannel.put(
+                name, probes.of(channel, () -> requireNonNull(providers.byChannel().get(name)))));
+    monitor.configure(config, byChannel);
   }
 
   private void tick() {
@@ -115,15 +116,12 @@ public final class HealthPart implements DaemonPart {
   private void probed(String channel, ProbeType type, ProbeResult result) {
     LOG.debug("{} probe of {}: {}", type.title(), channel, result.describe());
     metrics.record(channel, type, result);
-    Loop rounds = judging;
-    if (rounds != null) {
-      rounds.wake();
-    }
+    judging.wake();
   }
 
   private void round() {
     // The term is taken first, so a table read under an older one can never be built on.
-    OptionalLong term = routing.leadership().term();
+    OptionalLong term = context.leadership().term();
     RoutingState state = routing.store().read();
     state.ejections().keySet().forEach(monitor::hurry);
     judge.follow(state.verdicts());
@@ -160,13 +158,7 @@ public final class HealthPart implements DaemonPart {
 
   @Override
   public void close() {
-    // Judging stops first: a probe that is cut short must not count as a failure.
-    if (judging != null) {
-      judging.close();
-    }
-    if (probing != null) {
-      probing.close();
-    }
+    DaemonPart.super.close();
     probeThreads.shutdownNow();
   }
 }

@@ -1,11 +1,11 @@
 package dev.switchback.http;
 
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.ByteBuffer;
 import java.nio.channels.UnresolvedAddressException;
 import java.nio.file.Path;
@@ -35,8 +35,22 @@ public final class BoundedHttp {
 
   public CompletableFuture<HttpResponse<byte[]>> send(
       HttpRequest request, Duration wholeExchange, int maxBodyBytes) {
-    CompletableFuture<HttpResponse<byte[]>> exchange =
-        client.sendAsync(request, head -> new CappedBody(maxBodyBytes));
+    return send(request, BodyHandlers.ofByteArray(), wholeExchange, maxBodyBytes);
+  }
+
+  /** The answer is read in the charset that it declares, or else as UTF-8. */
+  public CompletableFuture<HttpResponse<String>> sendForText(
+      HttpRequest request, Duration wholeExchange, int maxBodyBytes) {
+    return send(request, BodyHandlers.ofString(), wholeExchange, maxBodyBytes);
+  }
+
+  private <T> CompletableFuture<HttpResponse<T>> send(
+      HttpRequest request,
+      HttpResponse.BodyHandler<T> body,
+      Duration wholeExchange,
+      int maxBodyBytes) {
+    CompletableFuture<HttpResponse<T>> exchange =
+        client.sendAsync(request, head -> new CappedBody<>(body.apply(head), maxBodyBytes));
     return exchange
         .copy()
         .orTimeout(wholeExchange.toMillis(), TimeUnit.MILLISECONDS)
@@ -62,49 +76,47 @@ public final class BoundedHttp {
     return Objects.requireNonNullElse(failure.getMessage(), failure.getClass().getSimpleName());
   }
 
-  private static final class CappedBody implements HttpResponse.BodySubscriber<byte[]> {
+  private static final class CappedBody<T> implements HttpResponse.BodySubscriber<T> {
+    private final HttpResponse.BodySubscriber<T> body;
     private final int maxBytes;
-    private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    private final CompletableFuture<byte[]> body = new CompletableFuture<>();
+    private long bytes;
     private Flow.@Nullable Subscription subscription;
 
-    CappedBody(int maxBytes) {
+    CappedBody(HttpResponse.BodySubscriber<T> body, int maxBytes) {
+      this.body = body;
       this.maxBytes = maxBytes;
     }
 
     @Override
     public void onSubscribe(Flow.Subscription subscription) {
       this.subscription = subscription;
-      subscription.request(Long.MAX_VALUE);
+      body.onSubscribe(subscription);
     }
 
     @Override
     public void onNext(List<ByteBuffer> buffers) {
-      for (ByteBuffer buffer : buffers) {
-        if (bytes.size() + buffer.remaining() > maxBytes) {
-          onError(new IOException("the answer is longer than " + maxBytes + " bytes"));
-          Objects.requireNonNull(subscription).cancel();
-          return;
-        }
-        byte[] chunk = new byte[buffer.remaining()];
-        buffer.get(chunk);
-        bytes.writeBytes(chunk);
+      bytes += buffers.stream().mapToLong(ByteBuffer::remaining).sum();
+      if (bytes <= maxBytes) {
+        body.onNext(buffers);
+      } else {
+        onError(new IOException("the answer is longer than " + maxBytes + " bytes"));
+        Objects.requireNonNull(subscription).cancel();
       }
     }
 
     @Override
     public void onError(Throwable failure) {
-      body.completeExceptionally(failure);
+      body.onError(failure);
     }
 
     @Override
     public void onComplete() {
-      body.complete(bytes.toByteArray());
+      body.onComplete();
     }
 
     @Override
-    public CompletionStage<byte[]> getBody() {
-      return body;
+    public CompletionStage<T> getBody() {
+      return body.getBody();
     }
   }
 }

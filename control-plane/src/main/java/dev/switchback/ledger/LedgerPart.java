@@ -1,15 +1,14 @@
 package dev.switchback.ledger;
 
-import dev.switchback.daemon.Config;
 import dev.switchback.http.Routes;
+import dev.switchback.outbox.SqlOutbox;
 import dev.switchback.part.DaemonContext;
 import dev.switchback.part.DaemonPart;
 import dev.switchback.part.Leadership;
 import dev.switchback.part.Loop;
+import dev.switchback.payment.Journal;
 import dev.switchback.payment.LivePayments;
 import dev.switchback.payment.Target;
-import dev.switchback.payment.sync.JournalPart;
-import dev.switchback.routing.RoutingPart;
 import dev.switchback.sql.Database;
 import io.prometheus.client.Counter;
 import java.time.Clock;
@@ -17,7 +16,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,25 +25,33 @@ public final class LedgerPart implements DaemonPart {
   private static final Duration PAUSE = Duration.ofMillis(500);
   private static final int PAGE = 500;
 
-  private final JournalPart journal;
+  private final Journal journal;
+  private final LivePayments live;
   private final Leadership leadership;
   private final Clock clock;
   private final SqlHolds holds;
   private final LedgerRoutes routes;
   private final Counter holdsEnded;
   private volatile LedgerConfig config;
-  private @Nullable Loop loop;
+  private final Loop loop = new Loop("settling holds", PAUSE, this::settleDueHolds);
 
-  public LedgerPart(DaemonContext context, RoutingPart routing, JournalPart journal) {
+  public LedgerPart(
+      DaemonContext context,
+      Journal journal,
+      LivePayments live,
+      SqlOutbox outbox,
+      LedgerConfig config) {
     this.journal = journal;
-    leadership = routing.leadership();
+    this.live = live;
+    this.config = config;
+    leadership = context.leadership();
     clock = context.clock();
-    config = context.config().ledger();
-    Database database = journal.database();
+
+    Database database = context.database();
     SqlAccounts accounts = new SqlAccounts(database);
-    holds = new SqlHolds(database, accounts, journal.outbox(), clock);
-    SqlTransfers transfers = new SqlTransfers(database, accounts, journal.outbox(), clock);
-    routes = new LedgerRoutes(() -> config.enabled(), accounts, transfers, holds);
+    holds = new SqlHolds(database, accounts, outbox, clock);
+    SqlTransfers transfers = new SqlTransfers(database, accounts, outbox, clock);
+    routes = new LedgerRoutes(() -> this.config.enabled(), accounts, transfers, holds);
     holdsEnded =
         Counter.build("switchback_ledger_holds_ended_total", "Holds posted, voided or expired.")
             .labelNames("state")
@@ -58,8 +64,8 @@ public final class LedgerPart implements DaemonPart {
   }
 
   @Override
-  public void start() {
-    loop = Loop.start("settling holds", PAUSE, this::settleDueHolds);
+  public List<Loop> loops() {
+    return List.of(loop);
   }
 
   private void settleDueHolds() {
@@ -80,13 +86,13 @@ public final class LedgerPart implements DaemonPart {
    */
   private Instant journalledUntil() {
     Instant now = clock.instant();
-    LivePayments.Instance redis = journal.live().instance();
+    LivePayments.Instance redis = live.instance();
     return redis.isVerified() ? now.minus(redis.lag()) : Instant.EPOCH;
   }
 
   private void settle(Hold hold, Instant journalled) {
     Target payment = Target.key(hold.identity(), hold.paymentKey());
-    Hold.State due = hold.due(journal.journal().find(payment), config.holdExpiry(), journalled);
+    Hold.State due = hold.due(journal.find(payment), config.holdExpiry(), journalled);
     if (due == Hold.State.HELD) {
       return;
     }
@@ -98,15 +104,7 @@ public final class LedgerPart implements DaemonPart {
     }
   }
 
-  @Override
-  public void reconfigure(Config next) {
-    config = next.ledger();
-  }
-
-  @Override
-  public void close() {
-    if (loop != null) {
-      loop.close();
-    }
+  public void reconfigure(LedgerConfig next) {
+    config = next;
   }
 }

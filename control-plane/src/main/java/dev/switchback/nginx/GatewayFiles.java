@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import dev.switchback.Refusal;
 import dev.switchback.crypto.Digests;
-import dev.switchback.daemon.Config;
 import dev.switchback.files.FileProblems;
 import dev.switchback.files.PrivateFiles;
 import dev.switchback.files.Resources;
@@ -31,7 +30,7 @@ public final class GatewayFiles {
   private GatewayFiles() {}
 
   /** Returns the id that {@code /_switchback/ready} shows once nginx runs these files. */
-  public static String render(Config config, Path folder) {
+  public static String render(GatewaySetup config, Path folder) {
     Path dir = folder.toAbsolutePath().normalize();
     makeFolder(dir);
     makeStateFolder(stateDir(config));
@@ -84,7 +83,7 @@ public final class GatewayFiles {
     }
   }
 
-  static Path stateDir(Config config) {
+  static Path stateDir(GatewaySetup config) {
     return config.dataDir().resolve("gateway-state/workers");
   }
 
@@ -111,7 +110,7 @@ public final class GatewayFiles {
     return files;
   }
 
-  private static Map<String, Object> settings(Config config, Path dir) {
+  private static Map<String, Object> settings(GatewaySetup config, Path dir) {
     Map<String, Object> settings = new TreeMap<>();
     settings.put("name", Host.name() + ":" + config.gateway().listen().port());
     settings.put("state_dir", stateDir(config).toString());

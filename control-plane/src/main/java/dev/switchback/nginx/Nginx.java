@@ -1,7 +1,6 @@
 package dev.switchback.nginx;
 
 import dev.switchback.Refusal;
-import dev.switchback.daemon.Config;
 import dev.switchback.process.Child;
 import dev.switchback.process.Listening;
 import dev.switchback.process.Programs;
@@ -21,15 +20,15 @@ public final class Nginx implements AutoCloseable {
   private static final Duration GRACE = Duration.ofSeconds(1);
 
   private final Child master;
-  private volatile Config config;
+  private volatile GatewaySetup config;
 
-  private Nginx(Config config) {
+  private Nginx(GatewaySetup config) {
     this.config = config;
     List<String> command = command(config, "-g", "daemon off;");
     master = Child.start("nginx", "QUIT", () -> new Child.Launch(command, "", DRAIN_MARGIN));
   }
 
-  public static Nginx start(Config config) {
+  public static Nginx start(GatewaySetup config) {
     String configId = renderAndTest(config);
     Nginx nginx = new Nginx(config);
     try {
@@ -43,9 +42,9 @@ public final class Nginx implements AutoCloseable {
     }
   }
 
-  public void reload(Config next) {
+  public void reload(GatewaySetup next) {
     if (next.gateway().listen().port() != config.gateway().listen().port()) {
-      Listening.requireFree(next, "gateway.listen", next.gateway().listen());
+      Listening.requireFree(next.file(), "gateway.listen", next.gateway().listen());
     }
     try {
       String configId = renderAndTest(next);
@@ -64,7 +63,7 @@ public final class Nginx implements AutoCloseable {
     }
   }
 
-  private static String renderAndTest(Config config) {
+  private static String renderAndTest(GatewaySetup config) {
     String configId = GatewayFiles.render(config, folder(config));
     Programs.Ended test = Programs.run(command(config, "-t", "-q"));
     if (test.exitCode() != 0) {
@@ -73,7 +72,7 @@ public final class Nginx implements AutoCloseable {
     return configId;
   }
 
-  private static boolean serves(Config config, String configId) {
+  private static boolean serves(GatewaySetup config, String configId) {
     return Listening.answer(config.gateway().listen(), "/_switchback/ready")
         .filter(ready -> ready.contains(configId))
         .isPresent();
@@ -85,11 +84,11 @@ public final class Nginx implements AutoCloseable {
     return !title.isEmpty() && !title.contains("shutting down");
   }
 
-  private static Path folder(Config config) {
+  private static Path folder(GatewaySetup config) {
     return config.dataDir().resolve("gateway");
   }
 
-  private static List<String> command(Config config, String... options) {
+  private static List<String> command(GatewaySetup config, String... options) {
     Path folder = folder(config);
     List<String> command =
         new ArrayList<>(List.of(NginxProgram.usable().path().toString(), "-e", "stderr"));

@@ -2,7 +2,6 @@ package dev.switchback.nginx;
 
 import com.sun.security.auth.module.UnixSystem;
 import dev.switchback.config.ConfigException;
-import dev.switchback.daemon.Config;
 import dev.switchback.files.Resources;
 import dev.switchback.routing.config.GatewayConfig;
 import java.io.IOException;
@@ -43,12 +42,12 @@ final class NginxConf {
 
   private static final Duration DRAIN_MARGIN = Duration.ofSeconds(60);
 
-  private final Config config;
+  private final GatewaySetup config;
   private final GatewayConfig gateway;
   private final Path dir;
   private final @Nullable Path rootsFile;
 
-  NginxConf(Config config, Path dir, @Nullable Path rootsFile) {
+  NginxConf(GatewaySetup config, Path dir, @Nullable Path rootsFile) {
     this.config = config;
     this.gateway = config.gateway();
     this.dir = dir;

@@ -1,6 +1,7 @@
 package dev.switchback.nginx;
 
 import dev.switchback.Refusal;
+import dev.switchback.config.Finding;
 import dev.switchback.process.Programs;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,9 +28,18 @@ public record NginxProgram(Path path, String build) {
   private static final Pattern LUA_BUILT_IN =
       Pattern.compile("--add-module=\\S*(/ngx_lua-\\d|(?<!stream-)lua-nginx-module)");
 
-  public static Optional<NginxProgram> find() {
+  static Optional<NginxProgram> find() {
     return Programs.find("openresty", "nginx")
         .map(path -> new NginxProgram(path, Programs.run(List.of(path.toString(), "-V")).output()));
+  }
+
+  /** No more than a warning, since a machine that runs the daemon alone needs no nginx. */
+  public static Finding check() {
+    try {
+      return Finding.ok("nginx", usable().path().toString());
+    } catch (Refusal e) {
+      return Finding.warning("nginx", String.valueOf(e.getMessage()));
+    }
   }
 
   static NginxProgram usable() {
@@ -43,12 +53,12 @@ public record NginxProgram(Path path, String build) {
     return program;
   }
 
-  public static String missing() {
+  private static String missing() {
     return "neither OpenResty nor nginx is installed; " + ON_DEBIAN;
   }
 
   /** Why it cannot run the gateway. */
-  public Optional<String> fault() {
+  Optional<String> fault() {
     Optional<String> openResty = stated("openresty/(\\d+(?:\\.\\d+)+)");
     if (openResty.isPresent()
         && Arrays.compare(numbers(openResty.get()), numbers(OLDEST_OPENRESTY)) < 0) {

@@ -2,7 +2,6 @@ package dev.switchback.nginx;
 
 import dev.switchback.Refusal;
 import dev.switchback.config.ConfigException;
-import dev.switchback.daemon.Config;
 import dev.switchback.http.Tls;
 import dev.switchback.routing.config.Backend;
 import java.nio.file.Path;
@@ -23,7 +22,7 @@ final class TrustedRoots {
   private TrustedRoots() {}
 
   /** Empty when the gateway makes no TLS connection. */
-  static String pem(Config config) {
+  static String pem(GatewaySetup config) {
     Set<String> roots = new TreeSet<>();
     boolean backendTls =
         Stream.concat(
@@ -39,7 +38,7 @@ final class TrustedRoots {
     return String.join("", roots);
   }
 
-  private static Set<String> roots(Config config, String key, @Nullable Path caFile) {
+  private static Set<String> roots(GatewaySetup config, String key, @Nullable Path caFile) {
     try {
       Set<String> roots = new TreeSet<>();
       for (Certificate root : caFile == null ? javaDefaults() : Tls.roots(caFile)) {

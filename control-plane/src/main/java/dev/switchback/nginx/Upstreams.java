@@ -1,6 +1,5 @@
 package dev.switchback.nginx;
 
-import dev.switchback.daemon.Config;
 import dev.switchback.routing.config.ChannelConfig;
 import java.util.List;
 import java.util.stream.Stream;
@@ -9,7 +8,7 @@ import java.util.stream.Stream;
  * The {@code upstream} blocks of a configuration. Each list of backends has its own, since nginx
  * tells kept connections apart by address alone, and not by the name on their certificate.
  */
-record Upstreams(Config config) {
+record Upstreams(GatewaySetup config) {
   static final String GATEWAYS = "switchback_backend";
 
   String of(ChannelConfig channel) {

@@ -1,14 +1,11 @@
 package dev.switchback.outbox;
 
-import dev.switchback.daemon.Config;
 import dev.switchback.http.Routes;
 import dev.switchback.part.DaemonContext;
 import dev.switchback.part.DaemonPart;
 import dev.switchback.part.Leadership;
 import dev.switchback.part.Loop;
-import dev.switchback.payment.sync.JournalPart;
 import dev.switchback.redis.Redis;
-import dev.switchback.routing.RoutingPart;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
@@ -20,7 +17,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
-import org.jspecify.annotations.Nullable;
 
 /** Runs the relays on the leader. Each receiver has its own thread, so none waits for another. */
 public final class OutboxPart implements DaemonPart {
@@ -31,22 +27,27 @@ public final class OutboxPart implements DaemonPart {
   private final Leadership leadership;
   private final Redis redis;
   private final Clock clock;
-  private final Outbox outbox;
+  private final SqlOutbox outbox;
   private final OutboxMetrics metrics;
   private final Map<String, Relay> relays = new ConcurrentHashMap<>();
   private final Map<String, Loop> loops = new HashMap<>();
   private final ReadWriteLock rounds = new ReentrantReadWriteLock();
-  private @Nullable Loop counting;
+  private final Loop counting = new Loop("outbox counts", COUNT_PAUSE, this::count);
   private volatile OutboxConfig config;
 
-  public OutboxPart(DaemonContext context, RoutingPart routing, JournalPart journal) {
-    leadership = routing.leadership();
+  public OutboxPart(DaemonContext context, OutboxConfig config) {
+    leadership = context.leadership();
     redis = context.redis();
     clock = context.clock();
-    outbox = journal.outbox();
-    config = context.config().outbox();
+    this.config = config;
+    outbox = new SqlOutbox(context.database(), () -> this.config.receivers());
     metrics = new OutboxMetrics(context.metrics(), clock);
     context.metrics().register(metrics);
+  }
+
+  /** Where other capabilities add their events. */
+  public SqlOutbox outbox() {
+    return outbox;
   }
 
   @Override
@@ -56,24 +57,19 @@ public final class OutboxPart implements DaemonPart {
 
   @Override
   public synchronized void start() {
-    run(config);
-    counting =
-        Loop.start(
-            "outbox counts",
-            COUNT_PAUSE,
-            () -> metrics.setDepths(config.receivers(), outbox.depths()));
+    reconfigure(config);
+    counting.start();
   }
 
-  @Override
-  public synchronized void reconfigure(Config next) {
-    run(next.outbox());
+  private void count() {
+    metrics.setDepths(config.receivers(), outbox.depths());
   }
 
   /**
    * The receivers are made first: if one cannot be, the old relays go on. A receiver keeps its
    * thread, so a reload neither breaks off nor repeats a delivery that is under way.
    */
-  private void run(OutboxConfig next) {
+  public synchronized void reconfigure(OutboxConfig next) {
     Map<String, Receiver> receivers = new LinkedHashMap<>();
     next.webhooks().forEach(webhook -> receivers.put(webhook.name(), new Webhook(webhook, clock)));
     if (next.stream()) {
@@ -84,14 +80,19 @@ public final class OutboxPart implements DaemonPart {
     receivers.forEach(
         (name, receiver) -> {
           relays.put(name, new Relay(name, receiver, outbox, next.retryAfter(), clock));
-          loops.computeIfAbsent(
-              name, unused -> Loop.start("outbox to " + name, RELAY_PAUSE, () -> deliver(name)));
+          loops.computeIfAbsent(name, this::startRelay);
         });
     for (String name : List.copyOf(loops.keySet())) {
       if (!receivers.containsKey(name)) {
         Objects.requireNonNull(loops.remove(name)).close();
       }
     }
+  }
+
+  private Loop startRelay(String name) {
+    Loop loop = new Loop("outbox to " + name, RELAY_PAUSE, () -> deliver(name));
+    loop.start();
+    return loop;
   }
 
   private void deliver(String name) {
@@ -114,9 +115,7 @@ public final class OutboxPart implements DaemonPart {
     relays.clear();
     awaitRounds();
     loops.values().forEach(Loop::close);
-    if (counting != null) {
-      counting.close();
-    }
+    counting.close();
   }
 
   /** A delivery that is broken off would be sent again by the next leader. */

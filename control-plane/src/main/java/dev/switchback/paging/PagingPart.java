@@ -1,7 +1,6 @@
 package dev.switchback.paging;
 
 import dev.switchback.Refusal;
-import dev.switchback.daemon.Config;
 import dev.switchback.http.ApiProblem;
 import dev.switchback.http.BoundedHttp;
 import dev.switchback.http.JsonBodies;
@@ -10,6 +9,7 @@ import dev.switchback.http.Scope;
 import dev.switchback.part.DaemonContext;
 import dev.switchback.part.DaemonPart;
 import dev.switchback.part.Loop;
+import dev.switchback.payment.Backlog;
 import dev.switchback.payment.sync.JournalPart;
 import dev.switchback.routing.RoutingPart;
 import io.javalin.http.Context;
@@ -20,7 +20,6 @@ import java.io.IOException;
 import java.net.URI;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -41,12 +40,13 @@ public final class PagingPart implements DaemonPart {
   private volatile @Nullable Settings settings;
   private List<Loop> loops = List.of();
 
-  public PagingPart(DaemonContext context, RoutingPart routing, JournalPart journal) {
+  public PagingPart(
+      DaemonContext context, RoutingPart routing, JournalPart journal, PagingConfig config) {
     this.clock = context.clock();
     this.routing = routing;
     this.journal = journal;
     context.metrics().register(new OutageMetric());
-    settings = settings(context.config().paging());
+    settings = settings(config);
   }
 
   private static @Nullable Settings settings(PagingConfig config) {
@@ -65,12 +65,12 @@ public final class PagingPart implements DaemonPart {
     Settings current = settings;
     if (current != null) {
       loops = current.config().alertmanagers().stream().map(url -> page(current, url)).toList();
+      loops.forEach(Loop::start);
     }
   }
 
-  @Override
-  public synchronized void reconfigure(Config config) {
-    settings = settings(config.paging());
+  public synchronized void reconfigure(PagingConfig config) {
+    settings = settings(config);
     close();
     start();
   }
@@ -78,19 +78,14 @@ public final class PagingPart implements DaemonPart {
   /** A loop each, so that a dead Alertmanager holds up no other. */
   private Loop page(Settings current, URI url) {
     Pager pager = new Pager(current.http(), url, current.config().labels());
-    return Loop.start(
+    return new Loop(
         "paging " + url.getHost(), ROUND, () -> pager.update(firing(), clock.instant()));
   }
 
   private Set<Page> firing() {
-    Set<Page> pages = EnumSet.noneOf(Page.class);
-    if (outage().orElse(false)) {
-      pages.add(Page.ALL_CHANNELS_DOWN);
-    }
-    if (journal.backlog().filter(open -> open.openConflicts() > 0).isPresent()) {
-      pages.add(Page.PAYMENT_CONFLICT);
-    }
-    return pages;
+    return Page.firing(
+        new Page.Facts(
+            outage().orElse(false), journal.backlog().map(Backlog::openConflicts).orElse(0L)));
   }
 
   /** Empty while cut off from Redis, when a daemon knows only how things were. */

@@ -1,25 +1,29 @@
 package dev.switchback.part;
 
-import dev.switchback.daemon.Config;
 import dev.switchback.http.Routes;
+import java.util.List;
 import java.util.Optional;
 
-/** One of the daemon's jobs, wired to its edges. */
+/** What one capability does in the daemon: the routes that it serves and the loops that it runs. */
 public interface DaemonPart extends AutoCloseable {
+
   default void addRoutes(Routes routes) {}
 
+  default List<Loop> loops() {
+    return List.of();
+  }
+
   /** Neither waits for Redis or the database, nor fails without them. */
-  void start();
-
-  /** Throws if the part could not take up this configuration. Changes nothing. */
-  default void check(Config config) {}
-
-  default void reconfigure(Config config) {}
+  default void start() {
+    loops().forEach(Loop::start);
+  }
 
   default Optional<String> whyUnready() {
     return Optional.empty();
   }
 
   @Override
-  void close();
+  default void close() {
+    loops().forEach(Loop::close);
+  }
 }

@@ -17,14 +17,12 @@ public final class Loop implements AutoCloseable {
   private final Thread thread;
   private volatile boolean closed;
 
-  private Loop(String name, Duration pause, Runnable step) {
+  public Loop(String name, Duration pause, Runnable step) {
     thread = Background.threads(name).newThread(() -> repeat(name, pause, step));
   }
 
-  public static Loop start(String name, Duration pause, Runnable step) {
-    Loop loop = new Loop(name, pause, step);
-    loop.thread.start();
-    return loop;
+  public void start() {
+    thread.start();
   }
 
   /** Cuts the current or next pause short. */

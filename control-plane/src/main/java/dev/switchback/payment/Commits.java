@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
@@ -48,14 +49,24 @@ public final class Commits {
 
   private final LivePayments live;
   private final Journal journal;
-  private final Runnable hurryDrain;
+  private final Semaphore waiters = new Semaphore(0);
   private final AtomicReference<CompletableFuture<Boolean>> nextCommit =
       new AtomicReference<>(new CompletableFuture<>());
 
-  public Commits(LivePayments live, Journal journal, Runnable hurryDrain) {
+  public Commits(LivePayments live, Journal journal) {
     this.live = live;
     this.journal = journal;
-    this.hurryDrain = hurryDrain;
+  }
+
+  /** The drain's pause between batches. It ends as soon as somebody waits for a commit. */
+  public void awaitWaiter(Duration longest) {
+    try {
+      if (waiters.tryAcquire(longest.toMillis(), TimeUnit.MILLISECONDS)) {
+        waiters.drainPermits();
+      }
+    } catch (InterruptedException stopping) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   public void announce(List<Change> committed) {
@@ -86,7 +97,7 @@ public final class Commits {
       if (System.nanoTime() - end > 0) {
         throw new Unavailable("the journal is behind; nothing is lost, so try again");
       }
-      hurryDrain.run();
+      waiters.release();
       pauseFor(requireNonNull(commit));
       commit = nextCommit.get();
     }

@@ -2,12 +2,13 @@ package dev.switchback.payment;
 
 import dev.switchback.Refusal;
 import dev.switchback.config.Finding;
-import dev.switchback.daemon.Config;
 import dev.switchback.redis.Redis;
-import dev.switchback.routing.config.ChannelConfig;
+import dev.switchback.redis.RedisConfig;
 import dev.switchback.sql.DatabaseCheck;
+import dev.switchback.sql.DatabaseConfig;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import redis.clients.jedis.exceptions.JedisException;
 
@@ -15,15 +16,32 @@ import redis.clients.jedis.exceptions.JedisException;
 public final class PaymentChecks {
   private PaymentChecks() {}
 
-  public static List<Finding> offline(Config config) {
-    List<Finding> findings = new ArrayList<>(List.of(settlement(config)));
-    if (config.redis().sentinel() != null && config.database().isSqlite()) {
+  public static List<Finding> settling(
+      PaymentsConfig config, Set<String> channels, Set<String> withProvider) {
+    List<Finding> findings = new ArrayList<>();
+    if (!withProvider.isEmpty() && config.orderField() == null) {
+      findings.add(
+          Finding.warning(
+              "payments.order_field",
+              "is not set, so providers' queries and callbacks cannot be matched to payments"));
+    }
+    String withoutProvider =
+        channels.stream()
+            .filter(channel -> !withProvider.contains(channel) || config.orderField() == null)
+            .collect(Collectors.joining(", "));
+    findings.add(backendUrls(config.resolver(), withoutProvider));
+    return findings;
+  }
+
+  public static List<Finding> keeping(RedisConfig redis, DatabaseConfig database) {
+    List<Finding> findings = new ArrayList<>();
+    if (redis.sentinel() != null && database.isSqlite()) {
       findings.add(
           Finding.warning(
               "database",
               "is SQLite, which serves one daemon; several daemons must share one PostgreSQL"));
     }
-    if (config.redis().sentinel() != null && config.redis().sentinel().nodes().size() < 3) {
+    if (redis.sentinel() != null && redis.sentinel().nodes().size() < 3) {
       findings.add(
           Finding.warning(
               "redis.sentinel.nodes",
@@ -32,13 +50,7 @@ public final class PaymentChecks {
     return findings;
   }
 
-  private static Finding settlement(Config config) {
-    ResolverConfig resolver = config.payments().resolver();
-    String withoutProvider =
-        config.channels().values().stream()
-            .filter(channel -> channel.provider() == null || config.payments().orderField() == null)
-            .map(ChannelConfig::name)
-            .collect(Collectors.joining(", "));
+  private static Finding backendUrls(ResolverConfig resolver, String withoutProvider) {
     if (!withoutProvider.isEmpty() && resolver.statusUrl() == null) {
       return Finding.warning(
           "payments.status_url",
@@ -54,14 +66,14 @@ public final class PaymentChecks {
     return Finding.ok("payments", "open payments can be queried and closed on every channel");
   }
 
-  public static List<Finding> live(Config config) {
+  public static List<Finding> live(RedisConfig redisConfig, DatabaseConfig database) {
     List<Finding> findings = new ArrayList<>();
-    try (Redis redis = Redis.connect(config.redis())) {
+    try (Redis redis = Redis.connect(redisConfig)) {
       findings.addAll(new RedisDurability(redis).findings());
     } catch (JedisException | Refusal e) {
       findings.add(Finding.warning("redis", "its eviction and persistence could not be checked"));
     }
-    findings.add(DatabaseCheck.of(config.database()));
+    findings.add(DatabaseCheck.of(database));
     return findings;
   }
 }

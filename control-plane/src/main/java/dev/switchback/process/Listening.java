@@ -1,16 +1,14 @@
 package dev.switchback.process;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.switchback.config.Address;
 import dev.switchback.config.ConfigException;
-import dev.switchback.daemon.Config;
 import dev.switchback.http.BoundedHttp;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.URI;
 import java.net.http.HttpRequest;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -22,12 +20,12 @@ public final class Listening {
 
   private Listening() {}
 
-  public static void requireFree(Config config, String key, Address address) {
+  public static void requireFree(Path configFile, String key, Address address) {
     whyTaken(address)
         .ifPresent(
             cause -> {
               throw new ConfigException(
-                  config.file(), key, "cannot listen on " + address + ": " + cause);
+                  configFile, key, "cannot listen on " + address + ": " + cause);
             });
   }
 
@@ -44,11 +42,8 @@ public final class Listening {
   public static Optional<String> answer(Address address, String path) {
     HttpRequest request =
         HttpRequest.newBuilder(URI.create("http://" + address.reachable() + path)).build();
-    return HTTP.send(request, TIMEOUT, MAX_ANSWER_BYTES)
-        .thenApply(
-            answer ->
-                Optional.of(new String(answer.body(), UTF_8))
-                    .filter(body -> answer.statusCode() == 200))
+    return HTTP.sendForText(request, TIMEOUT, MAX_ANSWER_BYTES)
+        .thenApply(answer -> Optional.of(answer.body()).filter(body -> answer.statusCode() == 200))
         .exceptionally(unreachable -> Optional.empty())
         .join();
   }

@@ -3,7 +3,6 @@ package dev.switchback.process;
 import dev.switchback.Refusal;
 import dev.switchback.config.Address;
 import dev.switchback.crypto.Digests;
-import dev.switchback.daemon.Config;
 import dev.switchback.files.PrivateFiles;
 import dev.switchback.redis.RedisConfig;
 import java.net.URI;
@@ -23,15 +22,15 @@ public final class PrivateRedis {
   private PrivateRedis() {}
 
   /** Writes its URL where {@link RedisConfig} looks for it, then starts it. */
-  public static Child start(Config config) {
+  public static Child start(Path configFile, Path dataDir) {
     Path program =
         Programs.find("redis-server")
             .orElseThrow(
                 () ->
                     new Refusal(
                         "redis-server is not installed: install it, or set redis.url in "
-                            + config.file()));
-    Path urlFile = RedisConfig.privateUrlFile(config.dataDir());
+                            + configFile));
+    Path urlFile = RedisConfig.privateUrlFile(dataDir);
     URI url = url(urlFile);
     PrivateFiles.write(urlFile, url + "\n");
     // Given on standard input, the password stays out of the process list.

@@ -1,30 +1,31 @@
 package dev.switchback.process;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
 import dev.switchback.Background;
 import dev.switchback.Refusal;
 import dev.switchback.config.ConfigException;
 import dev.switchback.config.ConfigSource;
 import dev.switchback.crypto.Digests;
-import dev.switchback.daemon.DaemonProcess;
-import dev.switchback.daemon.Supervisor;
 import dev.switchback.files.FileProblems;
 import dev.switchback.files.PrivateFiles;
+import dev.switchback.http.BoundedHttp;
 import dev.switchback.json.Json;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.ConnectException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,32 +33,32 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A running part's claim on its data folder, and the way that {@code reload} reaches it: a loopback
- * port and a secret, in a file that only its owner reads. A Unix socket's path would be too short
- * for many folders.
+ * A running part's claim on its data folder, and the way that {@code reload} reaches it: a secret
+ * URL on loopback, in a file that only its owner reads. A signal could bring back no answer, and a
+ * Unix socket's path would be too short for many folders.
  */
 public final class ReloadEndpoint implements AutoCloseable {
+  public static final String GATEWAY = "gateway";
+  public static final String DAEMON = "daemon";
+
   private static final Logger LOG = LoggerFactory.getLogger(ReloadEndpoint.class);
-  private static final int MAX_MESSAGE_BYTES = 8 << 20;
-  private static final Duration TIME_TO_ASK = Duration.ofSeconds(5);
+  private static final int MAX_ANSWER_BYTES = 1 << 20;
   private static final Duration TIME_TO_RELOAD = Duration.ofSeconds(90);
 
-  private record Door(int port, String secret) {}
-
-  private record Request(String secret, ConfigSource source, boolean onlyCheck) {}
+  private record Request(ConfigSource source, boolean onlyCheck) {}
 
   private record Reply(@Nullable String mistake, @Nullable String refusal) {}
 
-  private final Path doorFile;
+  private final Path urlFile;
   private final FileChannel lock;
-  private final ServerSocket server;
-  private final String secret = Digests.randomHex(24);
+  private final HttpServer server;
+  private final String secretPath = "/" + Digests.randomHex(24);
 
-  private ReloadEndpoint(Path doorFile, FileChannel lock) throws IOException {
-    this.doorFile = doorFile;
+  private ReloadEndpoint(Path urlFile, FileChannel lock) throws IOException {
+    this.urlFile = urlFile;
     this.lock = lock;
-    server = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
-    PrivateFiles.write(doorFile, Json.write(new Door(server.getLocalPort(), secret)));
+    server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    PrivateFiles.write(urlFile, "http://127.0.0.1:" + server.getAddress().getPort() + secretPath);
   }
 
   public static ReloadEndpoint claim(Path dataDir, String part) {
@@ -68,68 +69,80 @@ public final class ReloadEndpoint implements AutoCloseable {
         lock.close();
         throw new Refusal("a " + part + " already runs with data_dir " + dataDir);
       }
-      return new ReloadEndpoint(doorFile(dataDir, part), lock);
+      return new ReloadEndpoint(urlFile(dataDir, part), lock);
     } catch (IOException e) {
       throw new Refusal("data_dir " + dataDir + " " + FileProblems.describe(e), e);
     }
   }
 
-  private static Path doorFile(Path dataDir, String part) {
-    return dataDir.resolve("run").resolve(part + ".control");
+  private static Path urlFile(Path dataDir, String part) {
+    return dataDir.resolve("run").resolve(part + ".url");
   }
 
   /** Returns the parts that run. None applies the configuration before all have checked it. */
   public static List<String> reload(Path dataDir, ConfigSource source) {
     // The gateway goes first: nginx may still refuse, and then keeps its old files.
     List<String> parts =
-        Stream.of(Supervisor.PART, DaemonProcess.PART)
-            .filter(part -> ask(dataDir, part, source, true))
-            .toList();
+        Stream.of(GATEWAY, DAEMON).filter(part -> ask(dataDir, part, source, true)).toList();
     return parts.stream().filter(part -> ask(dataDir, part, source, false)).toList();
   }
 
   /** False when the part does not run. */
   private static boolean ask(Path dataDir, String part, ConfigSource source, boolean onlyCheck) {
-    if (Files.notExists(doorFile(dataDir, part))) {
+    if (Files.notExists(urlFile(dataDir, part))) {
       return false;
     }
-    Door door = Json.read(PrivateFiles.read(doorFile(dataDir, part)), Door.class);
-    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), door.port())) {
-      send(socket, new Request(door.secret(), source.absolute(), onlyCheck));
-      Reply reply = receive(socket, TIME_TO_RELOAD, Reply.class);
-      if (reply.mistake() != null) {
-        throw new ConfigException(reply.mistake());
+    HttpRequest request =
+        HttpRequest.newBuilder(URI.create(PrivateFiles.read(urlFile(dataDir, part))))
+            .POST(
+                HttpRequest.BodyPublishers.ofString(
+                    Json.write(new Request(source.absolute(), onlyCheck))))
+            .build();
+    HttpResponse<String> answer;
+    try {
+      answer = new BoundedHttp(null).sendForText(request, TIME_TO_RELOAD, MAX_ANSWER_BYTES).join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof ConnectException) {
+        return false;
       }
-      if (reply.refusal() != null) {
-        throw new Refusal("the " + part + " keeps its configuration: " + reply.refusal());
-      }
-      return true;
-    } catch (ConnectException wasKilled) {
-      return false;
-    } catch (IOException | UncheckedIOException e) {
-      throw new Refusal("the " + part + " did not answer: " + e.getMessage(), e);
+      throw new Refusal("the " + part + " did not answer: " + BoundedHttp.describe(e), e);
     }
+    // Another program may have taken the port of a part that was killed.
+    if (answer.statusCode() != 202) {
+      throw new Refusal("the " + part + " did not answer: its port gave " + answer.statusCode());
+    }
+    Reply reply = Json.read(answer.body(), Reply.class);
+    if (reply.mistake() != null) {
+      throw new ConfigException(reply.mistake());
+    }
+    if (reply.refusal() != null) {
+      throw new Refusal("the " + part + " keeps its configuration: " + reply.refusal());
+    }
+    return true;
   }
 
   /** {@code check} changes nothing, and returns what applies the configuration. */
   public void onReload(Function<ConfigSource, Runnable> check) {
-    Background.start("reload", () -> serve(check));
+    server.createContext("/", exchange -> serve(exchange, check));
+    // A thread each, so that a caller who stalls holds up no reload.
+    server.setExecutor(task -> Background.start("reload", task));
+    server.start();
   }
 
-  private void serve(Function<ConfigSource, Runnable> check) {
-    while (!server.isClosed()) {
-      try (Socket socket = server.accept()) {
-        Request request = receive(socket, TIME_TO_ASK, Request.class);
-        if (Digests.same(request.secret(), secret)) {
-          send(socket, attempt(check, request));
-        }
-      } catch (IOException | RuntimeException e) {
-        LOG.debug("a reload request was dropped", e);
+  private void serve(HttpExchange exchange, Function<ConfigSource, Runnable> check)
+      throws IOException {
+    try (exchange) {
+      if (!Digests.same(exchange.getRequestURI().toString(), secretPath)) {
+        exchange.sendResponseHeaders(404, -1);
+        return;
       }
+      Reply reply = attempt(check, Json.MAPPER.readValue(exchange.getRequestBody(), Request.class));
+      exchange.sendResponseHeaders(202, 0);
+      Json.MAPPER.writeValue(exchange.getResponseBody(), reply);
     }
   }
 
-  private static Reply attempt(Function<ConfigSource, Runnable> check, Request request) {
+  private synchronized Reply attempt(Function<ConfigSource, Runnable> check, Request request) {
     try {
       Runnable apply = check.apply(request.source());
       if (!request.onlyCheck()) {
@@ -144,23 +157,13 @@ public final class ReloadEndpoint implements AutoCloseable {
     }
   }
 
-  private static void send(Socket socket, Object message) throws IOException {
-    socket.getOutputStream().write(Json.write(message).getBytes(UTF_8));
-    socket.shutdownOutput();
-  }
-
-  private static <T> T receive(Socket socket, Duration limit, Class<T> type) throws IOException {
-    socket.setSoTimeout((int) limit.toMillis());
-    return Json.MAPPER.readValue(socket.getInputStream().readNBytes(MAX_MESSAGE_BYTES), type);
-  }
-
   @Override
   public void close() {
-    try (lock;
-        server) {
-      Files.deleteIfExists(doorFile);
+    server.stop(0);
+    try (lock) {
+      Files.deleteIfExists(urlFile);
     } catch (IOException e) {
-      LOG.warn("{} {}", doorFile, FileProblems.describe(e));
+      LOG.warn("{} {}", urlFile, FileProblems.describe(e));
     }
   }
 }

@@ -3,14 +3,13 @@ package dev.switchback.provider;
 import dev.switchback.Refusal;
 import dev.switchback.config.Finding;
 import dev.switchback.config.ProviderConfig;
-import dev.switchback.daemon.Config;
-import dev.switchback.routing.config.ChannelConfig;
 import java.net.URI;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiFunction;
 
 /** What {@code switchback check} says of the providers' keys. */
@@ -19,34 +18,27 @@ public final class ProviderChecks {
 
   private ProviderChecks() {}
 
-  public static List<Finding> offline(Config config) {
-    List<Finding> findings = forEachProvider(config, ProviderChecks::keys);
-    if (!findings.isEmpty() && config.payments().orderField() == null) {
-      findings.add(
-          Finding.warning(
-              "payments.order_field",
-              "is not set, so providers' queries and callbacks cannot be matched to payments"));
-    }
-    return findings;
+  public static List<Finding> offline(Map<String, ProviderConfig> accounts) {
+    return forEachProvider(accounts, ProviderChecks::keys);
   }
 
-  public static List<Finding> live(Config config) {
-    return forEachProvider(config, ProviderChecks::signedQuery);
+  public static List<Finding> live(Map<String, ProviderConfig> accounts) {
+    return forEachProvider(accounts, ProviderChecks::signedQuery);
   }
 
   private static List<Finding> forEachProvider(
-      Config config, BiFunction<String, ProviderConfig, List<Finding>> check) {
+      Map<String, ProviderConfig> accounts,
+      BiFunction<String, ProviderConfig, List<Finding>> check) {
     List<Finding> findings = new ArrayList<>();
-    for (ChannelConfig channel : config.channels().values()) {
-      if (channel.provider() != null) {
-        String subject = "channels." + channel.name() + ".provider";
-        try {
-          findings.addAll(check.apply(subject, channel.provider()));
-        } catch (Refusal wrongFile) {
-          findings.add(Finding.failure(subject, String.valueOf(wrongFile.getMessage())));
-        }
-      }
-    }
+    accounts.forEach(
+        (channel, account) -> {
+          String subject = "channels." + channel + ".provider";
+          try {
+            findings.addAll(check.apply(subject, account));
+          } catch (Refusal wrongFile) {
+            findings.add(Finding.failure(subject, String.valueOf(wrongFile.getMessage())));
+          }
+        });
     return findings;
   }
 

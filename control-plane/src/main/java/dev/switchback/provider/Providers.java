@@ -2,13 +2,11 @@ package dev.switchback.provider;
 
 import dev.switchback.Refusal;
 import dev.switchback.config.ProviderConfig;
-import dev.switchback.routing.config.ChannelConfig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,32 +33,31 @@ public final class Providers {
     return account(config).connect(config, clock);
   }
 
+  /** Ask at each use: a reload or a new key file replaces a provider. */
   public Map<String, Provider> byChannel() {
     return byChannel;
   }
 
   /** Applies all of it or, when a changed account has a wrong key file, none. */
-  public synchronized void configure(Collection<ChannelConfig> channels) {
-    Map<String, Connection> next = connectionsFor(channels);
+  public synchronized void configure(Map<String, ProviderConfig> accounts) {
+    Map<String, Connection> next = connectionsFor(accounts);
     connections.clear();
     connections.putAll(next);
     rereadKeyFiles();
   }
 
   /** Refuses what {@link #configure} would, and changes nothing. */
-  public synchronized void check(Collection<ChannelConfig> channels) {
-    connectionsFor(channels);
+  public synchronized void check(Map<String, ProviderConfig> accounts) {
+    connectionsFor(accounts);
   }
 
-  private Map<String, Connection> connectionsFor(Collection<ChannelConfig> channels) {
+  private Map<String, Connection> connectionsFor(Map<String, ProviderConfig> accounts) {
     Map<String, Connection> next = new LinkedHashMap<>();
-    for (ChannelConfig channel : channels) {
-      ProviderConfig config = channel.provider();
-      if (config != null) {
-        Connection old = connections.get(channel.name());
-        next.put(channel.name(), old != null && old.config.equals(config) ? old : open(config));
-      }
-    }
+    accounts.forEach(
+        (channel, config) -> {
+          Connection old = connections.get(channel);
+          next.put(channel, old != null && old.config.equals(config) ? old : open(config));
+        });
     return next;
   }
 

@@ -1,6 +1,5 @@
 package dev.switchback.provider;
 
-import dev.switchback.daemon.Config;
 import dev.switchback.part.DaemonContext;
 import dev.switchback.part.DaemonPart;
 import dev.switchback.part.Loop;
@@ -9,13 +8,11 @@ import io.prometheus.client.GaugeMetricFamily;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Holds the channels' providers for the other parts, and watches their keys. */
+/** Watches the providers' key files and certificates. */
 public final class ProvidersPart implements DaemonPart {
   private static final Duration KEY_FILE_INTERVAL = Duration.ofSeconds(2);
   private static final Duration WARNING_INTERVAL = Duration.ofHours(6);
@@ -23,49 +20,32 @@ public final class ProvidersPart implements DaemonPart {
 
   private final Providers providers;
   private final Clock clock;
-  private final List<Loop> loops = new ArrayList<>();
+  private final List<Loop> loops;
 
-  public ProvidersPart(DaemonContext context) {
+  public ProvidersPart(DaemonContext context, Providers providers) {
+    this.providers = providers;
     clock = context.clock();
-    providers = new Providers(clock);
-    providers.configure(context.config().channels().values());
     context.metrics().register(new KeyMetrics(providers));
-  }
-
-  /** By channel. Ask at each use: a reload or a new key file replaces a provider. */
-  public Map<String, Provider> providers() {
-    return providers.byChannel();
+    loops =
+        List.of(
+            new Loop("provider-keys", KEY_FILE_INTERVAL, providers::rereadKeyFiles),
+            new Loop("provider-certificates", WARNING_INTERVAL, this::warnOfExpiries));
   }
 
   @Override
-  public void start() {
-    loops.add(Loop.start("provider-keys", KEY_FILE_INTERVAL, providers::rereadKeyFiles));
-    loops.add(Loop.start("provider-certificates", WARNING_INTERVAL, this::warnOfExpiries));
+  public List<Loop> loops() {
+    return loops;
   }
 
   private void warnOfExpiries() {
     Instant now = clock.instant();
-    providers()
+    providers
+        .byChannel()
         .forEach(
             (channel, provider) ->
                 provider.expiries().stream()
                     .filter(expiry -> expiry.isNear(now))
                     .forEach(expiry -> LOG.warn("{}: {}", channel, expiry.describe(now))));
-  }
-
-  @Override
-  public void check(Config config) {
-    providers.check(config.channels().values());
-  }
-
-  @Override
-  public void reconfigure(Config config) {
-    providers.configure(config.channels().values());
-  }
-
-  @Override
-  public void close() {
-    loops.forEach(Loop::close);
   }
 
   private static final class KeyMetrics extends Collector {

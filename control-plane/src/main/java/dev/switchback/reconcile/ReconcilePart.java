@@ -1,23 +1,19 @@
 package dev.switchback.reconcile;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.switchback.daemon.Config;
 import dev.switchback.http.Routes;
 import dev.switchback.json.Json;
 import dev.switchback.part.DaemonContext;
 import dev.switchback.part.DaemonPart;
 import dev.switchback.part.Leadership;
 import dev.switchback.part.Loop;
-import dev.switchback.payment.sync.JournalPart;
-import dev.switchback.provider.ProvidersPart;
-import dev.switchback.routing.RoutingPart;
-import dev.switchback.routing.config.ChannelConfig;
+import dev.switchback.payment.Observations;
+import dev.switchback.provider.Providers;
+import dev.switchback.statement.StatementConfig;
 import io.prometheus.client.Gauge;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,25 +26,31 @@ public final class ReconcilePart implements DaemonPart {
   private static final Duration PAUSE = Duration.ofSeconds(2);
 
   private final Leadership leadership;
-  private final ProvidersPart providers;
+  private final Providers providers;
   private final Clock clock;
   private final Bookings bookings;
   private final SqlRuns runs;
   private final Reconciler reconciler;
   private final Gauge openDifferences;
   private final Gauge overdueDays;
-  private final List<Loop> loops = new ArrayList<>();
-  private volatile Config config;
+  private final List<Loop> loops =
+      List.of(
+          new Loop("reconciliation", PAUSE, this::runWhatIsDue),
+          new Loop("reconciliation counts", PAUSE, this::count));
+  private volatile Map<String, StatementConfig> statements;
 
   public ReconcilePart(
-      DaemonContext context, RoutingPart routing, JournalPart journal, ProvidersPart providers) {
+      DaemonContext context,
+      Observations observations,
+      Providers providers,
+      Map<String, StatementConfig> statements) {
     this.providers = providers;
-    leadership = routing.leadership();
+    leadership = context.leadership();
     clock = context.clock();
-    config = context.config();
-    bookings = new SqlBookings(journal.database());
-    runs = new SqlRuns(journal.database());
-    reconciler = new Reconciler(bookings, runs, journal.observations()::apply, clock);
+    this.statements = statements;
+    bookings = new SqlBookings(context.database());
+    runs = new SqlRuns(context.database());
+    reconciler = new Reconciler(bookings, runs, observations::apply, clock);
     openDifferences =
         Gauge.build(
                 "switchback_reconciliation_open_differences",
@@ -67,20 +69,20 @@ public final class ReconcilePart implements DaemonPart {
   }
 
   @Override
-  public void start() {
-    loops.add(Loop.start("reconciliation", PAUSE, this::runWhatIsDue));
-    loops.add(Loop.start("reconciliation counts", PAUSE, this::count));
+  public List<Loop> loops() {
+    return loops;
   }
 
   private void runWhatIsDue() {
-    if (!leadership.isLeader()) {
-      return;
+    if (leadership.isLeader()) {
+      statements.forEach(this::runWhatIsDue);
     }
-    for (ChannelConfig channel : config.channels().values()) {
-      for (StatementDay day : dueDays(channel).map(DueDays::toTryNow).orElse(List.of())) {
-        if (leadership.isLeader()) {
-          source(channel).ifPresent(source -> run(day, source));
-        }
+  }
+
+  private void runWhatIsDue(String channel, StatementConfig config) {
+    for (StatementDay day : dueDays(channel, config).map(DueDays::toTryNow).orElse(List.of())) {
+      if (leadership.isLeader()) {
+        source(channel, config).ifPresent(source -> run(day, source));
       }
     }
   }
@@ -91,47 +93,30 @@ public final class ReconcilePart implements DaemonPart {
   }
 
   private void count() {
-    for (ChannelConfig channel : config.channels().values()) {
-      if (channel.statement() != null) {
-        openDifferences.labels(channel.name()).set((double) runs.openDifferences(channel.name()));
-        overdueDays
-            .labels(channel.name())
-            .set(dueDays(channel).map(DueDays::overdueDays).orElse(0L).doubleValue());
-      }
-    }
+    statements.forEach(
+        (channel, config) -> {
+          openDifferences.labels(channel).set((double) runs.openDifferences(channel));
+          overdueDays
+              .labels(channel)
+              .set(dueDays(channel, config).map(DueDays::overdueDays).orElse(0L).doubleValue());
+        });
   }
 
   /** Empty for a channel whose statements only come by hand. */
-  private Optional<DueDays> dueDays(ChannelConfig channel) {
-    return source(channel)
+  private Optional<DueDays> dueDays(String channel, StatementConfig config) {
+    return source(channel, config)
         .flatMap(source -> bookings.firstPaymentAt())
-        .map(
-            first ->
-                new DueDays(
-                    channel.name(),
-                    requireNonNull(channel.statement()),
-                    first,
-                    runs,
-                    clock.instant()));
+        .map(first -> new DueDays(channel, config, first, runs, clock.instant()));
   }
 
-  private Optional<StatementSource> source(ChannelConfig channel) {
-    return Optional.ofNullable(channel.statement())
-        .flatMap(
-            statement ->
-                StatementSource.daily(statement, providers.providers().get(channel.name())));
+  private Optional<StatementSource> source(String channel, StatementConfig config) {
+    return StatementSource.daily(config, providers.byChannel().get(channel));
   }
 
-  @Override
-  public void reconfigure(Config next) {
-    config = next;
+  public void reconfigure(Map<String, StatementConfig> next) {
+    statements = next;
     openDifferences.clear();
     overdueDays.clear();
     loops.forEach(Loop::wake);
-  }
-
-  @Override
-  public void close() {
-    loops.forEach(Loop::close);
   }
 }

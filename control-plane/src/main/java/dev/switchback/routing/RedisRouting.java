@@ -2,10 +2,11 @@ package dev.switchback.routing;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.switchback.daemon.Config;
 import dev.switchback.json.Json;
 import dev.switchback.redis.Redis;
 import dev.switchback.redis.Script;
+import dev.switchback.routing.config.ChannelConfig;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -20,18 +21,18 @@ public final class RedisRouting implements RoutingStore {
   private final Redis redis;
   private volatile String channels;
 
-  public RedisRouting(Redis redis, Config config) {
+  public RedisRouting(Redis redis, Collection<ChannelConfig> config) {
     this.redis = redis;
     channels = channelsOf(config);
   }
 
-  public void reconfigure(Config config) {
+  public void reconfigure(Collection<ChannelConfig> config) {
     channels = channelsOf(config);
   }
 
-  private static String channelsOf(Config config) {
+  private static String channelsOf(Collection<ChannelConfig> config) {
     return Json.write(
-        config.channels().values().stream()
+        config.stream()
             .map(
                 channel ->
                     Json.MAPPER.<ObjectNode>valueToTree(channel.forGateway()).retain(ROUTED_BY))

@@ -1,12 +1,12 @@
 package dev.switchback.routing;
 
-import dev.switchback.daemon.Config;
 import dev.switchback.http.Routes;
 import dev.switchback.part.DaemonContext;
 import dev.switchback.part.DaemonPart;
-import dev.switchback.part.Leadership;
 import dev.switchback.part.Loop;
 import dev.switchback.redis.Redis;
+import dev.switchback.routing.config.ChannelConfig;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -28,25 +28,20 @@ public final class RoutingPart implements DaemonPart {
   private final RedisRoutingCopy copy;
   private final RedisLease lease;
   private final RoutingRoutes routes;
+  private final Loop loop = new Loop("routing", Duration.ZERO, this::round);
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
   private volatile RoutingMetrics.@Nullable Reading reading;
   private volatile @Nullable String outage = "Redis has not answered yet";
   private OptionalLong announcedTerm = OptionalLong.empty();
-  private @Nullable Loop loop;
 
-  public RoutingPart(DaemonContext context) {
+  public RoutingPart(
+      DaemonContext context, RedisLease lease, Path dataDir, Map<String, ChannelConfig> channels) {
     redis = context.redis();
-    store = new RedisRouting(redis, context.config());
-    copy =
-        new RedisRoutingCopy(
-            redis, context.id(), context.config().dataDir().resolve("routing.json"));
-    lease = new RedisLease(redis, context.id());
-    routes = new RoutingRoutes(redis, store, context.config());
+    store = new RedisRouting(redis, channels.values());
+    copy = new RedisRoutingCopy(redis, context.id(), dataDir.resolve("routing.json"));
+    this.lease = lease;
+    routes = new RoutingRoutes(redis, store, channels.keySet());
     context.metrics().register(new RoutingMetrics(() -> reading, () -> outage == null, lease));
-  }
-
-  public Leadership leadership() {
-    return lease;
   }
 
   public RoutingStore store() {
@@ -75,8 +70,8 @@ public final class RoutingPart implements DaemonPart {
   }
 
   @Override
-  public void start() {
-    loop = Loop.start("routing", Duration.ZERO, this::round);
+  public List<Loop> loops() {
+    return List.of(loop);
   }
 
   private void round() {
@@ -114,10 +109,9 @@ public final class RoutingPart implements DaemonPart {
     return true;
   }
 
-  @Override
-  public void reconfigure(Config config) {
-    store.reconfigure(config);
-    routes.reconfigure(config);
+  public void reconfigure(Map<String, ChannelConfig> channels) {
+    store.reconfigure(channels.values());
+    routes.reconfigure(channels.keySet());
   }
 
   @Override
@@ -127,9 +121,7 @@ public final class RoutingPart implements DaemonPart {
 
   @Override
   public void close() {
-    if (loop == null) {
-      return;
-    }
+
     loop.close();
     try {
       lease.resign();

@@ -4,7 +4,6 @@ import static io.javalin.http.HandlerType.GET;
 import static io.javalin.http.HandlerType.POST;
 
 import dev.switchback.config.Values;
-import dev.switchback.daemon.Config;
 import dev.switchback.http.ApiProblem;
 import dev.switchback.http.Inputs;
 import dev.switchback.http.JsonBodies;
@@ -43,15 +42,15 @@ public final class RoutingRoutes {
   private final RedisOverrides overrides;
   private volatile Set<String> channels;
 
-  public RoutingRoutes(Redis redis, RedisRouting routing, Config config) {
+  public RoutingRoutes(Redis redis, RedisRouting routing, Set<String> channels) {
     this.redis = redis;
     this.routing = routing;
     overrides = new RedisOverrides(redis, routing);
-    channels = config.channels().keySet();
+    this.channels = channels;
   }
 
-  public void reconfigure(Config config) {
-    channels = config.channels().keySet();
+  public void reconfigure(Set<String> channels) {
+    this.channels = channels;
   }
 
   public void addTo(Routes routes) {

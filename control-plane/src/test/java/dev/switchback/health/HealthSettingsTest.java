@@ -27,7 +27,7 @@ class HealthSettingsTest {
 
   @Test
   void aProbeCanBeSwitchedOff() {
-    ProbesConfig probes = HealthSettings.read("probes", "trade: off", ProbesConfig::read);
+    ProbesConfig probes = HealthSettings.probes("trade: off");
 
     assertThat(probes.tradeOff()).isTrue();
     assertThat(probes.httpOff()).isFalse();
@@ -55,7 +55,7 @@ class HealthSettingsTest {
           trade: {create: {url: 'http://h'}}                    | trade.query.url: is required
           """)
   void aMistakeInAProbeNamesItsKeyAndCauseAndNoSecret(String settings, String message) {
-    assertThatThrownBy(() -> HealthSettings.read("probes", settings, ProbesConfig::read))
+    assertThatThrownBy(() -> HealthSettings.probes(settings))
         .isInstanceOf(ConfigException.class)
         .hasMessageContaining("probes." + message)
         .hasMessageNotContaining("hunter2");

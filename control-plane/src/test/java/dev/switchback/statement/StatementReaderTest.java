@@ -171,7 +171,7 @@ class StatementReaderTest {
             "gateway: {backend: 'http://127.0.0.1:9000'}\nchannels: {one: {statement: {"
                 + settings
                 + "}}}");
-    StatementConfig config = Config.load(file).channels().get("one").statement();
+    StatementConfig config = Config.load(file).statements().get("one");
     List<Row> rows = new ArrayList<>();
     StatementReader.read(
         Files.write(folder.resolve("bill"), content), "bill", config, rows::add, share -> {});

@@ -1,30 +1,18 @@
 package dev.switchback.health.probe;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.json.Json;
 import java.io.UncheckedIOException;
 import java.net.http.HttpResponse;
-import java.nio.charset.Charset;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** What a channel said to a probe. */
 record Answer(int status, String text) {
-  private static final Pattern CHARSET = Pattern.compile("(?i)charset=\"?([a-z0-9][\\w-]*)");
   private static final int MAX_QUOTED_LENGTH = 40;
 
-  static Answer of(HttpResponse<byte[]> response) {
-    Matcher declared = CHARSET.matcher(response.headers().firstValue("Content-Type").orElse(""));
-    Charset charset =
-        declared.find() && Charset.isSupported(declared.group(1))
-            ? Charset.forName(declared.group(1))
-            : UTF_8;
-    return new Answer(
-        response.statusCode(), new String(response.body(), charset).replaceFirst("^\uFEFF", ""));
+  static Answer of(HttpResponse<String> response) {
+    return new Answer(response.statusCode(), response.body().replaceFirst("^\uFEFF", ""));
   }
 
   boolean isSuccess() {

@@ -1,11 +1,11 @@
 package dev.switchback.health.probe;
 
 import dev.switchback.Refusal;
-import dev.switchback.daemon.Config;
 import dev.switchback.provider.Provider;
 import dev.switchback.provider.Providers;
 import dev.switchback.redis.Redis;
-import dev.switchback.routing.config.ChannelConfig;
+import dev.switchback.redis.RedisConfig;
+import java.net.URI;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,21 +16,19 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A channel's probes run once from this process, with no daemon and no effect on its state. */
-public final class ProbeRun {
+public record ProbeRun(RedisConfig redisConfig, URI callbackUrl) {
   private static final Clock CLOCK = Clock.systemUTC();
 
   /** There is no result when an earlier probe found the channel down. */
   public record Step(ProbeType type, @Nullable ProbeResult result) {}
 
-  private ProbeRun() {}
-
-  public static List<Step> of(Config config, ChannelConfig channel, boolean withTrade) {
-    try (Redis redis = withTrade && channel.probes().trade() != null ? redis(config) : null) {
+  public List<Step> of(ProbesConfig config, boolean withTrade) {
+    try (Redis redis = withTrade && config.trade() != null ? redis() : null) {
       Provider provider =
-          channel.provider() == null ? null : Providers.connect(channel.provider(), CLOCK);
+          config.provider() == null ? null : Providers.connect(config.provider(), CLOCK);
       CallbackInbox inbox = redis == null ? new NoCallbacks() : new RedisCallbackInbox(redis);
       Map<ProbeType, Probe> probes =
-          new Probes(config, name -> Objects.requireNonNull(provider), inbox, CLOCK).of(channel);
+          new Probes(callbackUrl, inbox, CLOCK).of(config, () -> Objects.requireNonNull(provider));
       if (!withTrade) {
         probes.remove(ProbeType.TRADE);
       }
@@ -49,9 +47,9 @@ public final class ProbeRun {
     return steps;
   }
 
-  private static @Nullable Redis redis(Config config) {
+  private @Nullable Redis redis() {
     try {
-      return Redis.connect(config.redis());
+      return Redis.connect(redisConfig);
     } catch (Refusal privateRedisHasNeverRun) {
       return null;
     }

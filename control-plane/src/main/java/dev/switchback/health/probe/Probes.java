@@ -1,63 +1,35 @@
 package dev.switchback.health.probe;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.switchback.config.ProviderConfig;
-import dev.switchback.daemon.Config;
 import dev.switchback.http.BoundedHttp;
 import dev.switchback.provider.Provider;
-import dev.switchback.routing.config.ChannelConfig;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.EnumMap;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Makes the probes that a configuration asks for. */
 public final class Probes {
   private final Map<Optional<Path>, BoundedHttp> clientsByCaFile = new HashMap<>();
   private final URI callbackUrl;
-  private final Function<String, Provider> providerOfChannel;
+
   private final CallbackInbox inbox;
   private final InstantSource clock;
 
-  public Probes(
-      Config config,
-      Function<String, Provider> providerOfChannel,
-      CallbackInbox inbox,
-      InstantSource clock) {
-    this.callbackUrl = requireNonNullElse(config.health().callbackUrl(), config.admin().url());
-    this.providerOfChannel = providerOfChannel;
+  public Probes(URI callbackUrl, CallbackInbox inbox, InstantSource clock) {
+    this.callbackUrl = callbackUrl;
     this.inbox = inbox;
     this.clock = clock;
   }
 
-  public static Set<ProbeType> typesOf(ChannelConfig channel) {
-    ProbesConfig config = channel.probes();
-    ProviderConfig provider = channel.provider();
-    Set<ProbeType> types = EnumSet.noneOf(ProbeType.class);
-    if (config.tcp() != null) {
-      types.add(ProbeType.TCP);
-    }
-    if (config.http() != null || (provider != null && !config.httpOff())) {
-      types.add(ProbeType.HTTP);
-    }
-    if (config.trade() != null || (provider != null && provider.canTrade() && !config.tradeOff())) {
-      types.add(ProbeType.TRADE);
-    }
-    return types;
-  }
-
   /** Shallowest first. */
-  public Map<ProbeType, Probe> of(ChannelConfig channel) {
+  public Map<ProbeType, Probe> of(ProbesConfig config, Supplier<Provider> provider) {
     Map<ProbeType, Probe> probes = new EnumMap<>(ProbeType.class);
-    for (ProbeType type : typesOf(channel)) {
-      probes.put(type, given(type, channel.probes()).orElseGet(() -> byProvider(type, channel)));
+    for (ProbeType type : config.types()) {
+      probes.put(type, given(type, config).orElseGet(() -> new ProviderProbe(type, provider)));
     }
     return probes;
   }
@@ -69,10 +41,6 @@ public final class Probes {
       case HTTP -> Optional.ofNullable(config.http()).map(http -> new HttpProbe(exchange(http)));
       case TRADE -> Optional.ofNullable(config.trade()).map(this::trade);
     };
-  }
-
-  private Probe byProvider(ProbeType type, ChannelConfig channel) {
-    return new ProviderProbe(type, () -> providerOfChannel.apply(channel.name()));
   }
 
   private Probe trade(ProbesConfig.Trade trade) {

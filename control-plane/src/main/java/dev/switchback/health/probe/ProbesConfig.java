@@ -1,12 +1,15 @@
 package dev.switchback.health.probe;
 
 import dev.switchback.config.Address;
+import dev.switchback.config.ProviderConfig;
 import dev.switchback.config.Section;
 import dev.switchback.config.Values;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +22,7 @@ public record ProbesConfig(
     @Nullable Tcp tcp,
     @Nullable ProbeRequestConfig http,
     @Nullable Trade trade,
+    @Nullable ProviderConfig provider,
     boolean httpOff,
     boolean tradeOff) {
 
@@ -57,13 +61,28 @@ public record ProbesConfig(
     }
   }
 
-  public static ProbesConfig read(Section probes) {
+  public static ProbesConfig read(Section probes, @Nullable ProviderConfig provider) {
     return new ProbesConfig(
         given(probes, "tcp", Tcp::read),
         given(probes, "http", ProbeRequestConfig::httpProbe),
         given(probes, "trade", Trade::read),
+        provider,
         isOff(probes, "http"),
         isOff(probes, "trade"));
+  }
+
+  public Set<ProbeType> types() {
+    Set<ProbeType> types = EnumSet.noneOf(ProbeType.class);
+    if (tcp != null) {
+      types.add(ProbeType.TCP);
+    }
+    if (http != null || (provider != null && !httpOff)) {
+      types.add(ProbeType.HTTP);
+    }
+    if (trade != null || (provider != null && provider.canTrade() && !tradeOff)) {
+      types.add(ProbeType.TRADE);
+    }
+    return types;
   }
 
   public List<Path> caFiles() {

@@ -1,6 +1,7 @@
 package dev.switchback.payment.callback;
 
 import dev.switchback.payment.Observation;
+import dev.switchback.payment.Observations;
 import dev.switchback.payment.Outcome;
 import dev.switchback.payment.PaymentState;
 import dev.switchback.payment.Source;
@@ -14,7 +15,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,12 +37,11 @@ public final class CallbackHandler {
   /** The result is one of {@link #RESULTS}; the cause of a refusal is for the log. */
   public record Receipt(Callback.Answer answer, String result, @Nullable String cause) {}
 
-  private final Function<Observation, Outcome> commit;
+  private final Observations observations;
   private final Semaphore places = new Semaphore(MAX_AT_ONCE);
 
-  /** {@code commit} returns once the journal has the result, and throws if it may not. */
-  public CallbackHandler(Function<Observation, Outcome> commit) {
-    this.commit = commit;
+  CallbackHandler(Observations observations) {
+    this.observations = observations;
   }
 
   public Receipt receive(String channel, Provider provider, Callback callback) {
@@ -75,7 +74,7 @@ public final class CallbackHandler {
           case NOT_FOUND, UNSCANNED -> throw new IllegalStateException("no callback says this");
         };
     Outcome outcome =
-        commit.apply(
+        observations.submit(
             Observation.of(Source.CALLBACK, state, Target.order(channel, order.number()))
                 .withAmount(order.amount(), order.currency())
                 .withReference(order.providerId()));

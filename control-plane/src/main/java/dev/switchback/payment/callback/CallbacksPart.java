@@ -1,14 +1,13 @@
 package dev.switchback.payment.callback;
 
-import dev.switchback.daemon.Config;
 import dev.switchback.http.ApiProblem;
 import dev.switchback.http.Routes;
 import dev.switchback.part.DaemonContext;
 import dev.switchback.part.DaemonPart;
-import dev.switchback.payment.sync.JournalPart;
+import dev.switchback.payment.Observations;
 import dev.switchback.provider.Callback;
 import dev.switchback.provider.Provider;
-import dev.switchback.provider.ProvidersPart;
+import dev.switchback.provider.Providers;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
 import io.prometheus.client.Counter;
@@ -24,15 +23,15 @@ import org.slf4j.LoggerFactory;
 public final class CallbacksPart implements DaemonPart {
   private static final Logger LOG = LoggerFactory.getLogger(CallbacksPart.class);
 
-  private final ProvidersPart providers;
+  private final Providers providers;
   private final CallbackHandler handler;
   private final Clock clock;
   private final Counter callbacks;
   private final Map<String, Long> minuteLastLogged = new ConcurrentHashMap<>();
 
-  public CallbacksPart(DaemonContext context, ProvidersPart providers, JournalPart journal) {
+  public CallbacksPart(DaemonContext context, Providers providers, Observations observations) {
     this.providers = providers;
-    handler = new CallbackHandler(journal.observations()::submit);
+    handler = new CallbackHandler(observations);
     clock = context.clock();
     callbacks =
         Counter.build("switchback_callbacks_total", "Providers' callbacks, by what became of them.")
@@ -48,7 +47,7 @@ public final class CallbacksPart implements DaemonPart {
 
   private void receive(Context request) throws IOException {
     String channel = request.pathParam("channel");
-    Provider provider = providers.providers().get(channel);
+    Provider provider = providers.byChannel().get(channel);
     if (provider == null) {
       throw new ApiProblem(404, "no channel of this name has a provider");
     }
@@ -70,20 +69,9 @@ public final class CallbacksPart implements DaemonPart {
   }
 
   /** An alert on a counter's increase would miss the first event of a series that starts at 1. */
-  private void startCountersAtZero() {
-    for (String channel : providers.providers().keySet()) {
+  public void startCountersAtZero() {
+    for (String channel : providers.byChannel().keySet()) {
       CallbackHandler.RESULTS.forEach(result -> callbacks.labels(channel, result));
     }
   }
-
-  @Override
-  public void reconfigure(Config config) {
-    startCountersAtZero();
-  }
-
-  @Override
-  public void start() {}
-
-  @Override
-  public void close() {}
 }

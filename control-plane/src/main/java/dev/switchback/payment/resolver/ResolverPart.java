@@ -1,18 +1,16 @@
 package dev.switchback.payment.resolver;
 
 import dev.switchback.Background;
-import dev.switchback.daemon.Config;
 import dev.switchback.http.Routes;
 import dev.switchback.part.DaemonContext;
 import dev.switchback.part.DaemonPart;
 import dev.switchback.part.Leadership;
 import dev.switchback.part.Loop;
 import dev.switchback.payment.LivePayments;
+import dev.switchback.payment.PaymentsConfig;
 import dev.switchback.payment.ResolverConfig;
 import dev.switchback.payment.Source;
-import dev.switchback.payment.sync.JournalPart;
-import dev.switchback.provider.ProvidersPart;
-import dev.switchback.routing.RoutingPart;
+import dev.switchback.provider.Providers;
 import io.prometheus.client.Counter;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,7 +18,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import org.jspecify.annotations.Nullable;
 
 /** Runs the resolver on the leader, and takes cancellations on every daemon. */
 public final class ResolverPart implements DaemonPart {
@@ -30,19 +27,19 @@ public final class ResolverPart implements DaemonPart {
 
   private final Leadership leadership;
   private final LivePayments live;
-  private final ProvidersPart providers;
+  private final Providers providers;
   private final Counter calls;
   // The resolver bounds how many inquiries run at once.
   private final ExecutorService workers =
       Executors.newCachedThreadPool(Background.threads("resolver inquiry"));
   private final Resolver resolver;
+  private final Loop loop = new Loop("resolver", PAUSE, this::dispatch);
   private volatile Setup setup;
-  private @Nullable Loop loop;
 
   public ResolverPart(
-      DaemonContext context, RoutingPart routing, JournalPart journal, ProvidersPart providers) {
-    leadership = routing.leadership();
-    live = journal.live();
+      DaemonContext context, LivePayments live, Providers providers, PaymentsConfig config) {
+    leadership = context.leadership();
+    this.live = live;
     this.providers = providers;
     calls =
         Counter.build("switchback_resolver_calls_total", "Queries and closes, by their answer.")
@@ -50,16 +47,16 @@ public final class ResolverPart implements DaemonPart {
             .register(context.metrics());
     resolver =
         new Resolver(
-            new SqlQueryQueue(journal.database()), workers, leadership::isLeader, context.clock());
-    setup = setup(context.config());
+            new SqlQueryQueue(context.database()), workers, leadership::isLeader, context.clock());
+    setup = setup(config);
   }
 
-  private Setup setup(Config config) {
-    ResolverConfig settings = config.payments().resolver();
+  private Setup setup(PaymentsConfig config) {
+    ResolverConfig settings = config.resolver();
     List<StatusSource> sources = new ArrayList<>();
-    sources.add(new ProviderStatusSource(providers::providers, settings.queryTimeout()));
+    sources.add(new ProviderStatusSource(providers::byChannel, settings.queryTimeout()));
     if (settings.hasBackendUrl()) {
-      sources.add(new BackendStatusSource(config.payments()));
+      sources.add(new BackendStatusSource(config));
     }
     return new Setup(settings, new Inquiry(sources, live, settings.notFoundGrace(), this::count));
   }
@@ -74,31 +71,28 @@ public final class ResolverPart implements DaemonPart {
   }
 
   @Override
-  public void start() {
-    loop = Loop.start("resolver", PAUSE, this::dispatch);
+  public List<Loop> loops() {
+    return List.of(loop);
   }
 
   private void dispatch() {
     Setup now = setup;
     boolean everyChannel = now.config().hasBackendUrl();
-    if (leadership.isLeader() && (everyChannel || !providers.providers().isEmpty())) {
+    if (leadership.isLeader() && (everyChannel || !providers.byChannel().isEmpty())) {
       resolver.dispatch(
           now.config(),
           now.inquiry(),
-          channel -> everyChannel || providers.providers().containsKey(channel));
+          channel -> everyChannel || providers.byChannel().containsKey(channel));
     }
   }
 
-  @Override
-  public void reconfigure(Config config) {
+  public void reconfigure(PaymentsConfig config) {
     setup = setup(config);
   }
 
   @Override
   public void close() {
-    if (loop != null) {
-      loop.close();
-    }
+    loop.close();
     workers.shutdownNow();
   }
 }

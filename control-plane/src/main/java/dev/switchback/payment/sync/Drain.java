@@ -1,6 +1,7 @@
 package dev.switchback.payment.sync;
 
 import dev.switchback.payment.Change;
+import dev.switchback.payment.Commits;
 import dev.switchback.payment.LivePayments;
 import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentsConfig;
@@ -8,7 +9,8 @@ import java.time.Clock;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Moves changes from Redis's stream into the journal. It keeps no cursor: an entry leaves the
@@ -16,18 +18,21 @@ import java.util.function.Consumer;
  * point.
  */
 public final class Drain {
+  private static final Logger LOG = LoggerFactory.getLogger(Drain.class);
   private static final int BATCH = 1000;
 
   private final LivePayments live;
   private final JournalLog log;
   private final Clock clock;
-  private final Consumer<List<Change>> onCommit;
+  private final Commits commits;
+  private final JournalMetrics metrics;
 
-  public Drain(LivePayments live, JournalLog log, Clock clock, Consumer<List<Change>> onCommit) {
+  Drain(LivePayments live, JournalLog log, Clock clock, Commits commits, JournalMetrics metrics) {
     this.live = live;
     this.log = log;
     this.clock = clock;
-    this.onCommit = onCommit;
+    this.commits = commits;
+    this.metrics = metrics;
   }
 
   /** Returns whether that emptied the stream. */
@@ -37,7 +42,7 @@ public final class Drain {
     if (changes.isEmpty()) {
       return true;
     }
-    onCommit.accept(
+    announce(
         log.append(changes, checks, clock.instant().plus(config.resolver().queryAfter().get(0))));
     Map<String, Payment> settled = new HashMap<>();
     for (Change change : changes) {
@@ -46,6 +51,22 @@ public final class Drain {
       }
     }
     live.journalled(changes.get(changes.size() - 1).entry(), settled.values(), config.retention());
+    // For those who wait for entries to leave the stream.
+    commits.announce(List.of());
     return changes.size() < BATCH;
+  }
+
+  private void announce(List<Change> committed) {
+    commits.announce(committed);
+    for (Change change : committed) {
+      metrics.count(change);
+      if (change.isConflict()) {
+        LOG.error(
+            "conflict on {} at {}: {}",
+            change.payment().name(),
+            change.payment().channel(),
+            change.step().detail());
+      }
+    }
   }
 }

@@ -1,13 +1,12 @@
 package dev.switchback.routing.config;
 
 import dev.switchback.config.GatewayJson;
-import dev.switchback.config.ProviderConfig;
 import dev.switchback.config.Section;
 import dev.switchback.config.Values;
-import dev.switchback.health.probe.ProbesConfig;
-import dev.switchback.statement.StatementConfig;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -15,7 +14,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One way of taking money.
+ * One way of taking money, as the gateway routes to it.
  *
  * @param backends empty when the channel uses the gateway's
  * @param fee a fraction of the amount
@@ -29,9 +28,7 @@ public record ChannelConfig(
     @Nullable Rate maxRate,
     @Nullable BigDecimal fee,
     List<MaintenanceWindow> maintenance,
-    ProbesConfig probes,
-    @Nullable ProviderConfig provider,
-    @Nullable StatementConfig statement) {
+    boolean hasProvider) {
   public static final int MAX_WEIGHT = 1_000_000;
 
   /** At most so many requests in any period of this length. */
@@ -53,7 +50,19 @@ public record ChannelConfig(
     }
   }
 
-  public static ChannelConfig read(String name, Section channel) {
+  public static Map<String, ChannelConfig> readAll(Section root) {
+    Map<String, ChannelConfig> channels = new LinkedHashMap<>();
+    root.named("channels").forEach((name, channel) -> channels.put(name, read(name, channel)));
+    if (channels.isEmpty()) {
+      throw root.missing("channels");
+    }
+    if (channels.values().stream().allMatch(channel -> channel.weight() == 0)) {
+      throw root.error("channels", "at least one channel needs a weight above 0");
+    }
+    return Collections.unmodifiableMap(channels);
+  }
+
+  private static ChannelConfig read(String name, Section channel) {
     // The name goes into a header, Redis keys, URLs and metric labels as it is.
     if (!name.matches("[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")) {
       throw channel.error("a channel's name is 1 to 64 letters, digits and _ . -");
@@ -67,9 +76,7 @@ public record ChannelConfig(
         channel.optional("max_rate", Rate::parse).orElse(null),
         channel.optional("fee", ChannelConfig::fee).orElse(null),
         channel.sections("maintenance").stream().map(MaintenanceWindow::read).toList(),
-        ProbesConfig.read(channel.section("probes")),
-        channel.optionalSection("provider").map(ProviderConfig::read).orElse(null),
-        channel.optionalSection("statement").map(StatementConfig::read).orElse(null));
+        channel.has("provider"));
   }
 
   private static BigDecimal fee(String text) {
@@ -89,7 +96,7 @@ public record ChannelConfig(
         .with("max_rate", maxRate == null ? null : maxRate.forGateway())
         .with("fee", fee)
         .with("maintenance", maintenance.stream().map(MaintenanceWindow::forGateway).toList())
-        .with("has_provider", provider != null)
+        .with("has_provider", hasProvider)
         .toMap();
   }
 }

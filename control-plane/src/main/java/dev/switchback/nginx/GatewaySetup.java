@@ -1,0 +1,37 @@
+package dev.switchback.nginx;
+
+import dev.switchback.http.AdminConfig;
+import dev.switchback.payment.PaymentsConfig;
+import dev.switchback.redis.RedisConfig;
+import dev.switchback.routing.config.ChannelConfig;
+import dev.switchback.routing.config.GatewayConfig;
+import dev.switchback.routing.config.OutcomeRule;
+import dev.switchback.routing.config.RouteConfig;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BinaryOperator;
+
+/** The sections of the configuration that a gateway runs on. */
+public record GatewaySetup(
+    Path file,
+    Path dataDir,
+    GatewayConfig gateway,
+    Map<String, ChannelConfig> channels,
+    List<RouteConfig> routes,
+    List<OutcomeRule> outcomes,
+    AdminConfig admin,
+    RedisConfig redis,
+    PaymentsConfig payments) {
+
+  /** The longest that any request with a deadline may take. */
+  Duration longestTimeout() {
+    return routes.stream()
+        .map(RouteConfig::timeout)
+        .filter(Objects::nonNull)
+        .reduce(gateway.timeout(), BinaryOperator.maxBy(Comparator.naturalOrder()));
+  }
+}
