@@ -6,7 +6,7 @@ import dev.switchback.Refusal;
 import dev.switchback.Unavailable;
 import dev.switchback.config.ConfigException;
 import dev.switchback.config.Values;
-import dev.switchback.statement.StatementConfig;
+import dev.switchback.statement.Notation;
 import java.io.PrintWriter;
 import java.nio.charset.Charset;
 import java.time.Duration;
@@ -86,7 +86,7 @@ public final class Main {
             .setCaseInsensitiveEnumValuesAllowed(true)
             .registerConverter(Duration.class, text -> converted(text, Values::duration))
             .registerConverter(LocalDate.class, text -> converted(text, Values::day))
-            .registerConverter(Charset.class, text -> converted(text, StatementConfig::charset))
+            .registerConverter(Charset.class, text -> converted(text, Notation::charsetNamed))
             .setParameterExceptionHandler((mistake, unused) -> explainUsage(mistake, err))
             .setExecutionExceptionHandler(
                 (failure, command, parsed) -> explainFailure(failure, err))

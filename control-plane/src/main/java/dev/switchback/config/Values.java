@@ -9,7 +9,6 @@ import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -87,9 +86,12 @@ public final class Values {
 
   /** An enum constant in any case, with {@code -} or {@code _} between words. */
   public static <E extends Enum<E>> Function<String, E> choice(Class<E> type) {
+    return named(List.of(type.getEnumConstants()), Enum::name);
+  }
+
+  public static <T> Function<String, T> named(List<T> choices, Function<T, String> nameOf) {
     return text -> {
-      List<E> choices = Arrays.asList(type.getEnumConstants());
-      List<String> names = choices.stream().map(choice -> spelt(choice.name())).toList();
+      List<String> names = choices.stream().map(choice -> spelt(nameOf.apply(choice))).toList();
       int index = names.indexOf(spelt(text));
       if (index < 0) {
         throw expected("one of " + String.join(", ", names), text);

@@ -1,5 +1,6 @@
 package dev.switchback.payment;
 
+import dev.switchback.config.AmountUnit;
 import dev.switchback.config.GatewayJson;
 import dev.switchback.config.Section;
 import dev.switchback.config.Values;
@@ -20,11 +21,6 @@ public record PaymentsConfig(
     List<String> fingerprintIgnore,
     Duration retention,
     ResolverConfig resolver) {
-
-  public enum AmountUnit {
-    MINOR,
-    MAJOR
-  }
 
   public static PaymentsConfig read(Section payments) {
     return new PaymentsConfig(

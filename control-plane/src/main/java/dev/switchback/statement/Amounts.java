@@ -1,7 +1,6 @@
 package dev.switchback.statement;
 
-import dev.switchback.payment.PaymentsConfig.AmountUnit;
-import dev.switchback.statement.StatementConfig.Notation;
+import dev.switchback.config.AmountUnit;
 import java.math.BigDecimal;
 import java.text.Normalizer;
 import java.util.List;
@@ -18,6 +17,7 @@ public final class Amounts {
   private static final Pattern GROUP_OR_FRACTION = Pattern.compile("[1-9]\\d{0,2}[.,]\\d{3}");
 
   private final Notation notation;
+  private final String code;
   private final int scale;
   private final boolean commasGroup;
   private final Pattern currencySigns;
@@ -27,7 +27,7 @@ public final class Amounts {
     scale = notation.amountUnit() == AmountUnit.MINOR ? 0 : notation.minorDigits();
     // Files with semicolons come from places that write decimal commas.
     commasGroup = separator != ';' && scale < 3;
-    String code = notation.currency() == null ? "" : notation.currency().getCurrencyCode();
+    code = notation.currency() == null ? "" : notation.currency().getCurrencyCode();
     currencySigns =
         Pattern.compile(
             switch (code) {
@@ -50,6 +50,14 @@ public final class Amounts {
   public long orZero(List<String> cells, Header.Column column) {
     String text = column.in(cells);
     return text.isEmpty() ? 0 : parse(text, column.name());
+  }
+
+  /** An empty cell names no currency, and so no other. */
+  public void requireCurrency(String found) {
+    if (!found.isEmpty() && !found.equalsIgnoreCase(code)) {
+      throw new Unreadable(
+          "the row is in " + Unreadable.quoted(found) + ", but statement.currency is " + code);
+    }
   }
 
   public String format(long minor) {

@@ -1,7 +1,7 @@
 package dev.switchback.statement;
 
+import dev.switchback.statement.CsvFormat.Mapping;
 import dev.switchback.statement.Header.Column;
-import dev.switchback.statement.StatementConfig.Mapping;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +15,7 @@ final class CsvLayout implements Layout {
   private final Mapping mapping;
   private final Amounts amounts;
   private final Times times;
-  private final String currency;
+
   private final int width;
   private final Column order;
   private final Column amount;
@@ -26,12 +26,12 @@ final class CsvLayout implements Layout {
   private long sumAsWritten;
   private @Nullable Long statedTotal;
 
-  CsvLayout(Header header, Mapping mapping, Amounts amounts, Times times, String currency) {
+  CsvLayout(Header header, Mapping mapping, Amounts amounts, Times times) {
     this.header = header;
     this.mapping = mapping;
     this.amounts = amounts;
     this.times = times;
-    this.currency = currency;
+
     width = header.width();
     order = header.required(mapping.order());
     amount = header.required(mapping.amount());
@@ -69,7 +69,7 @@ final class CsvLayout implements Layout {
     String number = Identifiers.order(cells, order);
     long value = amounts.in(cells, amount);
     sumAsWritten += value;
-    Layout.requireCurrency(currencyColumn.in(cells), currency);
+    amounts.requireCurrency(currencyColumn.in(cells));
     return new Row(
         isRefund(cells, value),
         number,

@@ -5,6 +5,10 @@ import org.jspecify.annotations.Nullable;
 
 /** One format's reading of the lines below its header. It sees them in order, once. */
 public interface Layout {
+  interface Factory {
+    Layout of(Header header, Amounts amounts, Times times);
+  }
+
   /** Null for a line that is no payment or refund: a note, a fee, a part of the summary. */
   @Nullable Row read(List<String> cells);
 
@@ -14,13 +18,6 @@ public interface Layout {
   /** False for a statement that lists only refunds. */
   default boolean listsPayments() {
     return true;
-  }
-
-  static void requireCurrency(String found, String expected) {
-    if (!found.isEmpty() && !found.equalsIgnoreCase(expected)) {
-      throw new Unreadable(
-          "the row is in " + Unreadable.quoted(found) + ", but statement.currency is " + expected);
-    }
   }
 
   static Unreadable noSummary(String mark) {

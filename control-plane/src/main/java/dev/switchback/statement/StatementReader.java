@@ -2,14 +2,10 @@ package dev.switchback.statement;
 
 import dev.switchback.Refusal;
 import dev.switchback.files.FileProblems;
-import dev.switchback.provider.alipay.AlipayLayout;
-import dev.switchback.provider.wechat.WechatLayout;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Currency;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 import java.util.zip.ZipException;
@@ -111,7 +107,7 @@ public final class StatementReader {
     for (String text = nextLine(); text != null && line <= MAX_TITLE_LINES; text = nextLine()) {
       for (Cells cells : candidates) {
         Header header = new Header(cells.of(text));
-        if (header.width() > 1 && header.has(orderColumn())) {
+        if (header.width() > 1 && header.has(config.dialect().orderColumn())) {
           return new Table(header, cells);
         }
       }
@@ -124,7 +120,7 @@ public final class StatementReader {
         ? wrongCharset()
         : new Unreadable(
             "no header with the column %s follows; check statement.format, and that the charset is %s"
-                .formatted(orderColumn(), lines.charsetName()));
+                .formatted(config.dialect().orderColumn(), lines.charsetName()));
   }
 
   private Unreadable wrongCharset() {
@@ -133,25 +129,9 @@ public final class StatementReader {
             .formatted(lines.charsetName()));
   }
 
-  private String orderColumn() {
-    return switch (config.format()) {
-      case WECHAT -> WechatLayout.ORDER;
-      case ALIPAY -> AlipayLayout.ORDER;
-      case CSV -> Objects.requireNonNull(config.mapping()).order();
-    };
-  }
-
   private Layout layoutOf(Table table) {
     Amounts amounts = new Amounts(config.notation(), table.cells.separator());
     Times times = new Times(config.timeZone(), config.notation().dateOrder());
-    Currency currency = config.notation().currency();
-    String code = currency == null ? "" : currency.getCurrencyCode();
-    return switch (config.format()) {
-      case WECHAT -> new WechatLayout(table.header, amounts, times, code);
-      case ALIPAY -> new AlipayLayout(table.header, amounts, times);
-      case CSV ->
-          new CsvLayout(
-              table.header, Objects.requireNonNull(config.mapping()), amounts, times, code);
-    };
+    return config.dialect().layout().of(table.header, amounts, times);
   }
 }

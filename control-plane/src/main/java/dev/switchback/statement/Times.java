@@ -1,6 +1,6 @@
 package dev.switchback.statement;
 
-import dev.switchback.statement.StatementConfig.DateOrder;
+import dev.switchback.statement.Notation.DateOrder;
 import java.text.Normalizer;
 import java.time.DateTimeException;
 import java.time.Instant;

@@ -1,5 +1,7 @@
 package dev.switchback.provider.alipay;
 
+import dev.switchback.config.AmountUnit;
+import dev.switchback.config.Section;
 import dev.switchback.statement.Amounts;
 import dev.switchback.statement.Cells;
 import dev.switchback.statement.Header;
@@ -7,7 +9,9 @@ import dev.switchback.statement.Header.Column;
 import dev.switchback.statement.Identifiers;
 import dev.switchback.statement.Layout;
 import dev.switchback.statement.LooseSeparators;
+import dev.switchback.statement.Notation;
 import dev.switchback.statement.Row;
+import dev.switchback.statement.StatementFormat;
 import dev.switchback.statement.Times;
 import dev.switchback.statement.Totals;
 import dev.switchback.statement.Unreadable;
@@ -18,8 +22,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Alipay's trade bill, 业务明细. */
-public final class AlipayLayout implements Layout {
-  public static final String ORDER = "商户订单号";
+final class AlipayLayout implements Layout {
+  private static final String ORDER = "商户订单号";
 
   /** A row has at least this many values, so fewer after a {@code #} are a note. */
   private static final int LEAST_VALUES = 5;
@@ -31,6 +35,20 @@ public final class AlipayLayout implements Layout {
   private static final class Side {
     long received;
     @Nullable Matcher summary;
+  }
+
+  /** {@code format: alipay}. */
+  public static final class Format implements StatementFormat {
+    @Override
+    public String name() {
+      return "alipay";
+    }
+
+    @Override
+    public Dialect read(Section statement) {
+      return new Dialect(
+          Notation.read(statement, "GBK", "CNY", AmountUnit.MAJOR), ORDER, AlipayLayout::new);
+    }
   }
 
   private final Amounts amounts;
@@ -45,7 +63,7 @@ public final class AlipayLayout implements Layout {
   private final Side payments = new Side();
   private final Side refunds = new Side();
 
-  public AlipayLayout(Header header, Amounts amounts, Times times) {
+  private AlipayLayout(Header header, Amounts amounts, Times times) {
     this.amounts = amounts;
     this.times = times;
     order = header.required(ORDER);

@@ -1,12 +1,16 @@
 package dev.switchback.provider.wechat;
 
+import dev.switchback.config.AmountUnit;
+import dev.switchback.config.Section;
 import dev.switchback.statement.Amounts;
 import dev.switchback.statement.Header;
 import dev.switchback.statement.Header.Column;
 import dev.switchback.statement.Identifiers;
 import dev.switchback.statement.Layout;
 import dev.switchback.statement.LooseSeparators;
+import dev.switchback.statement.Notation;
 import dev.switchback.statement.Row;
+import dev.switchback.statement.StatementFormat;
 import dev.switchback.statement.Times;
 import dev.switchback.statement.Totals;
 import dev.switchback.statement.Unreadable;
@@ -16,8 +20,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** WeChat Pay's trade bill: the ALL, SUCCESS and REFUND layouts, current and older. */
-public final class WechatLayout implements Layout {
-  public static final String ORDER = "商户订单号";
+final class WechatLayout implements Layout {
+  private static final String ORDER = "商户订单号";
   private static final String COUNT = "总交易单数";
   private static final Map<String, Boolean> IS_REFUND =
       Map.of("SUCCESS", false, "REFUND", true, "REVOKED", true);
@@ -35,10 +39,24 @@ public final class WechatLayout implements Layout {
     }
   }
 
+  /** {@code format: wechat}. */
+  public static final class Format implements StatementFormat {
+    @Override
+    public String name() {
+      return "wechat";
+    }
+
+    @Override
+    public Dialect read(Section statement) {
+      return new Dialect(
+          Notation.read(statement, "UTF-8", "CNY", AmountUnit.MAJOR), ORDER, WechatLayout::new);
+    }
+  }
+
   private final Header header;
   private final Amounts amounts;
   private final Times times;
-  private final String currency;
+
   private final Column order;
   private final Column state;
   private final Column time;
@@ -52,11 +70,11 @@ public final class WechatLayout implements Layout {
   private @Nullable Header summaryHeader;
   private @Nullable List<String> summary;
 
-  public WechatLayout(Header header, Amounts amounts, Times times, String currency) {
+  private WechatLayout(Header header, Amounts amounts, Times times) {
     this.header = header;
     this.amounts = amounts;
     this.times = times;
-    this.currency = currency;
+
     order = header.required(ORDER);
     state = header.required("交易状态");
     time = header.required("交易时间");
@@ -106,7 +124,7 @@ public final class WechatLayout implements Layout {
       throw new Unreadable(
           "交易状态 " + Unreadable.quoted(state.in(cells)) + " is not SUCCESS, REFUND or REVOKED");
     }
-    Layout.requireCurrency(currencyColumn.in(cells), currency);
+    amounts.requireCurrency(currencyColumn.in(cells));
     long amount =
         refund
             ? Math.abs(amounts.in(cells, refunded))

@@ -1,0 +1,21 @@
+package dev.switchback.statement;
+
+import dev.switchback.config.Section;
+
+/**
+ * One value of {@code statement.format}. Each is one line of this interface's file in
+ * META-INF/services.
+ */
+public interface StatementFormat {
+
+  /**
+   * The format as one channel's keys set it up.
+   *
+   * @param orderColumn the first line that has this cell is the header
+   */
+  record Dialect(Notation notation, String orderColumn, Layout.Factory layout) {}
+
+  String name();
+
+  Dialect read(Section statement);
+}
