@@ -1,17 +1,14 @@
 package dev.switchback.statement;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.nio.charset.Charset;
-import java.util.HexFormat;
 import java.util.function.DoubleConsumer;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A statement's lines, numbered and bounded. A byte order mark overrides the charset. */
@@ -23,11 +20,12 @@ final class Lines {
   private long number;
 
   Lines(StatementFile file, Charset usual, DoubleConsumer progress) throws IOException {
-    InputStream in = new BufferedInputStream(file.content(), MAX_LINE_BYTES);
-    in.mark(3);
-    String start = HexFormat.of().formatHex(in.readNBytes(3));
-    in.reset();
-    charset = start.equals("efbbbf") ? UTF_8 : start.matches("(fffe|feff).*") ? UTF_16 : usual;
+    BOMInputStream in =
+        BOMInputStream.builder()
+            .setInputStream(file.content())
+            .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+            .get();
+    charset = in.hasBOM() ? Charset.forName(in.getBOMCharsetName()) : usual;
     reader = new BufferedReader(new InputStreamReader(watched(in, file.size(), progress), charset));
   }
 
@@ -37,6 +35,7 @@ final class Lines {
     if (line == null) {
       number--;
     }
+    // Files that were joined each bring their own mark.
     return line != null && line.startsWith("\uFEFF") ? line.substring(1) : line;
   }
 

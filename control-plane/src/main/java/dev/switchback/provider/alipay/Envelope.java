@@ -9,20 +9,17 @@ import dev.switchback.json.Json;
 import dev.switchback.provider.Fault;
 import dev.switchback.provider.ProviderException;
 import java.io.IOException;
+import java.net.http.HttpResponse;
 import java.nio.charset.Charset;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import org.eclipse.jetty.http.MimeTypes;
 
 /** An answer of Alipay's gateway. The signature covers one member exactly as it was written. */
 record Envelope(String member, Charset charset, String sign, String certificateSerial) {
-  private static final Charset GB18030 = Charset.forName("GB18030");
-
-  static Envelope open(byte[] body, String method) throws ProviderException {
-    // Errors that arise before the request's charset is read come in GBK.
-    Charset charset =
-        Arrays.equals(new String(body, UTF_8).getBytes(UTF_8), body) ? UTF_8 : GB18030;
-    Map<String, String> members = members(new String(body, charset));
+  static Envelope open(HttpResponse<byte[]> answer, String method) throws ProviderException {
+    Charset charset = declaredCharset(answer);
+    Map<String, String> members = members(new String(answer.body(), charset));
     String member =
         members.getOrDefault(method.replace('.', '_') + "_response", members.get("error_response"));
     if (member == null) {
@@ -33,6 +30,20 @@ record Envelope(String member, Charset charset, String sign, String certificateS
         charset,
         members.getOrDefault("sign", ""),
         members.getOrDefault("alipay_cert_sn", ""));
+  }
+
+  /** Errors that arise before the request's charset is read come in GBK. */
+  private static Charset declaredCharset(HttpResponse<?> answer) throws ProviderException {
+    try {
+      return answer
+          .headers()
+          .firstValue("Content-Type")
+          .map(MimeTypes::getCharsetFromContentType)
+          .map(Charset::forName)
+          .orElse(UTF_8);
+    } catch (IllegalArgumentException unknownCharset) {
+      throw notAnAnswer();
+    }
   }
 
   JsonNode content() {
