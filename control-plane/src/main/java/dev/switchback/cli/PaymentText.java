@@ -20,8 +20,7 @@ final class PaymentText {
         switch (state) {
           case SUCCEEDED -> "green";
           case UNKNOWN -> "bold,yellow";
-          case IN_FLIGHT, PENDING -> "cyan";
-          case FAILED, CANCELLED, RELEASED -> "";
+          default -> state.isSettled() ? "" : "cyan";
         };
     return new Table.Cell(state.name(), style);
   }

@@ -5,7 +5,9 @@ import dev.switchback.json.Json;
 import dev.switchback.ledger.LedgerRefusal.Reason;
 import dev.switchback.outbox.Event;
 import dev.switchback.outbox.SqlOutbox;
+import dev.switchback.payment.PaymentState;
 import dev.switchback.sql.Database;
+import dev.switchback.sql.Where;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Clock;
@@ -75,12 +77,13 @@ public final class SqlHolds {
                     """
                     SELECT * FROM ledger_holds h WHERE state = 'HELD' AND id > ? AND (
                       SELECT CASE WHEN COUNT(*) = 0 THEN h.created_ms < ?
-                        ELSE MAX(CASE WHEN p.state IN ('IN_FLIGHT', 'UNKNOWN', 'PENDING')
+                        ELSE MAX(CASE WHEN p.state IN %s
                           THEN 1 ELSE 0 END) = 0 END
                       FROM payments p
                       WHERE p.payment_key = h.payment_key AND p.identity = h.identity)
                     ORDER BY id LIMIT ?
-                    """,
+                    """
+                        .formatted(Where.listOf(PaymentState.open())),
                     afterId,
                     expiredIfPlacedBefore.toEpochMilli(),
                     limit)

@@ -27,7 +27,8 @@ public record Payment(
     long deadlineMs,
     @Nullable String conflict,
     boolean conflictOpen,
-    String json) {
+    String json)
+    implements Attempt {
 
   public static Payment parse(String json) {
     JsonNode record = Json.tree(json);

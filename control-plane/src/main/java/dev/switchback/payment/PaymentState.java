@@ -1,5 +1,8 @@
 package dev.switchback.payment;
 
+import java.util.List;
+import java.util.stream.Stream;
+
 /** Where an attempt stands. The moves between states are made by the Redis scripts alone. */
 public enum PaymentState {
   IN_FLIGHT,
@@ -9,6 +12,10 @@ public enum PaymentState {
   FAILED,
   CANCELLED,
   RELEASED;
+
+  public static List<PaymentState> open() {
+    return Stream.of(values()).filter(state -> !state.isSettled()).toList();
+  }
 
   public boolean isSettled() {
     return this != IN_FLIGHT && !awaitsNews();

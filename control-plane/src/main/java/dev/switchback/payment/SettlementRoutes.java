@@ -24,9 +24,13 @@ public final class SettlementRoutes {
   private static final int MAX_REASON_LENGTH = 1000;
   private static final long MAX_AMOUNT = 999_999_999_999_999_999L;
   private static final Set<PaymentState> REPORTED =
-      EnumSet.range(PaymentState.PENDING, PaymentState.CANCELLED);
+      EnumSet.of(
+          PaymentState.PENDING,
+          PaymentState.SUCCEEDED,
+          PaymentState.FAILED,
+          PaymentState.CANCELLED);
   private static final Set<PaymentState> RESOLVED =
-      EnumSet.range(PaymentState.PENDING, PaymentState.RELEASED);
+      EnumSet.complementOf(EnumSet.of(PaymentState.IN_FLIGHT, PaymentState.UNKNOWN));
 
   private record Report(
       @Nullable String key,

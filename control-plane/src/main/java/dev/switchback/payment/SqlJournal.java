@@ -18,14 +18,6 @@ public final class SqlJournal implements Journal {
 
   private static final RowMapper<Payment> PAYMENT =
       (row, context) -> Payment.parse(row.getString("record"));
-  private static final String FOREMOST_FIRST =
-      """
-       ORDER BY CASE WHEN state = 'SUCCEEDED' AND attempt NOT LIKE 'unseen-%' THEN 0
-                     WHEN state IN ('IN_FLIGHT', 'UNKNOWN', 'PENDING') THEN 1
-                     WHEN state = 'SUCCEEDED' OR open_conflict IS NOT NULL THEN 2
-                     WHEN state <> 'RELEASED' THEN 3 ELSE 4 END,
-                created_ms DESC LIMIT 100
-      """;
 
   private final Database database;
 
@@ -42,8 +34,10 @@ public final class SqlJournal implements Journal {
             .and("order_no = ?", target.order())
             .and("identity = ?", target.identity())
             .and("channel = ?", target.channel());
-    String sql = "SELECT record FROM payments" + match.where() + FOREMOST_FIRST;
-    return database.read(handle -> handle.select(sql, match.values()).map(PAYMENT).list());
+    String sql = "SELECT record FROM payments" + match.where();
+    return database.read(handle -> handle.select(sql, match.values()).map(PAYMENT).list()).stream()
+        .sorted(Attempt.FOREMOST_FIRST)
+        .toList();
   }
 
   @Override
@@ -70,11 +64,6 @@ public final class SqlJournal implements Journal {
 
   @Override
   public List<PaymentHistory> list(PaymentFilter filter) {
-    String states =
-        filter.states().stream()
-            .map(state -> "'" + state.name() + "'")
-            .sorted()
-            .collect(Collectors.joining(", "));
     Where match =
         new Where()
             .and(
@@ -84,7 +73,7 @@ public final class SqlJournal implements Journal {
                 """,
                 filter.name())
             .and("identity = ?", filter.identity())
-            .andIf(!states.isEmpty(), "state IN (" + states + ")")
+            .andIf(!filter.states().isEmpty(), "state IN " + Where.listOf(filter.states()))
             .and("channel = ?", filter.channel())
             .andIf(filter.onlyConflicts(), "open_conflict IS NOT NULL")
             .and("created_ms >= ?", Columns.millis(filter.createdAfter()))

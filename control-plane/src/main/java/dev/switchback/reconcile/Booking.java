@@ -1,5 +1,6 @@
 package dev.switchback.reconcile;
 
+import dev.switchback.payment.Attempt;
 import dev.switchback.payment.PaymentState;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -14,14 +15,11 @@ public record Booking(
     PaymentState state,
     @Nullable Long amount,
     @Nullable String currency,
-    Instant createdAt,
-    @Nullable Instant succeededAt) {
+    long createdMs,
+    @Nullable Instant succeededAt,
+    boolean conflictOpen)
+    implements Attempt {
   boolean succeeded() {
     return state == PaymentState.SUCCEEDED;
-  }
-
-  /** The record of a success that the gateway never sent. */
-  public boolean unseen() {
-    return attempt.startsWith("unseen-");
   }
 }

@@ -2,25 +2,19 @@ package dev.switchback.reconcile;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.switchback.payment.Attempt;
 import dev.switchback.payment.PaymentState;
 import dev.switchback.provider.TestOrders;
 import dev.switchback.reconcile.Difference.Kind;
 import dev.switchback.reconcile.Runs.Carried;
 import java.time.LocalDate;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The rules for one order: its rows on the statement, against its attempts in the journal. */
 final class OrderCheck {
-  private static final Comparator<Booking> FOREMOST =
-      Comparator.comparing((Booking booking) -> booking.succeeded() && !booking.unseen())
-          .thenComparing(booking -> !booking.state().isSettled())
-          .thenComparing(Booking::succeeded)
-          .thenComparing(Booking::createdAt);
-
   private final StatementDay day;
   private final Tally tally;
   private final List<Booking> attempts;
@@ -33,7 +27,7 @@ final class OrderCheck {
     this.tally = tally;
     this.attempts = attempts;
     this.earlier = requireNonNullElse(earlier, new Carried(tally.order, 0, 0));
-    own = attempts.stream().filter(this::isHere).max(FOREMOST).orElse(null);
+    own = attempts.stream().filter(this::isHere).min(Attempt.FOREMOST_FIRST).orElse(null);
   }
 
   /** For a payment that is due and not listed: the earlier days whose statements may have it. */

@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 public final class SqlBookings implements Bookings {
   private static final int ROWS_PER_FETCH = 5000;
   private static final String COLUMNS =
-      "attempt, identity, payment_key, order_no, channel, state, amount, currency, created_ms, succeeded_ms";
+      "attempt, identity, payment_key, order_no, channel, state, amount, currency, created_ms, succeeded_ms, open_conflict";
 
   private final Database database;
 
@@ -40,7 +40,7 @@ public final class SqlBookings implements Bookings {
             handle
                 .select(sql, channel, from.toEpochMilli(), until.toEpochMilli())
                 .setFetchSize(ROWS_PER_FETCH)
-                .map((row, context) -> Map.entry(booking(row), row.getLong(11) == 1))
+                .map((row, context) -> Map.entry(booking(row), row.getLong(12) == 1))
                 .forEach(found -> visitor.visit(found.getKey(), found.getValue())));
   }
 
@@ -87,7 +87,8 @@ public final class SqlBookings implements Bookings {
         PaymentState.valueOf(row.getString(6)),
         Columns.number(row, 7),
         row.getString(8),
-        Instant.ofEpochMilli(row.getLong(9)),
-        Columns.instant(row, 10));
+        row.getLong(9),
+        Columns.instant(row, 10),
+        row.getString(11) != null);
   }
 }

@@ -37,7 +37,9 @@ public record StatementDay(String channel, LocalDate date, StatementConfig confi
   /** The days before this one that may list the payment. */
   List<LocalDate> earlierDays(Booking booking) {
     LocalDate first =
-        LocalDate.ofInstant(booking.createdAt().minus(config.midnightMargin()), config.timeZone());
+        LocalDate.ofInstant(
+            Instant.ofEpochMilli(booking.createdMs()).minus(config.midnightMargin()),
+            config.timeZone());
     return first.isBefore(date) ? first.datesUntil(date).toList() : List.of();
   }
 

@@ -1,7 +1,9 @@
 package dev.switchback.sql;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A WHERE clause of optional parts, so that a part left out does not hide an index. */
@@ -16,6 +18,14 @@ public final class Where {
       condition.chars().filter(c -> c == '?').forEach(unused -> values.add(value));
     }
     return this;
+  }
+
+  /** What follows {@code IN} to match any of these. */
+  public static String listOf(Collection<? extends Enum<?>> constants) {
+    return constants.stream()
+        .map(Enum::name)
+        .sorted()
+        .collect(Collectors.joining("', '", "('", "')"));
   }
 
   public Where andIf(boolean wanted, String condition) {

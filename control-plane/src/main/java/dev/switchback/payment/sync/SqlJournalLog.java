@@ -9,6 +9,7 @@ import dev.switchback.payment.PaymentEvents;
 import dev.switchback.payment.PaymentState;
 import dev.switchback.sql.Columns;
 import dev.switchback.sql.Database;
+import dev.switchback.sql.Where;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -213,7 +214,7 @@ public final class SqlJournalLog implements JournalLog {
   public void forEachUnfinishedRecordBefore(long entryMs, Consumer<String> record) {
     // The "+ 0" keeps the planner off the index of entries, which here spans nearly every row.
     forEachRecord(
-        "state IN ('IN_FLIGHT', 'UNKNOWN', 'PENDING') AND entry_ms + 0 < ?", entryMs, record);
+        "state IN " + Where.listOf(PaymentState.open()) + " AND entry_ms + 0 < ?", entryMs, record);
     forEachRecord("open_conflict IS NOT NULL AND entry_ms + 0 < ?", entryMs, record);
   }
 

@@ -1,0 +1,38 @@
+package dev.switchback.payment;
+
+import java.util.Comparator;
+
+/** What decides which of several attempts speaks for their key or order. */
+public interface Attempt {
+
+  /** As {@code transitions.foremost} in Redis. One table of cases, foremost.json, tests both. */
+  Comparator<Attempt> FOREMOST_FIRST =
+      Comparator.comparingInt(Attempt::rank).thenComparingLong(Attempt::createdMs).reversed();
+
+  String attempt();
+
+  PaymentState state();
+
+  boolean conflictOpen();
+
+  long createdMs();
+
+  /** The record of a success that the gateway never sent. Redis gives those such an id. */
+  default boolean unseen() {
+    return attempt().startsWith("unseen-");
+  }
+
+  private int rank() {
+    boolean paid = state() == PaymentState.SUCCEEDED;
+    if (paid && !unseen()) {
+      return 5;
+    }
+    if (!state().isSettled()) {
+      return 4;
+    }
+    if (paid || conflictOpen()) {
+      return 3;
+    }
+    return state() == PaymentState.RELEASED ? 1 : 2;
+  }
+}
