@@ -6,7 +6,6 @@ import dev.switchback.drill.Audit.Charge;
 import dev.switchback.drill.LoadGenerator.FinalAnswer;
 import dev.switchback.payment.PaymentState;
 import dev.switchback.reconcile.Booking;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +24,7 @@ class AuditTest {
 
   private static Booking attempt(String order, String channel, PaymentState state) {
     return new Booking(
-        order + channel, "", "key", order, channel, state, 100L, null, Instant.EPOCH, null);
+        order + channel, "", "key", order, channel, state, 100L, null, 0, null, false);
   }
 
   private List<String> breaches() {

@@ -112,7 +112,7 @@ public final class Accounts implements AutoCloseable {
 
   Provider connect(Kind kind, Map<String, ?> changes, Clock clock) {
     Config config = Config.load(configFile(kind, changes));
-    return Providers.connect(config.channels().get(kind.channel()).provider(), clock);
+    return Providers.connect(config.providers().get(kind.channel()), clock);
   }
 
   @Override
