@@ -10,7 +10,6 @@
 -- luacheck: read globals request server store transitions new_indexes
 
 local SOURCES = " answer abort query close callback report statement operator "
-local STATUSES = " UNKNOWN PENDING SUCCEEDED FAILED CANCELLED RELEASED NOT_FOUND "
 -- Far longer than a claim can linger in a socket or a queue.
 local TOMBSTONE_TTL_MS = 3600 * 1000
 
@@ -37,8 +36,8 @@ local function read(json)
   local observation = request.check(cjson.decode(json), SHAPE)
   if not SOURCES:find(" " .. observation.source .. " ", 1, true) then
     request.refuse("source", "one of" .. SOURCES)
-  elseif not STATUSES:find(" " .. observation.status .. " ", 1, true) then
-    request.refuse("status", "one of" .. STATUSES)
+  elseif not transitions.can_be_observed(observation.status) then
+    request.refuse("status", "NOT_FOUND, or a state after IN_FLIGHT")
   elseif not (observation.attempt or observation.key or observation.order) then
     request.refuse("attempt, key or order", "given")
   elseif observation.status == "NOT_FOUND" then

@@ -41,7 +41,16 @@
 
 local transitions = {}
 
-local OPEN = { IN_FLIGHT = true, UNKNOWN = true, PENDING = true }
+-- Every state, and whether it is open. A test holds the daemon's PaymentState against this table.
+local OPEN = {
+  IN_FLIGHT = true,
+  UNKNOWN = true,
+  PENDING = true,
+  SUCCEEDED = false,
+  FAILED = false,
+  CANCELLED = false,
+  RELEASED = false,
+}
 
 local PAID = { SUCCEEDED = "SUCCEEDED" }
 local FINAL = { SUCCEEDED = "SUCCEEDED", FAILED = "FAILED", CANCELLED = "CANCELLED" }
@@ -83,6 +92,12 @@ local MOVES = {
     operator = FINAL,
   },
 }
+
+---@param status string
+---@return boolean
+function transitions.can_be_observed(status)
+  return status == "NOT_FOUND" or (OPEN[status] ~= nil and status ~= "IN_FLIGHT")
+end
 
 ---@param record PaymentRecord
 ---@return boolean

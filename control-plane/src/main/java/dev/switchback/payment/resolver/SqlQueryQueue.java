@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
 /** The resolver's columns of the {@code payments} table. */
@@ -34,6 +35,9 @@ public final class SqlQueryQueue implements QueryQueue {
       WHERE attempt = ? AND rev = ? AND queries = ?
       """;
 
+  private static final List<PaymentState> AWAITING_NEWS =
+      Stream.of(PaymentState.values()).filter(PaymentState::awaitsNews).toList();
+
   private final Database database;
 
   public SqlQueryQueue(Database database) {
@@ -50,7 +54,7 @@ public final class SqlQueryQueue implements QueryQueue {
     return database.read(
         handle -> {
           List<Item> due = new ArrayList<>();
-          for (PaymentState state : List.of(PaymentState.UNKNOWN, PaymentState.PENDING)) {
+          for (PaymentState state : AWAITING_NEWS) {
             handle
                 .select(DUE, channel, state.name(), now.toEpochMilli(), limit - due.size())
                 .map((row, context) -> new Item(Payment.parse(row.getString(1)), row.getInt(2)))
