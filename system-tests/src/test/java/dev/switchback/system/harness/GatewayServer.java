@@ -29,7 +29,7 @@ final class GatewayServer {
   void start(Config config, int port) {
     this.port = port;
     Path dir = folder(config);
-    String id = GatewayFiles.render(config, dir);
+    String id = GatewayFiles.render(config.forGateway(), dir);
     runs.add(
         Program.start(
             dir,
@@ -49,7 +49,7 @@ final class GatewayServer {
   void reload(Config config) {
     if (isRunning()) {
       List<ProcessHandle> oldWorkers = program().handle().children().toList();
-      String id = GatewayFiles.render(config, folder(config));
+      String id = GatewayFiles.render(config.forGateway(), folder(config));
       int logStart = program().output().length();
       program().signal("HUP");
       awaitServing(id, logStart, oldWorkers);

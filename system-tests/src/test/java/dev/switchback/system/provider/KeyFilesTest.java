@@ -103,8 +103,7 @@ class KeyFilesTest extends AdapterTest {
   @Test
   void aReplacedFileIsTakenUpAndABrokenOneLeavesTheOldKeysServing() throws Exception {
     Providers providers = new Providers(Clock.systemUTC());
-    providers.configure(
-        Config.load(accounts.configFile(ALIPAY_PUBLIC_KEY, Map.of())).channels().values());
+    providers.configure(Config.load(accounts.configFile(ALIPAY_PUBLIC_KEY, Map.of())).providers());
 
     alipay.rotate();
     assertFault(
