@@ -17,20 +17,10 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Help.Ansi;
 
 /** Prints a run. Its differences are streamed, since there may be millions. */
-final class ReconcileReport {
+record ReconcileReport(Runs.Stored stored, SqlRuns runs, PrintWriter out) {
   private static final int MOST_TABLE_ROWS = 200;
   private static final Pattern FORMULA = Pattern.compile("[\\s\\p{Z}]*[=+\\-@＝＋－＠]|[\\t\\r\\n]");
   private static final Pattern NUMBER_OR_DATE = Pattern.compile("\\d[\\d.,:/eE+ -]*");
-
-  private final Runs.Stored stored;
-  private final SqlRuns runs;
-  private final PrintWriter out;
-
-  ReconcileReport(Runs.Stored stored, SqlRuns runs, PrintWriter out) {
-    this.stored = stored;
-    this.runs = runs;
-    this.out = out;
-  }
 
   /** The run's fields, and then a line for each difference. */
   void printJson() {

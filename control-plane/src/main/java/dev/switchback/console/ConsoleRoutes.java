@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 
 /** The console's files, which hold no data and so need no token, and the history that it plots. */
-public final class ConsoleRoutes {
+record ConsoleRoutes(Trends trends) {
   private static final String FOLDER = "console";
   private static final String PAGE = "index.html";
   private static final Map<String, String> TYPES =
@@ -29,13 +29,7 @@ public final class ConsoleRoutes {
           + " base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
           + " require-trusted-types-for 'script'; trusted-types 'none'";
 
-  private final Trends trends;
-
-  public ConsoleRoutes(Trends trends) {
-    this.trends = trends;
-  }
-
-  public void addTo(Routes routes) {
+  void addTo(Routes routes) {
     for (String name : Resources.list(FOLDER)) {
       routes.open(GET, name.equals(PAGE) ? "/" : "/" + FOLDER + "/" + name, file(name));
     }

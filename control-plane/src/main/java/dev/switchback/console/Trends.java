@@ -12,26 +12,25 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The last minutes of every channel, so that plots already show an outage when someone looks. */
-public final class Trends {
-  public static final Duration STEP = Duration.ofSeconds(2);
-  public static final Duration KEPT = Duration.ofMinutes(15);
+final class Trends {
+  static final Duration STEP = Duration.ofSeconds(2);
+  static final Duration KEPT = Duration.ofMinutes(15);
   private static final Traffic NONE = new Traffic(Map.of(), 0, 0, Map.of());
 
-  public record Point(long atMs, Map<String, Sample> channels) {}
+  record Point(long atMs, Map<String, Sample> channels) {}
 
   /**
    * A channel's share at a point, and its attempts since the point before.
    *
    * @param timed how many attempts the latency is summed over
    */
-  public record Sample(
-      double share, long successes, long failures, long timed, double latencySumMs) {}
+  record Sample(double share, long successes, long failures, long timed, double latencySumMs) {}
 
   private final Deque<Point> points = new ArrayDeque<>();
   private @Nullable Map<String, Traffic> previous;
 
   /** A reading that repeats the last, as it does while Redis is down, leaves a gap. */
-  public synchronized void add(Status status, Map<String, Traffic> traffic) {
+  synchronized void add(Status status, Map<String, Traffic> traffic) {
     if (!points.isEmpty() && points.getLast().atMs() == status.nowMs()) {
       return;
     }
@@ -63,7 +62,7 @@ public final class Trends {
   }
 
   /** The points within a span of the newest, oldest first. */
-  public synchronized List<Point> last(Duration span) {
+  synchronized List<Point> last(Duration span) {
     return points.stream()
         .filter(point -> points.getLast().atMs() - point.atMs() <= span.toMillis())
         .toList();

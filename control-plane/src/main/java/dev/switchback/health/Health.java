@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param liveOnly whether only live traffic, and no probe, speaks against the channel
  * @param cause why it was last degraded
  */
-public record Health(
+record Health(
     ChannelState state,
     Instant since,
     Instant stepSince,

@@ -16,16 +16,16 @@ import java.util.Optional;
  * Turns the published routing table and the daemons' votes into the next table. It remembers
  * nothing, so a restart or a change of leader loses nothing.
  */
-public record Judge(Monitor monitor, Voters voters) {
+record Judge(Monitor monitor, Voters voters) {
 
-  public record Ruling(Map<String, Verdict> verdicts, Map<String, ChannelDetail> details) {}
+  record Ruling(Map<String, Verdict> verdicts, Map<String, ChannelDetail> details) {}
 
   /** Every daemon does this before it votes, to count for the stage that the leader is at. */
-  public void follow(Map<String, Verdict> verdicts) {
+  void follow(Map<String, Verdict> verdicts) {
     verdicts.forEach((channel, verdict) -> monitor.follow(channel, remembered(verdict)));
   }
 
-  public Ruling decide(RoutingState routing, Instant now) {
+  Ruling decide(RoutingState routing, Instant now) {
     Ruling ruling = new Ruling(new LinkedHashMap<>(), new LinkedHashMap<>());
     for (Map.Entry<String, Schedule> channel : monitor.schedules().entrySet()) {
       String name = channel.getKey();

@@ -16,13 +16,13 @@ import java.util.function.Consumer;
  * Runs every channel's probes when they are due. None waits for another, and none runs twice at
  * once, which bounds the threads that they need.
  */
-public final class Monitor {
+final class Monitor {
   /** Starts a probe without waiting for it. */
-  public interface Runner {
+  interface Runner {
     void start(Probe probe, Consumer<ProbeResult> whenDone);
   }
 
-  public interface Listener {
+  interface Listener {
     void probed(String channel, ProbeType type, ProbeResult result);
   }
 
@@ -33,13 +33,13 @@ public final class Monitor {
   private final Listener listener;
   private Map<String, Channel> channels = Map.of();
 
-  public Monitor(Runner runner, InstantSource clock, Listener listener) {
+  Monitor(Runner runner, InstantSource clock, Listener listener) {
     this.runner = runner;
     this.clock = clock;
     this.listener = listener;
   }
 
-  public synchronized void configure(
+  synchronized void configure(
       HealthConfig config, Map<String, Map<ProbeType, Probe>> probesByChannel) {
     Map<String, Channel> next = new LinkedHashMap<>();
     probesByChannel.forEach(
@@ -55,7 +55,7 @@ public final class Monitor {
     channels = next;
   }
 
-  public synchronized void startDueProbes() {
+  synchronized void startDueProbes() {
     channels.forEach(
         (name, channel) -> {
           for (ProbeType type : channel.watch().takeDue(clock.instant())) {
@@ -65,14 +65,14 @@ public final class Monitor {
         });
   }
 
-  public synchronized void hurry(String name) {
+  synchronized void hurry(String name) {
     Channel channel = channels.get(name);
     if (channel != null) {
       channel.watch().hurry();
     }
   }
 
-  public synchronized Vote vote() {
+  synchronized Vote vote() {
     Instant now = clock.instant();
     Map<String, ProbeReport> reports = new LinkedHashMap<>();
     channels.forEach((name, channel) -> reports.put(name, channel.watch().report(now)));

@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
  * @param passes how often the stage's probe has passed since the stage began or any probe failed
  * @param complete whether every probe has a reading
  */
-public record ProbeReport(
+record ProbeReport(
     long attempt, @Nullable ProbeType stage, int passes, boolean complete, List<Reading> readings) {
   static final ProbeReport NONE = new ProbeReport(0, null, 0, false, List.of());
 
   /** The worst layer's, so that passing TCP probes cannot hide failing HTTP ones. */
-  public double failRate() {
+  double failRate() {
     return readings.stream().mapToDouble(Reading::failRate).max().orElse(0);
   }
 

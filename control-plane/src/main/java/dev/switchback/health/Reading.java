@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param failure the newest failure, present only while the window is at or over the fail rate
  */
-public record Reading(
+record Reading(
     ProbeType type,
     ProbeStatus latest,
     String detail,

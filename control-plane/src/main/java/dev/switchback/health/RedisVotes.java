@@ -11,12 +11,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** {@code hc:votes}: each daemon's newest vote, by the daemon's id. */
-public record RedisVotes(Redis redis) {
+record RedisVotes(Redis redis) {
   private static final Logger LOG = LoggerFactory.getLogger(RedisVotes.class);
   private static final Duration LIFETIME_WITHOUT_DAEMONS = Duration.ofSeconds(10);
 
   /** Casts a vote and returns them all. */
-  public Map<String, Vote> exchange(String daemon, Vote vote) {
+  Map<String, Vote> exchange(String daemon, Vote vote) {
     redis.client().hset(key(), daemon, Json.write(vote));
     redis.client().pexpire(key(), LIFETIME_WITHOUT_DAEMONS.toMillis());
     Map<String, Vote> votes = new HashMap<>();
@@ -31,7 +31,7 @@ public record RedisVotes(Redis redis) {
     return votes;
   }
 
-  public void strike(List<String> daemons) {
+  void strike(List<String> daemons) {
     daemons.forEach(daemon -> redis.client().hdel(key(), daemon));
   }
 

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Map;
 
 /** What one daemon sees of every channel. The time only makes each vote differ from the last. */
-public record Vote(long atMs, Map<String, ProbeReport> channels) {
+record Vote(long atMs, Map<String, ProbeReport> channels) {
   boolean seesEveryChannelFail() {
     List<ProbeReport> probed = probed();
     return !probed.isEmpty() && probed.stream().allMatch(ProbeReport::justFailed);

@@ -12,7 +12,7 @@ import java.util.Objects;
  * could have been heard. So after an outage of Redis, the first daemon back does not take itself
  * for the only one.
  */
-public final class Voters {
+final class Voters {
   private static final Duration PATIENCE = Duration.ofSeconds(5);
   private static final Duration MOST_SILENCE_PER_ROUND = Duration.ofSeconds(1);
 
@@ -26,7 +26,7 @@ public final class Voters {
   private Instant lastRound = Instant.EPOCH;
 
   /** Takes the votes on record, and returns the daemons whose votes should be struck from it. */
-  public List<String> hear(Map<String, Vote> votes, Instant now) {
+  List<String> hear(Map<String, Vote> votes, Instant now) {
     Duration sinceLastRound = Duration.between(lastRound, now).abs();
     Duration silence =
         sinceLastRound.compareTo(MOST_SILENCE_PER_ROUND) < 0

@@ -1,10 +1,10 @@
 package dev.switchback.ledger;
 
 /** What never changes about an account. */
-public record Account(String id, String currency, boolean allowNegative, int shards) {
-  public static final int MAX_SHARDS = 64;
+record Account(String id, String currency, boolean allowNegative, int shards) {
+  static final int MAX_SHARDS = 64;
 
-  public Account {
+  Account {
     requireId("id", id);
     if (!currency.matches("[A-Z][A-Z0-9_]{1,15}")) {
       throw new IllegalArgumentException(

@@ -8,23 +8,23 @@ import java.util.Comparator;
 import java.util.List;
 
 /** Amounts reserved until a payment settles. */
-public record Hold(
+record Hold(
     String id, String paymentKey, String identity, State state, List<Leg> legs, Instant createdAt) {
-  public static final int MAX_LEGS = 16;
+  static final int MAX_LEGS = 16;
 
-  public enum State {
+  enum State {
     HELD,
     POSTED,
     VOIDED,
     EXPIRED
   }
 
-  public Hold with(State next) {
+  Hold with(State next) {
     return new Hold(id, paymentKey, identity, next, legs, createdAt);
   }
 
   /** The state that its payment's attempts call for. Any doubt keeps it held. */
-  public State due(List<Payment> attempts, Duration expiry, Instant now) {
+  State due(List<Payment> attempts, Duration expiry, Instant now) {
     if (attempts.stream().anyMatch(attempt -> attempt.state() == PaymentState.SUCCEEDED)) {
       return State.POSTED;
     }

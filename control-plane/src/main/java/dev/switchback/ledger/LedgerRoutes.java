@@ -14,10 +14,10 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 
 /** Accounts, transfers and holds over HTTP. */
-public record LedgerRoutes(
+record LedgerRoutes(
     BooleanSupplier enabled, SqlAccounts accounts, SqlTransfers transfers, SqlHolds holds) {
 
-  public void addTo(Routes routes) {
+  void addTo(Routes routes) {
     routes.secured(HandlerType.POST, "/v1/accounts", Scope.MONEY, ifEnabled(this::open));
     routes.secured(
         HandlerType.GET,

@@ -1,8 +1,8 @@
 package dev.switchback.ledger;
 
 /** An amount, in minor units, on its way from one account to another. */
-public record Leg(String from, String to, long amount) {
-  public Leg {
+record Leg(String from, String to, long amount) {
+  Leg {
     Account.requireId("from", from);
     Account.requireId("to", to);
     if (from.equals(to)) {

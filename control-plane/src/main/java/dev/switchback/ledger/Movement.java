@@ -9,8 +9,8 @@ import java.util.TreeMap;
 import java.util.function.Function;
 
 /** What one operation does to one account: the rules of the books, with no storage. */
-public record Movement(Account account, long balance, long held) {
-  public enum Kind {
+record Movement(Account account, long balance, long held) {
+  enum Kind {
     TRANSFER(1, 0),
     RESERVE(0, 1),
     POST_RESERVED(1, -1),
@@ -26,7 +26,7 @@ public record Movement(Account account, long balance, long held) {
   }
 
   /** One movement per account, ordered by id: locking in that order cannot deadlock. */
-  public static List<Movement> of(Kind kind, List<Leg> legs, Function<String, Account> accounts) {
+  static List<Movement> of(Kind kind, List<Leg> legs, Function<String, Account> accounts) {
     Map<String, Movement> byAccount = new TreeMap<>();
     for (Leg leg : legs) {
       Account from = accounts.apply(leg.from());
@@ -52,10 +52,10 @@ public record Movement(Account account, long balance, long held) {
   }
 
   /** The balances that one shard may have for this to be applied to it alone. */
-  public record Room(long least, long most) {}
+  record Room(long least, long most) {}
 
   /** Empty when the whole account must be seen: for a hold, or to refuse an overdraft. */
-  public Optional<Room> roomOnOneShard() {
+  Optional<Room> roomOnOneShard() {
     long limit = account.shardLimit();
     if (held != 0 || Math.abs(balance) > limit || (balance < 0 && !account.allowNegative())) {
       return Optional.empty();
@@ -64,7 +64,7 @@ public record Movement(Account account, long balance, long held) {
   }
 
   /** All of the account's shards after this movement, with the balance spread evenly. */
-  public List<Shard> applyTo(List<Shard> shards) {
+  List<Shard> applyTo(List<Shard> shards) {
     long oldBalance = shards.stream().mapToLong(Shard::balance).sum();
     long oldHeld = shards.stream().mapToLong(Shard::held).sum();
     long newBalance = add(oldBalance, balance);

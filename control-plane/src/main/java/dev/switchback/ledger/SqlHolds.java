@@ -18,14 +18,14 @@ import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.StatementContext;
 
 /** Places holds, and ends each of them once. */
-public final class SqlHolds {
+final class SqlHolds {
   private final Database database;
   private final SqlRequests requests;
   private final SqlBook book;
   private final SqlOutbox outbox;
   private final Clock clock;
 
-  public SqlHolds(Database database, SqlAccounts accounts, SqlOutbox outbox, Clock clock) {
+  SqlHolds(Database database, SqlAccounts accounts, SqlOutbox outbox, Clock clock) {
     this.database = database;
     requests = new SqlRequests(database);
     book = new SqlBook(database, accounts);
@@ -33,7 +33,7 @@ public final class SqlHolds {
     this.clock = clock;
   }
 
-  public SqlRequests.Answer place(String key, String paymentKey, String identity, List<Leg> legs) {
+  SqlRequests.Answer place(String key, String paymentKey, String identity, List<Leg> legs) {
     Instant now = Instant.ofEpochMilli(clock.millis());
     Hold hold =
         new Hold("hold_" + Digests.randomHex(12), paymentKey, identity, Hold.State.HELD, legs, now);
@@ -59,7 +59,7 @@ public final class SqlHolds {
         });
   }
 
-  public Hold find(String id) {
+  Hold find(String id) {
     return database
         .read(
             sql ->
@@ -70,7 +70,7 @@ public final class SqlHolds {
   }
 
   /** A page of the open holds that may be due: none of their payment's attempts is open. */
-  public List<Hold> candidates(Instant expiredIfPlacedBefore, String afterId, int limit) {
+  List<Hold> candidates(Instant expiredIfPlacedBefore, String afterId, int limit) {
     return database.read(
         sql ->
             sql.select(
@@ -92,7 +92,7 @@ public final class SqlHolds {
   }
 
   /** Does nothing to a hold that has ended, so two daemons cannot both post it. */
-  public void end(Hold hold, Hold.State state) {
+  void end(Hold hold, Hold.State state) {
     Instant now = Instant.ofEpochMilli(clock.millis());
     database.write(
         sql -> {

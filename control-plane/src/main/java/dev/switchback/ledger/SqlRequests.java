@@ -10,20 +10,14 @@ import org.jdbi.v3.core.Handle;
  * Carries out each Idempotency-Key once. A refusal is kept like a success: a late copy of a request
  * that the client saw fail must not move money.
  */
-public final class SqlRequests {
+record SqlRequests(Database database) {
   private static final int CREATED = 201;
 
   /** The body is a JSON document, or for a refusal its cause. */
-  public record Answer(int status, String body, boolean replayed) {
-    public boolean isRefusal() {
+  record Answer(int status, String body, boolean replayed) {
+    boolean isRefusal() {
       return status != CREATED;
     }
-  }
-
-  private final Database database;
-
-  SqlRequests(Database database) {
-    this.database = database;
   }
 
   Answer once(String key, Object payload, Object result, Consumer<Handle> work) {

@@ -9,20 +9,20 @@ import java.time.Instant;
 import java.util.List;
 
 /** A transfer's record, entries, balances and event, in one transaction. */
-public final class SqlTransfers {
+final class SqlTransfers {
   private final SqlRequests requests;
   private final SqlBook book;
   private final SqlOutbox outbox;
   private final Clock clock;
 
-  public SqlTransfers(Database database, SqlAccounts accounts, SqlOutbox outbox, Clock clock) {
+  SqlTransfers(Database database, SqlAccounts accounts, SqlOutbox outbox, Clock clock) {
     requests = new SqlRequests(database);
     book = new SqlBook(database, accounts);
     this.outbox = outbox;
     this.clock = clock;
   }
 
-  public SqlRequests.Answer transfer(String key, Leg leg, String actor) {
+  SqlRequests.Answer transfer(String key, Leg leg, String actor) {
     Instant now = Instant.ofEpochMilli(clock.millis());
     String id = "tr_" + Digests.randomHex(12);
     Transfer transfer = new Transfer(id, leg.from(), leg.to(), leg.amount(), now);

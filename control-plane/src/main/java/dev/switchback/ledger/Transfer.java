@@ -3,4 +3,4 @@ package dev.switchback.ledger;
 import java.time.Instant;
 
 /** Money that has moved. */
-public record Transfer(String id, String from, String to, long amount, Instant createdAt) {}
+record Transfer(String id, String from, String to, long amount, Instant createdAt) {}

@@ -21,12 +21,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Shows the events that are not yet delivered, and retries or discards them. */
-public final class OutboxRoutes {
+record OutboxRoutes(Outbox outbox, Clock clock) {
   private static final Logger LOG = LoggerFactory.getLogger(OutboxRoutes.class);
 
-  public record Listing(List<Outbox.Depth> receivers, List<Item> events) {}
+  record Listing(List<Outbox.Depth> receivers, List<Item> events) {}
 
-  public record Item(
+  record Item(
       String id,
       String type,
       String subject,
@@ -47,15 +47,7 @@ public final class OutboxRoutes {
     }
   }
 
-  private final Outbox outbox;
-  private final Clock clock;
-
-  public OutboxRoutes(Outbox outbox, Clock clock) {
-    this.outbox = outbox;
-    this.clock = clock;
-  }
-
-  public void addTo(Routes routes) {
+  void addTo(Routes routes) {
     routes.secured(GET, "/v1/outbox", Scope.READ, this::list);
     routes.secured(POST, "/v1/outbox/retry", Scope.OPERATE, this::retry);
     routes.secured(POST, "/v1/outbox/discard", Scope.MONEY, this::discard);

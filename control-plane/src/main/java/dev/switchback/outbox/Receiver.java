@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Somewhere that events go. */
-public interface Receiver {
+interface Receiver {
   int batchSize();
 
   /**

@@ -9,17 +9,9 @@ import java.util.stream.Collectors;
 import redis.clients.jedis.exceptions.JedisException;
 
 /** The stream {@code hc:payment_events}, for merchants' consumer groups. */
-public final class RedisEventStream implements Receiver {
+record RedisEventStream(Redis redis, int maxLength) implements Receiver {
   private static final Script PUBLISH = Script.load("outbox/publish");
   private static final int BATCH = 500;
-
-  private final Redis redis;
-  private final int maxLength;
-
-  public RedisEventStream(Redis redis, int maxLength) {
-    this.redis = redis;
-    this.maxLength = maxLength;
-  }
 
   @Override
   public int batchSize() {

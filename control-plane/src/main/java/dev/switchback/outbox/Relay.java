@@ -15,10 +15,10 @@ import org.slf4j.LoggerFactory;
  * Carries the outbox to one receiver. An event leaves the outbox only after it was taken, so a
  * crash repeats a delivery and never loses one.
  */
-public final class Relay {
+final class Relay {
   private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
 
-  public record Round(int taken, int failed) {}
+  record Round(int taken, int failed) {}
 
   private final String name;
   private final Receiver receiver;
@@ -27,8 +27,7 @@ public final class Relay {
   private final Clock clock;
   private boolean failing;
 
-  public Relay(
-      String name, Receiver receiver, Outbox outbox, List<Duration> retryAfter, Clock clock) {
+  Relay(String name, Receiver receiver, Outbox outbox, List<Duration> retryAfter, Clock clock) {
     this.name = name;
     this.receiver = receiver;
     this.outbox = outbox;
@@ -37,7 +36,7 @@ public final class Relay {
   }
 
   /** {@code leads} is asked after the read, which may have outlasted this daemon's lease. */
-  public Round deliverDue(BooleanSupplier leads) {
+  Round deliverDue(BooleanSupplier leads) {
     List<Delivery> due = outbox.due(name, clock.instant(), receiver.batchSize());
     if (due.isEmpty() || !leads.getAsBoolean()) {
       return new Round(0, 0);

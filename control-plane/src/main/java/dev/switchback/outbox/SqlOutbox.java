@@ -11,7 +11,7 @@ import org.jdbi.v3.core.mapper.RowMapper;
 import org.jdbi.v3.core.statement.PreparedBatch;
 
 /** The {@code outbox} table. Each receiver has its own copy of an event, and so its own pace. */
-public final class SqlOutbox implements Outbox {
+public record SqlOutbox(Database database, Supplier<List<String>> receivers) implements Outbox {
   private static final String INSERT =
       """
       INSERT INTO outbox (receiver, event_id, event_type, subject, body, created_ms, due_ms)
@@ -46,14 +46,6 @@ public final class SqlOutbox implements Outbox {
               row.getInt("failures"),
               Columns.instant(row, "due_ms"),
               row.getString("last_error"));
-
-  private final Database database;
-  private final Supplier<List<String>> receivers;
-
-  public SqlOutbox(Database database, Supplier<List<String>> receivers) {
-    this.database = database;
-    this.receivers = receivers;
-  }
 
   public boolean hasReceivers() {
     return !receivers.get().isEmpty();

@@ -11,7 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 
 /** Posts each event, signed. Any 2xx takes it; a redirect is not followed. */
-public final class Webhook implements Receiver {
+final class Webhook implements Receiver {
   private static final int MAX_IN_FLIGHT = 32;
   private static final int MAX_ANSWER_BYTES = 1 << 20;
 
@@ -20,7 +20,7 @@ public final class Webhook implements Receiver {
   private final BoundedHttp http;
   private final Clock clock;
 
-  public Webhook(OutboxConfig.Webhook config, Clock clock) {
+  Webhook(OutboxConfig.Webhook config, Clock clock) {
     this.config = config;
     this.keys = config.signingKeys();
     this.http = new BoundedHttp(config.caFile());

@@ -9,11 +9,11 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What Alertmanager posts to a webhook, as far as a chat message needs it. */
-public record Notification(List<Alert> alerts) {
+record Notification(List<Alert> alerts) {
   private static final int MAX_ALERTS = 10;
   private static final int MAX_VALUE_LENGTH = 200;
 
-  public record Alert(
+  record Alert(
       @Nullable String status,
       @Nullable Map<String, String> labels,
       @Nullable Map<String, String> annotations) {
@@ -30,7 +30,7 @@ public record Notification(List<Alert> alerts) {
     }
   }
 
-  public Notification {
+  Notification {
     if (alerts == null || alerts.isEmpty() || alerts.stream().anyMatch(Objects::isNull)) {
       throw new IllegalArgumentException("alerts must list at least one alert");
     }

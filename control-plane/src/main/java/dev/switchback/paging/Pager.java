@@ -16,7 +16,7 @@ import java.util.Set;
  * <p>A page is never withdrawn; it runs out. Prometheus is a scrape behind, and would raise a
  * withdrawn page again as a new one.
  */
-public final class Pager {
+final class Pager {
   private static final Duration LIFETIME = Duration.ofSeconds(30);
   private static final Duration REFRESH = Duration.ofSeconds(10);
 
@@ -25,7 +25,7 @@ public final class Pager {
   private final Map<String, String> externalLabels;
   private final Map<Page, Instant> sentAt = new EnumMap<>(Page.class);
 
-  public Pager(BoundedHttp http, URI alertmanager, Map<String, String> externalLabels) {
+  Pager(BoundedHttp http, URI alertmanager, Map<String, String> externalLabels) {
     this.post = new JsonPost(http);
     this.alertmanager = alertmanager;
     this.externalLabels = externalLabels;
@@ -36,7 +36,7 @@ public final class Pager {
    *
    * @throws Refusal when Alertmanager does not take one; the next call tries it again
    */
-  public void update(Set<Page> firing, Instant now) {
+  void update(Set<Page> firing, Instant now) {
     sentAt.keySet().retainAll(firing);
     for (Page page : firing) {
       Instant last = sentAt.get(page);
@@ -48,7 +48,7 @@ public final class Pager {
   }
 
   /** Posts an empty list of alerts, which pages nobody. */
-  public void test() {
+  void test() {
     send(List.of());
   }
 

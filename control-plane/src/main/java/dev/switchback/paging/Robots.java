@@ -16,10 +16,10 @@ import java.util.Base64;
 import java.util.Map;
 
 /** Speaks to the chat robots that want each message signed, which Alertmanager cannot do. */
-public final class Robots {
+final class Robots {
   private final JsonPost post;
 
-  public Robots(BoundedHttp http) {
+  Robots(BoundedHttp http) {
     post = new JsonPost(http);
   }
 
@@ -28,7 +28,7 @@ public final class Robots {
    *
    * @throws Refusal unless the robot says that it took the message
    */
-  public void send(Robot robot, Notification notification, Instant now) {
+  void send(Robot robot, Notification notification, Instant now) {
     switch (robot.type()) {
       case DINGTALK -> dingTalk(robot, notification.text(), now);
       case FEISHU -> feishu(robot, notification.text(), now);

@@ -5,16 +5,7 @@ import dev.switchback.payment.Outcome.Result;
 import java.util.List;
 
 /** Takes news from callbacks, reports, statements and operators to the attempt that it is about. */
-public final class Observations {
-  private final LivePayments live;
-  private final Journal journal;
-  private final Commits commits;
-
-  public Observations(LivePayments live, Journal journal, Commits commits) {
-    this.live = live;
-    this.journal = journal;
-    this.commits = commits;
-  }
+public record Observations(LivePayments live, Journal journal, Commits commits) {
 
   /** Returns once the journal has the result, so that the sender may be told to forget it. */
   public Outcome submit(Observation observation) {

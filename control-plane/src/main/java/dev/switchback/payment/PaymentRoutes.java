@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.exceptions.JedisException;
 
 /** Looks into the journal, for operators and for gateways. */
-public final class PaymentRoutes {
+public record PaymentRoutes(Journal journal, Commits commits, Clock clock) {
   private static final int MOST_NAMESAKES = 50;
 
   /**
@@ -34,16 +34,6 @@ public final class PaymentRoutes {
    * @param next the {@code after} of the next page, if there is one
    */
   public record Page(List<PaymentHistory> payments, boolean current, @Nullable String next) {}
-
-  private final Journal journal;
-  private final Commits commits;
-  private final Clock clock;
-
-  public PaymentRoutes(Journal journal, Commits commits, Clock clock) {
-    this.journal = journal;
-    this.commits = commits;
-    this.clock = clock;
-  }
 
   public void addTo(Routes routes) {
     routes.secured(GET, "/v1/payments", Scope.READ, this::list);

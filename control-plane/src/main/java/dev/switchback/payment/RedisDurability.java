@@ -12,14 +12,9 @@ import redis.clients.jedis.Protocol.Command;
 import redis.clients.jedis.exceptions.JedisDataException;
 
 /** Whether a Redis is set up to keep every claim that it has confirmed. */
-public final class RedisDurability {
-  private final Redis redis;
+record RedisDurability(Redis redis) {
 
-  public RedisDurability(Redis redis) {
-    this.redis = redis;
-  }
-
-  public List<Finding> findings() {
+  List<Finding> findings() {
     String info;
     try {
       info = redis.client().info();

@@ -19,7 +19,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes a merchant's or an operator's word on a payment, and answers once it is journalled. */
-public final class SettlementRoutes {
+public record SettlementRoutes(Observations observations, Supplier<Set<String>> channels) {
   private static final Logger LOG = LoggerFactory.getLogger(SettlementRoutes.class);
   private static final int MAX_REASON_LENGTH = 1000;
   private static final long MAX_AMOUNT = 999_999_999_999_999_999L;
@@ -47,14 +47,6 @@ public final class SettlementRoutes {
 
   private record Answer(
       String result, @Nullable String reason, @JsonUnwrapped PaymentDocument payment) {}
-
-  private final Observations observations;
-  private final Supplier<Set<String>> channels;
-
-  public SettlementRoutes(Observations observations, Supplier<Set<String>> channels) {
-    this.observations = observations;
-    this.channels = channels;
-  }
 
   public void addTo(Routes routes) {
     routes.secured(POST, "/v1/payments/report", Scope.MONEY, this::report);

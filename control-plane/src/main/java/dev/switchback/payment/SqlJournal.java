@@ -14,16 +14,10 @@ import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.mapper.RowMapper;
 
 /** Questions to the {@code payments} table. */
-public final class SqlJournal implements Journal {
+public record SqlJournal(Database database) implements Journal {
 
   private static final RowMapper<Payment> PAYMENT =
       (row, context) -> Payment.parse(row.getString("record"));
-
-  private final Database database;
-
-  public SqlJournal(Database database) {
-    this.database = database;
-  }
 
   @Override
   public List<Payment> find(Target target) {

@@ -7,14 +7,13 @@ import java.util.List;
 import java.util.Map;
 
 /** The days of one channel whose statements should be there, and have no complete run. */
-public final class DueDays {
+final class DueDays {
   private final List<StatementDay> days;
   private final Map<LocalDate, Run> runs;
   private final Instant now;
 
   /** Days before the journal's first payment are nobody's business here. */
-  public DueDays(
-      String channel, StatementConfig config, Instant firstPayment, Runs stored, Instant now) {
+  DueDays(String channel, StatementConfig config, Instant firstPayment, Runs stored, Instant now) {
     this.now = now;
     LocalDate today = LocalDate.ofInstant(now, config.timeZone());
     LocalDate oldest = today.minusDays(config.daily().catchUpDays());
@@ -29,11 +28,11 @@ public final class DueDays {
   }
 
   /** Oldest first, since a day builds on those before it. */
-  public List<StatementDay> toTryNow() {
+  List<StatementDay> toTryNow() {
     return days.stream().filter(day -> !wasJustTried(day)).toList();
   }
 
-  public long overdueDays() {
+  long overdueDays() {
     return days.stream()
         .filter(day -> !day.readyAt().plus(day.config().daily().overdueAfter()).isAfter(now))
         .count();

@@ -16,19 +16,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Fetches a day's statement, compares it, and stores the run, however it ends. */
-public final class Reconciler {
-  private final Bookings bookings;
-  private final Runs runs;
-  private final Function<Observation, Outcome> stateMachine;
-  private final Clock clock;
-
-  public Reconciler(
-      Bookings bookings, Runs runs, Function<Observation, Outcome> stateMachine, Clock clock) {
-    this.bookings = bookings;
-    this.runs = runs;
-    this.stateMachine = stateMachine;
-    this.clock = clock;
-  }
+public record Reconciler(
+    Bookings bookings, Runs runs, Function<Observation, Outcome> stateMachine, Clock clock) {
 
   public Runs.Stored reconcile(StatementDay day, StatementSource source, DoubleConsumer progress) {
     long id = runs.begin(day.channel(), day.date());

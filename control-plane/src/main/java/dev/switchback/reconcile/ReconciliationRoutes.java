@@ -15,15 +15,9 @@ import java.time.LocalDate;
 import java.util.Map;
 
 /** Shows the stored runs of reconciliation. */
-public final class ReconciliationRoutes {
+record ReconciliationRoutes(SqlRuns runs) {
 
-  private final SqlRuns runs;
-
-  public ReconciliationRoutes(SqlRuns runs) {
-    this.runs = runs;
-  }
-
-  public void addTo(Routes routes) {
+  void addTo(Routes routes) {
     routes.secured(GET, "/v1/reconciliations", Scope.READ, this::list);
     routes.secured(GET, "/v1/reconciliations/{channel}/{date}", Scope.READ, this::show);
   }

@@ -16,16 +16,10 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Reads the {@code payments} table by its columns, which is far cheaper than by its records. */
-public final class SqlBookings implements Bookings {
+public record SqlBookings(Database database) implements Bookings {
   private static final int ROWS_PER_FETCH = 5000;
   private static final String COLUMNS =
       "attempt, identity, payment_key, order_no, channel, state, amount, currency, created_ms, succeeded_ms, open_conflict";
-
-  private final Database database;
-
-  public SqlBookings(Database database) {
-    this.database = database;
-  }
 
   @Override
   public void forEachSucceeded(String channel, Instant from, Instant until, Visitor visitor) {

@@ -16,7 +16,7 @@ import org.jdbi.v3.core.mapper.RowMapper;
 import org.jdbi.v3.core.statement.PreparedBatch;
 
 /** Reconciliation's tables. Differences are written in batches, so the journal gets its turns. */
-public final class SqlRuns implements Runs {
+public record SqlRuns(Database database) implements Runs {
   private static final int ROWS_PER_FETCH = 5000;
   private static final String FINISHED =
       "SELECT id, document FROM reconciliations WHERE status IS NOT NULL";
@@ -24,12 +24,6 @@ public final class SqlRuns implements Runs {
       "SELECT document FROM reconciliation_differences WHERE run = ? ORDER BY order_no, kind";
   private static final RowMapper<Stored> STORED =
       (row, context) -> new Stored(row.getLong(1), Json.read(row.getString(2), Run.class));
-
-  private final Database database;
-
-  public SqlRuns(Database database) {
-    this.database = database;
-  }
 
   @Override
   public long begin(String channel, LocalDate day) {

@@ -6,18 +6,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What has happened to the channels. */
-public final class RedisHistory {
+public record RedisHistory(Redis redis) {
   /** The scripts keep about this many events. */
   private static final int MOST_EVENTS = 1000;
 
   /** How often traffic has moved between two channels. */
   public record Switches(String from, String to, long count) {}
-
-  private final Redis redis;
-
-  public RedisHistory(Redis redis) {
-    this.redis = redis;
-  }
 
   /** The latest events of one channel or of all, newest first. */
   public List<RoutingEvent> latest(int limit, @Nullable String channel) {

@@ -12,7 +12,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 
 /** Operators' overrides. Gateways apply them by themselves, so no daemon is needed. */
-public final class RedisOverrides {
+public record RedisOverrides(Redis redis, RedisRouting routing) {
   private static final Script OVERRIDE = Script.load("routing/override");
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
   private static final Duration SHORTEST_PAUSE = Duration.ofMillis(1);
@@ -38,14 +38,6 @@ public final class RedisOverrides {
       return new Effect.Change(
           now.name(), was.state(), was.share(), now.state(), now.share(), now.reason());
     }
-  }
-
-  private final Redis redis;
-  private final RedisRouting routing;
-
-  public RedisOverrides(Redis redis, RedisRouting routing) {
-    this.redis = redis;
-    this.routing = routing;
   }
 
   public Effect preview(Intervention intervention) {

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** The routing table in Redis, seen through the configured channels. */
-public final class RedisRouting implements RoutingStore {
+public final class RedisRouting {
   private static final Script READ = Script.load("routing/read");
   private static final Script PUBLISH = Script.load("routing/publish");
   private static final Script STATUS = Script.load("routing/status");
@@ -44,12 +44,11 @@ public final class RedisRouting implements RoutingStore {
     return channels;
   }
 
-  @Override
   public RoutingState read() {
     return Json.read((String) redis.run(READ), RoutingState.class);
   }
 
-  @Override
+  /** Confirms the table as fresh. Writes nothing and returns false when the term has ended. */
   public boolean publish(
       long term, Map<String, Verdict> verdicts, Map<String, ChannelDetail> details) {
     return redis
@@ -57,7 +56,6 @@ public final class RedisRouting implements RoutingStore {
         .equals(1L);
   }
 
-  @Override
   public Status status() {
     List<?> reply = (List<?>) redis.run(STATUS, channels);
     return Json.read((String) reply.get(0), Status.class)

@@ -44,7 +44,7 @@ public final class RoutingPart implements DaemonPart {
     context.metrics().register(new RoutingMetrics(() -> reading, () -> outage == null, lease));
   }
 
-  public RoutingStore store() {
+  public RedisRouting store() {
     return store;
   }
 

@@ -19,7 +19,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Status, history and overrides over HTTP. */
-public final class RoutingRoutes {
+final class RoutingRoutes {
   private static final int USUAL_EVENTS = 100;
 
   private record Degrade(
@@ -42,18 +42,18 @@ public final class RoutingRoutes {
   private final RedisOverrides overrides;
   private volatile Set<String> channels;
 
-  public RoutingRoutes(Redis redis, RedisRouting routing, Set<String> channels) {
+  RoutingRoutes(Redis redis, RedisRouting routing, Set<String> channels) {
     this.redis = redis;
     this.routing = routing;
     overrides = new RedisOverrides(redis, routing);
     this.channels = channels;
   }
 
-  public void reconfigure(Set<String> channels) {
+  void reconfigure(Set<String> channels) {
     this.channels = channels;
   }
 
-  public void addTo(Routes routes) {
+  void addTo(Routes routes) {
     routes.secured(GET, "/v1/status", Scope.READ, this::status);
     routes.secured(GET, "/v1/events", Scope.READ, this::events);
     routes.secured(POST, "/v1/channels/{name}/degrade", Scope.OPERATE, this::degrade);

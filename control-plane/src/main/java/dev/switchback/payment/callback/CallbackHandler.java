@@ -22,20 +22,20 @@ import org.jspecify.annotations.Nullable;
  * Verifies a callback, commits what it says, and only then acknowledges it. Repeats need no memory
  * of their own: the state machine knows the order and its state, whatever the notification's id.
  */
-public final class CallbackHandler {
-  public static final int MAX_BYTES = 64 * 1024;
+final class CallbackHandler {
+  static final int MAX_BYTES = 64 * 1024;
 
   /** Leaves the server's other threads free for health checks while the journal is slow. */
   private static final int MAX_AT_ONCE = 128;
 
-  public static final List<String> RESULTS =
+  static final List<String> RESULTS =
       Stream.concat(
               Stream.of("applied", "duplicate", "ignored", "conflict"),
               Stream.of(Kind.values()).map(CallbackHandler::label))
           .toList();
 
   /** The result is one of {@link #RESULTS}; the cause of a refusal is for the log. */
-  public record Receipt(Callback.Answer answer, String result, @Nullable String cause) {}
+  record Receipt(Callback.Answer answer, String result, @Nullable String cause) {}
 
   private final Observations observations;
   private final Semaphore places = new Semaphore(MAX_AT_ONCE);
@@ -44,7 +44,7 @@ public final class CallbackHandler {
     this.observations = observations;
   }
 
-  public Receipt receive(String channel, Provider provider, Callback callback) {
+  Receipt receive(String channel, Provider provider, Callback callback) {
     if (callback.body().length > MAX_BYTES) {
       return refuse(provider, Kind.OVERSIZED, "the body is over " + MAX_BYTES + " bytes");
     }

@@ -20,14 +20,14 @@ import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the merchant's payment service, at {@code status_url} and {@code cancel_url}. */
-public final class BackendStatusSource implements StatusSource {
+final class BackendStatusSource implements StatusSource {
   private static final int MAX_ANSWER_BYTES = 64 << 10;
 
   private final ResolverConfig config;
   private final @Nullable String identityHeader;
   private final BoundedHttp http;
 
-  public BackendStatusSource(PaymentsConfig payments) {
+  BackendStatusSource(PaymentsConfig payments) {
     config = payments.resolver();
     identityHeader = payments.identityHeader();
     http = new BoundedHttp(config.caFile());

@@ -17,7 +17,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Closes a payment for a gateway whose client asked to cancel it. */
-public final class CancelRoutes {
+final class CancelRoutes {
   /** Each holds one of the server's threads for as long as a provider hangs. */
   private static final int MAX_AT_ONCE = 64;
 
@@ -27,12 +27,12 @@ public final class CancelRoutes {
   private final Supplier<Inquiry> inquiry;
   private final Semaphore places = new Semaphore(MAX_AT_ONCE);
 
-  public CancelRoutes(LivePayments live, Supplier<Inquiry> inquiry) {
+  CancelRoutes(LivePayments live, Supplier<Inquiry> inquiry) {
     this.live = live;
     this.inquiry = inquiry;
   }
 
-  public void addTo(Routes routes) {
+  void addTo(Routes routes) {
     routes.internal(POST, "/internal/payments/cancel", this::cancel);
   }
 

@@ -13,40 +13,28 @@ import java.util.Objects;
 import java.util.Optional;
 
 /** Puts a question about one payment to the first source that can answer, and submits the reply. */
-public final class Inquiry {
-  public interface Listener {
+record Inquiry(
+    List<StatusSource> sources, LivePayments live, Duration notFoundGrace, Listener listener) {
+  interface Listener {
     void answered(String channel, Source call, StatusAnswer answer);
   }
 
   /** The payment afterwards, and what was learned, in words for an operator. */
-  public record Result(Payment payment, String note) {}
+  record Result(Payment payment, String note) {}
 
   private record Reply(Source call, StatusAnswer answer, long askedAtNanos) {}
 
-  private final List<StatusSource> sources;
-  private final LivePayments live;
-  private final Duration notFoundGrace;
-  private final Listener listener;
-
-  public Inquiry(
-      List<StatusSource> sources, LivePayments live, Duration notFoundGrace, Listener listener) {
-    this.sources = sources;
-    this.live = live;
-    this.notFoundGrace = notFoundGrace;
-    this.listener = listener;
-  }
-
-  public boolean canClose(Payment payment) {
+  boolean canClose(Payment payment) {
     return closer(payment).isPresent();
   }
 
   /** {@code beforeCall} runs before each call to a source, and may hold it back. */
-  public Result query(Payment payment, Runnable beforeCall) {
+  Result query(Payment payment, Runnable beforeCall) {
     return submit(payment, askForStatus(payment, beforeCall));
   }
 
   /** Closes, then asks once more: the customer may have paid at the same moment. */
-  public Result close(Payment payment, Runnable beforeCall) {
+  Result close(Payment payment, Runnable beforeCall) {
     StatusSource source = closer(payment).orElseThrow();
     beforeCall.run();
     long askedAt = System.nanoTime();

@@ -12,18 +12,11 @@ import java.util.Objects;
 import java.util.function.Supplier;
 
 /** Asks the provider of the payment's channel, which knows payments by their order number. */
-public final class ProviderStatusSource implements StatusSource {
+record ProviderStatusSource(Supplier<Map<String, Provider>> providers, Duration timeout)
+    implements StatusSource {
   private interface Call {
     Order to(Provider provider, String order, Instant sentBy, Duration timeout)
         throws ProviderException;
-  }
-
-  private final Supplier<Map<String, Provider>> providers;
-  private final Duration timeout;
-
-  public ProviderStatusSource(Supplier<Map<String, Provider>> providers, Duration timeout) {
-    this.providers = providers;
-    this.timeout = timeout;
   }
 
   @Override

@@ -8,7 +8,7 @@ import java.util.Map;
 /**
  * The resolver's schedule. It lies in the journal, so a new leader goes on where the last stopped.
  */
-public interface QueryQueue {
+interface QueryQueue {
   record Item(Payment payment, int queries) {}
 
   /** The channels that have payments awaiting news, configured or not. */

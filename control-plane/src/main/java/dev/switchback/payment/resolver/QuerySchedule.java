@@ -12,21 +12,21 @@ import java.util.List;
  * as long again as the last, up to {@code max_query_wait}. None runs past the moment from which the
  * same answer would settle the payment: the end of its grace, or its expiry.
  */
-public record QuerySchedule(ResolverConfig config) {
+record QuerySchedule(ResolverConfig config) {
   private static final double GROWTH = 1.5;
 
   /** Covers a small difference between this clock and Redis's, which judges the grace. */
   private static final Duration MARGIN = Duration.ofMillis(100);
 
   /** The time of the next query, as the {@code queries}-th is sent. */
-  public Instant next(Payment payment, int queries, Instant now) {
+  Instant next(Payment payment, int queries, Instant now) {
     Instant backedOff = now.plus(waitAfter(queries));
     Instant turningPoint =
         payment.state() == PaymentState.PENDING ? expiry(payment) : endOfGrace(payment);
     return turningPoint.isAfter(now) && turningPoint.isBefore(backedOff) ? turningPoint : backedOff;
   }
 
-  public boolean hasExpired(Payment payment, Instant now) {
+  boolean hasExpired(Payment payment, Instant now) {
     return !now.isBefore(expiry(payment));
   }
 

@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
  * rescheduled before it is asked about, so a daemon that dies costs it one turn, and two leaders
  * never take the same turn.
  */
-public final class Resolver {
+final class Resolver {
   private static final Logger LOG = LoggerFactory.getLogger(Resolver.class);
   private static final int LEAST_PLACES = 16;
 
@@ -36,7 +36,7 @@ public final class Resolver {
   private final Map<String, Lane> lanes = new ConcurrentHashMap<>();
   private final Map<String, String> notes = new ConcurrentHashMap<>();
 
-  public Resolver(QueryQueue queue, Executor workers, BooleanSupplier leads, Clock clock) {
+  Resolver(QueryQueue queue, Executor workers, BooleanSupplier leads, Clock clock) {
     this.leads = leads;
     this.queue = queue;
     this.workers = workers;
@@ -44,7 +44,7 @@ public final class Resolver {
   }
 
   /** Starts the inquiries that are due and have a place, and returns without waiting for them. */
-  public void dispatch(ResolverConfig config, Inquiry inquiry, Predicate<String> hasSource) {
+  void dispatch(ResolverConfig config, Inquiry inquiry, Predicate<String> hasSource) {
     QuerySchedule schedule = new QuerySchedule(config);
     Instant now = clock.instant();
     int places = Math.max(LEAST_PLACES, config.queryRate() / 4);

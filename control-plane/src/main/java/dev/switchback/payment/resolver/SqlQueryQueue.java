@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
 /** The resolver's columns of the {@code payments} table. */
-public final class SqlQueryQueue implements QueryQueue {
+record SqlQueryQueue(Database database) implements QueryQueue {
   // One step in the index for each channel, where DISTINCT would read every open payment.
   private static final String CHANNELS =
       """
@@ -37,12 +37,6 @@ public final class SqlQueryQueue implements QueryQueue {
 
   private static final List<PaymentState> AWAITING_NEWS =
       Stream.of(PaymentState.values()).filter(PaymentState::awaitsNews).toList();
-
-  private final Database database;
-
-  public SqlQueryQueue(Database database) {
-    this.database = database;
-  }
 
   @Override
   public List<String> channels() {

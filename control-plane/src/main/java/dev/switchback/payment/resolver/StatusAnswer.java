@@ -4,14 +4,14 @@ import dev.switchback.payment.PaymentState;
 import org.jspecify.annotations.Nullable;
 
 /** What a {@link StatusSource} answered. */
-public sealed interface StatusAnswer {
+sealed interface StatusAnswer {
   record Says(
       PaymentState state,
       @Nullable Long amount,
       @Nullable String currency,
       @Nullable String reference)
       implements StatusAnswer {
-    public Says(PaymentState state) {
+    Says(PaymentState state) {
       this(state, null, null, null);
     }
   }

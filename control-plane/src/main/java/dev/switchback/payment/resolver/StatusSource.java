@@ -3,7 +3,7 @@ package dev.switchback.payment.resolver;
 import dev.switchback.payment.Payment;
 
 /** Somebody who knows what became of a payment. Calls block, and end within a timeout. */
-public interface StatusSource {
+interface StatusSource {
   boolean canQuery(Payment payment);
 
   boolean canClose(Payment payment);

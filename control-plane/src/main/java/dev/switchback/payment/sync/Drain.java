@@ -17,26 +17,13 @@ import org.slf4j.LoggerFactory;
  * stream after its commit, and the journal skips one that comes twice, so it may be killed at any
  * point.
  */
-public final class Drain {
+record Drain(
+    LivePayments live, JournalLog log, Clock clock, Commits commits, JournalMetrics metrics) {
   private static final Logger LOG = LoggerFactory.getLogger(Drain.class);
   private static final int BATCH = 1000;
 
-  private final LivePayments live;
-  private final JournalLog log;
-  private final Clock clock;
-  private final Commits commits;
-  private final JournalMetrics metrics;
-
-  Drain(LivePayments live, JournalLog log, Clock clock, Commits commits, JournalMetrics metrics) {
-    this.live = live;
-    this.log = log;
-    this.clock = clock;
-    this.commits = commits;
-    this.metrics = metrics;
-  }
-
   /** Returns whether that emptied the stream. */
-  public boolean moveBatch(PaymentsConfig config) {
+  boolean moveBatch(PaymentsConfig config) {
     long checks = log.checks();
     List<Change> changes = live.oldestChanges(BATCH);
     if (changes.isEmpty()) {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * so if it failed once more, Sentinel would promote a replica that still has the old data and the
  * higher offset, and every claim since the restart would be lost.
  */
-public final class ReplicaWait {
+final class ReplicaWait {
   /** A replica tries to connect once a second. */
   private static final long TIME_TO_CONNECT_MS = 2000;
 
@@ -19,7 +19,7 @@ public final class ReplicaWait {
   private @Nullable String ticket;
   private long sinceMs;
 
-  public boolean isOver(LivePayments.Instance redis) {
+  boolean isOver(LivePayments.Instance redis) {
     if (!Objects.equals(ticket, redis.ticket())) {
       ticket = redis.ticket();
       sinceMs = redis.nowMs();

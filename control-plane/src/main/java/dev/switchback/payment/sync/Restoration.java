@@ -18,19 +18,11 @@ import java.util.function.Consumer;
  * the journal's epoch holds a prefix of the same history, and lacks at most the changes after its
  * last entry. Any other is given everything that it ought to hold.
  */
-public final class Restoration {
+record Restoration(LivePayments live, JournalLog log) {
   private static final int BATCH = 500;
 
-  private final LivePayments live;
-  private final JournalLog log;
-
-  public Restoration(LivePayments live, JournalLog log) {
-    this.live = live;
-    this.log = log;
-  }
-
   /** The stream must have been drained. Returns how many attempts Redis lacked. */
-  public long restoreAndVerify(LivePayments.Instance redis, Duration retention) {
+  long restoreAndVerify(LivePayments.Instance redis, Duration retention) {
     String ticket = Objects.requireNonNull(redis.ticket());
     log.beginCheck();
     Optional<String> epoch = log.epoch();
@@ -52,7 +44,7 @@ public final class Restoration {
   }
 
   /** Whether Redis was checked against another database, which then holds part of the journal. */
-  public boolean belongsToAnotherJournal(LivePayments.Instance redis) {
+  boolean belongsToAnotherJournal(LivePayments.Instance redis) {
     return redis.isVerified()
         && redis.epoch() != null
         && !log.epoch().map(Restoration::journalOf).equals(Optional.of(journalOf(redis.epoch())));

@@ -23,7 +23,7 @@ import org.jdbi.v3.core.statement.PreparedBatch;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the {@code payments} table: one statement for each attempt that a batch touches. */
-public final class SqlJournalLog implements JournalLog {
+public record SqlJournalLog(Database database, SqlOutbox outbox) implements JournalLog {
   private static final int ROWS_PER_FETCH = 1000;
   private static final String INSERT =
       """
@@ -41,14 +41,6 @@ public final class SqlJournalLog implements JournalLog {
 
   /** What a new change needs to know of the row that it replaces. */
   private record Row(int rev, @Nullable Long succeededMs) {}
-
-  private final Database database;
-  private final SqlOutbox outbox;
-
-  public SqlJournalLog(Database database, SqlOutbox outbox) {
-    this.database = database;
-    this.outbox = outbox;
-  }
 
   @Override
   public List<Change> append(List<Change> changes, long checks, Instant firstQuery) {
