@@ -1,0 +1,223 @@
+package dev.switchback.payment;
+
+import dev.switchback.Unavailable;
+import dev.switchback.json.Json;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * Records, stream and check as instance.lua, restore.lua, verify.lua and journalled.lua keep them.
+ * It has no transition table: it lists observations, and an open payment believes any of them.
+ */
+public final class FakeRedis implements LivePayments {
+  /** What a replica or a file on disk has. */
+  public record Copy(
+      Map<String, Held> records, List<Change> stream, long lastMs, long lastSeq, String epoch) {
+    public static final Copy EMPTY = new Copy(Map.of(), List.of(), 0, 0, null);
+  }
+
+  public record Held(Payment payment, long expiresMs) {}
+
+  private static final long NEVER = Long.MAX_VALUE;
+
+  public final List<Observation> observed = new ArrayList<>();
+
+  /** Every attempt that a restore has sent, whether it was lacking or not. */
+  public final List<String> offered = new ArrayList<>();
+
+  public Integer syncingReplicas;
+  public Duration clockLag = Duration.ZERO;
+
+  private final Clock clock;
+  private final Map<String, Held> records = new TreeMap<>();
+  private final List<Change> stream = new ArrayList<>();
+  private long lastMs;
+  private long lastSeq;
+  private String epoch;
+  private String ticket = "first";
+  private int serial;
+
+  public FakeRedis(Clock clock) {
+    this.clock = clock;
+  }
+
+  public Copy copy() {
+    return new Copy(Map.copyOf(records), List.copyOf(stream), lastMs, lastSeq, epoch);
+  }
+
+  /** A restart or a failover: either one voids the check. */
+  public void comeBackAs(Copy copy) {
+    records.clear();
+    records.putAll(copy.records());
+    stream.clear();
+    stream.addAll(copy.stream());
+    lastMs = copy.lastMs();
+    lastSeq = copy.lastSeq();
+    epoch = copy.epoch();
+    ticket = "ticket-" + ++serial;
+    offered.clear();
+  }
+
+  public Change write(String attempt, PaymentState state) {
+    return write(attempt, "wechat", state, null);
+  }
+
+  /** Makes the attempt's next revision. No two changes have the same record or step. */
+  public Change write(String attempt, String channel, PaymentState state, String conflict) {
+    Optional<Payment> before = lookUp(attempt);
+    String name = "change-" + ++serial;
+    Map<String, Object> record =
+        new HashMap<>(Map.of("attempt", attempt, "key", attempt, "order", attempt, "name", name));
+    record.put("channel", channel);
+    record.put("state", state);
+    record.put("conflict", conflict);
+    record.put("rev", before.map(Payment::rev).orElse(0) + 1);
+    record.put("created_ms", before.map(Payment::createdMs).orElse(nowMs()));
+    record.put("updated_ms", nowMs());
+    Payment payment = Payment.parse(Json.write(record));
+    lastSeq = nowMs() > lastMs ? 0 : lastSeq + 1;
+    lastMs = Math.max(lastMs, nowMs());
+    Instant at = Instant.ofEpochMilli(nowMs());
+    PaymentState from = before.map(Payment::state).orElse(null);
+    Step step = new Step(at, "transition", "answer", from, state, channel, name, null, null);
+    Change change = new Change(lastId(), payment, step);
+    stream.add(change);
+    records.put(attempt, new Held(payment, NEVER));
+    return change;
+  }
+
+  public List<Payment> payments() {
+    return records.keySet().stream().flatMap(attempt -> lookUp(attempt).stream()).toList();
+  }
+
+  public static boolean isFinished(Payment payment) {
+    return payment.state().isSettled() && !payment.conflictOpen();
+  }
+
+  @Override
+  public Optional<Payment> lookUp(String attempt) {
+    return Optional.ofNullable(records.get(attempt))
+        .filter(held -> held.expiresMs() > nowMs())
+        .map(Held::payment);
+  }
+
+  @Override
+  public Outcome observe(Observation observation) {
+    if (ticket != null) {
+      throw new Unavailable("Redis awaits a check");
+    }
+    observed.add(observation);
+    Payment payment = lookUp(observation.target().attempt()).orElse(null);
+    PaymentState state =
+        observation.news() instanceof Observation.InState news
+            ? news.state()
+            : PaymentState.RELEASED;
+    if (payment == null) {
+      return new Outcome(Outcome.Result.MISSING, null, null);
+    } else if (payment.state().isSettled() || payment.state() == state) {
+      return new Outcome(Outcome.Result.UNCHANGED, payment, null);
+    }
+    Change change = write(payment.attempt(), payment.channel(), state, null);
+    return new Outcome(Outcome.Result.APPLIED, change.payment(), null);
+  }
+
+  @Override
+  public Outcome observe(Observation observation, Payment journalled) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public Outcome observeUnseen(Observation observation) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public int endLeases(int limit) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public Optional<String> newestEntry() {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public boolean holdsEntriesThrough(String entry) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public List<Change> oldestChanges(int limit) {
+    return stream.stream().limit(limit).toList();
+  }
+
+  @Override
+  public void journalled(String throughEntry, Collection<Payment> settled, Duration retention) {
+    for (Payment payment : settled) {
+      lookUp(payment.attempt())
+          .filter(held -> held.rev() == payment.rev() && isFinished(held))
+          .ifPresent(
+              held -> records.put(held.attempt(), new Held(held, nowMs() + retention.toMillis())));
+    }
+    stream.removeIf(change -> place(change.entry()) <= place(throughEntry));
+  }
+
+  private static long place(String entry) {
+    return Change.millisOf(entry) * 1_000_000
+        + Long.parseLong(entry.substring(entry.indexOf('-') + 1));
+  }
+
+  @Override
+  public Instance instance() {
+    return new Instance(ticket, epoch, syncingReplicas, lastId(), stream.size(), null, nowMs());
+  }
+
+  @Override
+  public int restore(String ticket, List<String> batch, Duration retention) {
+    honour(ticket);
+    int restored = 0;
+    for (String json : batch) {
+      Payment payment = Payment.parse(json);
+      offered.add(payment.attempt());
+      if (lookUp(payment.attempt()).map(Payment::rev).orElse(0) < payment.rev()) {
+        long expiresMs = isFinished(payment) ? payment.updatedMs() + retention.toMillis() : NEVER;
+        records.put(payment.attempt(), new Held(payment, expiresMs));
+        restored++;
+      }
+    }
+    return restored;
+  }
+
+  @Override
+  public void verify(String ticket, String epoch, long floorMs) {
+    honour(ticket);
+    if (floorMs >= lastMs) {
+      lastMs = floorMs + 1;
+      lastSeq = 0;
+    }
+    this.epoch = epoch;
+    this.ticket = null;
+  }
+
+  private void honour(String shown) {
+    if (!shown.equals(ticket)) {
+      throw new Unavailable("the ticket is stale");
+    }
+  }
+
+  private String lastId() {
+    return lastMs + "-" + lastSeq;
+  }
+
+  private long nowMs() {
+    return clock.millis() - clockLag.toMillis();
+  }
+}

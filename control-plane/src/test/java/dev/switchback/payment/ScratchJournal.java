@@ -1,0 +1,47 @@
+package dev.switchback.payment;
+
+import dev.switchback.outbox.SqlOutbox;
+import dev.switchback.payment.sync.JournalLog;
+import dev.switchback.payment.sync.SqlJournalLog;
+import dev.switchback.sql.Database;
+import dev.switchback.sql.DatabaseConfig;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The real journal, in SQLite. Migrating is slow, so a class opens one and empties it per test. */
+public record ScratchJournal(Database database) implements AutoCloseable {
+  public static ScratchJournal in(Path folder) {
+    String url = "jdbc:sqlite:" + folder.resolve("journal.db");
+    return new ScratchJournal(new Database(new DatabaseConfig(url, null, null)));
+  }
+
+  public void empty() {
+    database.write(
+        handle -> {
+          handle.execute("DELETE FROM payments");
+          handle.execute("UPDATE journal_state SET epoch = NULL");
+        });
+  }
+
+  public JournalLog log() {
+    return new SqlJournalLog(database, new SqlOutbox(database, List::of));
+  }
+
+  public List<Payment> records() {
+    return database.read(
+        handle ->
+            handle
+                .select("SELECT record FROM payments")
+                .map((row, context) -> Payment.parse(row.getString(1)))
+                .list());
+  }
+
+  public PaymentHistory history(String attempt) {
+    return new SqlJournal(database).list(PaymentFilter.named(attempt, 1)).get(0);
+  }
+
+  @Override
+  public void close() {
+    database.close();
+  }
+}

@@ -1,0 +1,42 @@
+package dev.switchback.payment.resolver;
+
+import dev.switchback.payment.Payment;
+import dev.switchback.payment.PaymentState;
+import java.util.function.Function;
+
+/** Cannot take a call whose function is null. */
+record FakeSource(Function<Payment, StatusAnswer> onQuery, Function<Payment, StatusAnswer> onClose)
+    implements StatusSource {
+  static FakeSource answering(String query, String close) {
+    return new FakeSource(asked -> answer(query), close == null ? null : asked -> answer(close));
+  }
+
+  /** The reverse of {@link StatusAnswer#word}. */
+  static StatusAnswer answer(String word) {
+    return switch (word) {
+      case "NOT_FOUND" -> new StatusAnswer.NotFound();
+      case "NO_PROOF" -> new StatusAnswer.NoProof("timed out");
+      default -> new StatusAnswer.Says(PaymentState.valueOf(word));
+    };
+  }
+
+  @Override
+  public boolean canQuery(Payment payment) {
+    return onQuery != null;
+  }
+
+  @Override
+  public boolean canClose(Payment payment) {
+    return onClose != null;
+  }
+
+  @Override
+  public StatusAnswer query(Payment payment) {
+    return onQuery.apply(payment);
+  }
+
+  @Override
+  public StatusAnswer close(Payment payment) {
+    return onClose.apply(payment);
+  }
+}

@@ -1,0 +1,172 @@
+package dev.switchback.payment.resolver;
+
+import static dev.switchback.payment.PaymentState.PENDING;
+import static dev.switchback.payment.PaymentState.SUCCEEDED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.switchback.payment.FakeRedis;
+import dev.switchback.payment.ManualClock;
+import dev.switchback.payment.Observation;
+import dev.switchback.payment.Payment;
+import dev.switchback.payment.Source;
+import dev.switchback.payment.Target;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class InquiryTest {
+  private static final Duration GRACE = Duration.ofSeconds(60);
+
+  private final FakeRedis redis = new FakeRedis(new ManualClock());
+  private final Payment payment = redis.write("a", PENDING).payment();
+  private final List<String> calls = new ArrayList<>();
+
+  @BeforeEach
+  void openRedis() {
+    redis.verify(redis.instance().ticket(), "epoch", 0);
+  }
+
+  @ParameterizedTest(name = "a query that answers {0} submits {1}")
+  @CsvSource({
+    "PENDING,   QUERY PENDING",
+    "SUCCEEDED, QUERY SUCCEEDED",
+    "FAILED,    QUERY FAILED",
+    "CANCELLED, QUERY CANCELLED",
+    "NOT_FOUND, QUERY NOT_FOUND",
+    "NO_PROOF,  nothing"
+  })
+  void aQuerySubmitsItsAnswerUnlessThatIsNoProof(String answer, String submitted) {
+    inquiry(FakeSource.answering(answer, null)).query(payment, () -> {});
+
+    assertThat(submitted()).isEqualTo(submitted);
+  }
+
+  @ParameterizedTest(name = "a close that answers {0}, then a query that answers {1}, submit {2}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          CANCELLED | PENDING FAILED CANCELLED NOT_FOUND NO_PROOF | CLOSE CANCELLED
+          FAILED | PENDING FAILED CANCELLED NOT_FOUND NO_PROOF | CLOSE FAILED
+          SUCCEEDED | PENDING FAILED CANCELLED NOT_FOUND NO_PROOF | CLOSE SUCCEEDED
+          CANCELLED FAILED SUCCEEDED PENDING NOT_FOUND NO_PROOF | SUCCEEDED | QUERY SUCCEEDED
+          PENDING NOT_FOUND NO_PROOF | PENDING   | QUERY PENDING
+          PENDING NOT_FOUND NO_PROOF | FAILED    | QUERY FAILED
+          PENDING NOT_FOUND NO_PROOF | CANCELLED | QUERY CANCELLED
+          PENDING NOT_FOUND NO_PROOF | NOT_FOUND | QUERY NOT_FOUND
+          PENDING NOT_FOUND NO_PROOF | NO_PROOF  | nothing
+          """)
+  void aCloseThatSettlesDecidesUnlessTheQueryAfterItFindsMoney(
+      String anyClose, String anyQuery, String submitted) {
+    for (String close : anyClose.split(" ", -1)) {
+      for (String query : anyQuery.split(" ", -1)) {
+        redis.observed.clear();
+
+        inquiry(FakeSource.answering(query, close)).close(payment, () -> {});
+
+        assertThat(submitted()).as("close %s, query %s", close, query).isEqualTo(submitted);
+      }
+    }
+  }
+
+  @Test
+  void newsNamesTheAttemptAndItsChannelAndCarriesWhatWasPaid() {
+    StatusAnswer paid = new StatusAnswer.Says(SUCCEEDED, 990L, "CNY", "wx-1");
+
+    Inquiry.Result result = inquiry(new FakeSource(asked -> paid, null)).query(payment, () -> {});
+
+    assertThat(redis.observed)
+        .containsExactly(
+            Observation.of(Source.QUERY, SUCCEEDED, new Target("a", null, null, null, "wechat"))
+                .withAmount(990L, "CNY")
+                .withReference("wx-1"));
+    assertThat(result.payment().state()).isEqualTo(SUCCEEDED);
+  }
+
+  @Test
+  void notFoundCarriesTheGraceAndTheTimeSinceTheQueryLeft() {
+    AtomicLong turnCame = new AtomicLong();
+    FakeSource slow =
+        new FakeSource(
+            asked -> {
+              letAMillisecondPass();
+              return new StatusAnswer.NotFound();
+            },
+            null);
+
+    inquiry(slow).query(payment, () -> turnCame.set(letAMillisecondPass()));
+
+    long sinceItsTurn = System.nanoTime() - turnCame.get();
+    Observation.NotFound news = (Observation.NotFound) redis.observed.get(0).news();
+    assertThat(news.grace()).isEqualTo(GRACE);
+    assertThat(news.age().toNanos()).isBetween(1_000_000L, sinceItsTurn);
+  }
+
+  @ParameterizedTest(name = "if the first source can {0} and the second can {1}: {2}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          query close | query close | turn, first closes, turn, first queries
+          do nothing  | query close | turn, second closes, turn, second queries
+          query       | query close | turn, second closes, turn, first queries
+          close       | query close | turn, first closes, turn, second queries
+          do nothing  | close       | turn, second closes
+          """)
+  void eachCallWaitsItsTurnAndGoesToTheFirstSourceThatCanTakeIt(
+      String first, String second, String expected) {
+    inquiry(source("first", first), source("second", second))
+        .close(payment, () -> calls.add("turn"));
+
+    assertThat(String.join(", ", calls)).isEqualTo(expected);
+  }
+
+  @Test
+  void aPaymentThatNobodyCanBeAskedAboutIsLeftAlone() {
+    Inquiry inquiry = inquiry(source("only", "do nothing"));
+
+    assertThat(inquiry.canClose(payment)).isFalse();
+    assertThat(inquiry.query(payment, () -> {}).note()).contains("no status_url or provider");
+    assertThat(submitted()).isEqualTo("nothing");
+  }
+
+  private FakeSource source(String name, String can) {
+    return new FakeSource(
+        can.contains("query") ? asked -> noted(name + " queries") : null,
+        can.contains("close") ? asked -> noted(name + " closes") : null);
+  }
+
+  private StatusAnswer noted(String call) {
+    calls.add(call);
+    return new StatusAnswer.Says(PENDING);
+  }
+
+  private Inquiry inquiry(StatusSource... sources) {
+    return new Inquiry(List.of(sources), redis, GRACE, (channel, call, answer) -> {});
+  }
+
+  private String submitted() {
+    return redis.observed.stream()
+        .map(
+            seen ->
+                seen.source()
+                    + " "
+                    + (seen.news() instanceof Observation.InState in ? in.state() : "NOT_FOUND"))
+        .reduce((earlier, later) -> earlier + ", " + later)
+        .orElse("nothing");
+  }
+
+  /** An inquiry reads the real time, so some of that must pass. */
+  private static long letAMillisecondPass() {
+    long end = System.nanoTime() + 1_000_000;
+    while (System.nanoTime() - end < 0) {
+      Thread.onSpinWait();
+    }
+    return end;
+  }
+}

@@ -1,0 +1,255 @@
+package dev.switchback.payment.resolver;
+
+import static dev.switchback.payment.PaymentSettings.payments;
+import static dev.switchback.payment.PaymentState.PENDING;
+import static dev.switchback.payment.PaymentState.SUCCEEDED;
+import static dev.switchback.payment.PaymentState.UNKNOWN;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.switchback.payment.Change;
+import dev.switchback.payment.Payment;
+import dev.switchback.payment.PaymentState;
+import dev.switchback.payment.ResolverConfig;
+import dev.switchback.payment.WithStores;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ResolverTest extends WithStores {
+  /** This rate gives a channel 50 places. */
+  private static final ResolverConfig CONFIG =
+      payments("query_rate: 200, query_after: [5s, 15s], pending_expiry: 2h").resolver();
+
+  private final QueryQueue queue = new SqlQueryQueue(journal.database());
+  private final List<String> calls = new ArrayList<>();
+  private int leadsForCalls = Integer.MAX_VALUE;
+
+  /** Inquiries that have started. One that is not run stands for a call that hangs. */
+  private final List<Runnable> started = new ArrayList<>();
+
+  private Resolver resolver = newResolver();
+  private StatusSource source = answering("NO_PROOF", "CANCELLED");
+
+  @BeforeEach
+  void openRedis() {
+    redis.verify(redis.instance().ticket(), "epoch", 0);
+  }
+
+  @ParameterizedTest(name = "{0} for {1} s, and said to be {2}: {3}")
+  @CsvSource({
+    "IN_FLIGHT, 7200, PENDING,   ''",
+    "SUCCEEDED, 7200, PENDING,   ''",
+    "UNKNOWN,   4,    PENDING,   ''",
+    "UNKNOWN,   5,    PENDING,   query a",
+    "PENDING,   7199, PENDING,   query a",
+    "PENDING,   7200, PENDING,   'query a, close a, query a'",
+    "PENDING,   7200, NO_PROOF,  'query a, close a, query a'",
+    "PENDING,   7200, SUCCEEDED, query a",
+    "UNKNOWN,   7200, PENDING,   'query a, close a, query a'",
+    "UNKNOWN,   7200, NO_PROOF,  query a"
+  })
+  void whatAwaitsNewsIsAskedAboutAndWhatIsStillPendingAtExpiryIsClosed(
+      PaymentState state, int ageSeconds, String answer, String expected) {
+    source = answering(answer, "CANCELLED");
+    journal(redis.write("a", state));
+
+    resolveAfter(ageSeconds);
+
+    assertThat(String.join(", ", calls)).isEqualTo(expected);
+  }
+
+  @Test
+  void anExpiredPaymentThatNobodyCanCloseIsOnlyAskedAbout() {
+    source = answering("PENDING", null);
+    journal(redis.write("a", PENDING));
+
+    resolveAfter(7200);
+
+    assertThat(calls).containsExactly("query a");
+    assertThat(note("a")).isEqualTo("PENDING");
+  }
+
+  @ParameterizedTest(name = "deposed after {0} calls, it has made only: {1}")
+  @CsvSource({"0, ''", "1, query a", "2, 'query a, close a'"})
+  void aDeposedLeaderAsksNothingMoreAndFreesNothing(int callsAsLeader, String expected) {
+    leadsForCalls = callsAsLeader;
+    journal(redis.write("a", PENDING));
+
+    resolveAfter(7200);
+
+    assertThat(String.join(", ", calls)).isEqualTo(expected);
+    assertThat(redis.observed).isEmpty();
+  }
+
+  @Test
+  void aChannelThatHangsFillsItsOwnPlacesAndHoldsUpNoOther() {
+    journalUnknown(120);
+    dispatchAfter(5);
+    assertThat(started).hasSize(50);
+    started.clear();
+    journal(redis.write("a", "alipay", UNKNOWN, null));
+
+    resolveAfter(5);
+
+    assertThat(calls).containsExactly("query a");
+  }
+
+  @Test
+  void aPaymentIsNotAskedAboutAgainUntilItsCallHasEnded() {
+    journal(redis.write("a", UNKNOWN));
+    dispatchAfter(5);
+
+    resolveAfter(600);
+    assertThat(calls).hasSize(1);
+
+    resolveAfter(0);
+    assertThat(calls).hasSize(2);
+  }
+
+  @Test
+  void unknownPaymentsGoBeforePendingOnesThatHaveWaitedLonger() {
+    journal(redis.write("pending", PENDING));
+    clock.advance(Duration.ofSeconds(1));
+    journal(redis.write("unknown", UNKNOWN));
+
+    resolveAfter(5);
+
+    assertThat(calls).containsExactly("query unknown", "query pending");
+  }
+
+  @Test
+  void aChannelWithNoSourceSpendsNoTurns() {
+    journal(redis.write("a", "cash", UNKNOWN, null));
+
+    resolveAfter(5);
+
+    assertThat(journal.history("a").queries()).isZero();
+  }
+
+  @Test
+  void aDaemonThatDiesCostsThePaymentOneTurn() {
+    journal(redis.write("a", UNKNOWN));
+    dispatchAfter(5);
+    started.clear();
+    resolver = newResolver();
+
+    resolveAfter(14);
+    assertThat(calls).isEmpty();
+
+    resolveAfter(1);
+    assertThat(calls).containsExactly("query a");
+  }
+
+  @ParameterizedTest(name = "{0} between finding it due and taking it")
+  @ValueSource(strings = {"another leader takes the turn", "the payment is settled"})
+  void aPaymentThatMovedInTheMeantimeIsNotAskedAbout(String event) {
+    journal(redis.write("a", UNKNOWN), redis.write("b", PENDING));
+    QueryQueue overtaken =
+        new QueryQueue() {
+          @Override
+          public List<String> channels() {
+            return queue.channels();
+          }
+
+          @Override
+          public List<Item> due(String channel, Instant now, int limit) {
+            List<Item> due = queue.due(channel, now, limit);
+            if (event.equals("the payment is settled")) {
+              journal(redis.write("a", SUCCEEDED));
+            } else {
+              queue.take(Map.of(due.get(0), now.plusSeconds(15)), Map.of());
+            }
+            return due;
+          }
+
+          @Override
+          public List<Item> take(Map<Item, Instant> nextTimes, Map<String, String> notes) {
+            return queue.take(nextTimes, notes);
+          }
+        };
+    resolver = new Resolver(overtaken, started::add, () -> true, clock);
+
+    resolveAfter(5);
+
+    assertThat(calls).containsExactly("query b");
+  }
+
+  @Test
+  void callsToOneChannelAreSpacedByTheRate() {
+    journalUnknown(21);
+    dispatchAfter(5);
+    long begun = System.nanoTime();
+
+    started.forEach(Runnable::run);
+
+    // The pacer keeps real time. A busy machine only lengthens this.
+    assertThat(Duration.ofNanos(System.nanoTime() - begun)).isGreaterThan(Duration.ofMillis(95));
+  }
+
+  @Test
+  void anAnswerThatRedisCannotTakeIsNotedAndAskedForAgain() {
+    source = answering("SUCCEEDED", null);
+    journal(redis.write("a", UNKNOWN));
+    redis.comeBackAs(redis.copy());
+
+    resolveAfter(5);
+    assertThat(note("a")).startsWith("the answer could not be recorded");
+
+    openRedis();
+    resolveAfter(15);
+    assertThat(redis.lookUp("a").map(Payment::state)).contains(SUCCEEDED);
+  }
+
+  private Resolver newResolver() {
+    return new Resolver(queue, started::add, () -> calls.size() < leadsForCalls, clock);
+  }
+
+  private StatusSource answering(String query, String close) {
+    return new FakeSource(
+        asked -> noted("query", asked, query),
+        close == null ? null : asked -> noted("close", asked, close));
+  }
+
+  private StatusAnswer noted(String call, Payment asked, String answer) {
+    calls.add(call + " " + asked.attempt());
+    return FakeSource.answer(answer);
+  }
+
+  private void journal(Change... changes) {
+    journal.log().append(List.of(changes), journal.log().checks(), clock.instant().plusSeconds(5));
+  }
+
+  private void journalUnknown(int count) {
+    journal(
+        IntStream.range(0, count)
+            .mapToObj(i -> redis.write("w" + i, UNKNOWN))
+            .toArray(Change[]::new));
+  }
+
+  private void dispatchAfter(int seconds) {
+    clock.advance(Duration.ofSeconds(seconds));
+    Inquiry inquiry =
+        new Inquiry(List.of(source), redis, CONFIG.notFoundGrace(), (channel, call, answer) -> {});
+    resolver.dispatch(CONFIG, inquiry, channel -> !channel.equals("cash"));
+  }
+
+  private void resolveAfter(int seconds) {
+    dispatchAfter(seconds);
+    started.forEach(Runnable::run);
+    started.clear();
+  }
+
+  /** A note is saved by the next dispatch. */
+  private String note(String attempt) {
+    dispatchAfter(0);
+    return journal.history(attempt).lastQuery();
+  }
+}

@@ -1,0 +1,165 @@
+package dev.switchback.payment.resolver;
+
+import static dev.switchback.payment.PaymentSettings.payments;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.switchback.payment.Payment;
+import dev.switchback.payment.PaymentState;
+import dev.switchback.provider.Fault;
+import dev.switchback.provider.Order;
+import dev.switchback.provider.OrderState;
+import dev.switchback.provider.Provider;
+import dev.switchback.provider.ProviderException;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class StatusSourcesTest {
+  private static final Duration TIMEOUT = Duration.ofSeconds(3);
+  private static final Instant DEADLINE = Instant.ofEpochSecond(10);
+  private static final Payment PAYMENT = payment("k", "o", "", "wechat");
+
+  private final List<List<Object>> providerCalls = new ArrayList<>();
+
+  @ParameterizedTest(name = "{0} with {1} means {2}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          200 | {"status":"PENDING"}                     | PENDING
+          200 | {"status":"SUCCEEDED","more":1}          | SUCCEEDED
+          202 | {"status":"FAILED"}                      | FAILED
+          200 | {"status":"CANCELLED"}                   | CANCELLED
+          200 | {"status":"NOT_FOUND"}                   | NOT_FOUND
+          404 | {"status":"NOT_FOUND"}                   | NO_PROOF
+          302 | {"status":"SUCCEEDED"}                   | NO_PROOF
+          500 | {"status":"FAILED"}                      | NO_PROOF
+          200 | {"status":"RELEASED"}                    | NO_PROOF
+          200 | {"status":"failed"}                      | NO_PROOF
+          200 | {"status":null}                          | NO_PROOF
+          200 | {"data":{"status":"FAILED"}}             | NO_PROOF
+          200 | {"status":"SUCCEEDED","status":"FAILED"} | NO_PROOF
+          200 | {"status":"FAILED"}{"status":"PENDING"}  | NO_PROOF
+          200 | {"status":"FAILED"                       | NO_PROOF
+          200 | FAILED                                   | NO_PROOF
+          204 | ''                                       | NO_PROOF
+          """)
+  void onlyA2xxWithOneAgreedStatusIsProof(int httpStatus, String body, String meaning) {
+    assertThat(BackendStatusSource.read("status_url", httpStatus, body.getBytes(UTF_8)).word())
+        .isEqualTo(meaning);
+  }
+
+  @ParameterizedTest(name = "{0} can be asked about key {1}, order {2}, identity {3}: {4}")
+  @CsvSource({
+    "/{key},            k,  , shop, true",
+    "/{key},             , o, shop, false",
+    "/{order},           , o, shop, true",
+    "/{order},          k,  , shop, false",
+    "/{key}/{order},    k,  , shop, false",
+    "/{key},            k, o, café, false",
+    "/{identity}/{key}, k, o, café, true"
+  })
+  void theServiceIsAskedOnlyWhenThePaymentCanBeNamedInFull(
+      String path, String key, String order, String identity, boolean asked) {
+    Payment payment = payment(key, order, identity, "wechat");
+    StatusSource queries = service("status_url", path);
+    StatusSource closes = service("cancel_url", path);
+
+    assertThat(queries.canQuery(payment)).isEqualTo(asked);
+    assertThat(closes.canClose(payment)).isEqualTo(asked);
+    assertThat(queries.canClose(payment)).isFalse();
+    assertThat(closes.canQuery(payment)).isFalse();
+  }
+
+  @ParameterizedTest(name = "WeChat can be asked about order {0} on {1}: {2}")
+  @CsvSource({"o, wechat, true", ", wechat, false", "o, alipay, false"})
+  void aProviderIsAskedOnlyAboutOrdersOnItsChannel(String order, String channel, boolean asked) {
+    StatusSource source = wechat(() -> new Order("o", OrderState.PENDING));
+
+    assertThat(source.canQuery(payment("k", order, "", channel))).isEqualTo(asked);
+    assertThat(source.canClose(payment("k", order, "", channel))).isEqualTo(asked);
+  }
+
+  @ParameterizedTest(name = "an order that is {0} means {1}")
+  @CsvSource({
+    "PENDING,   PENDING",
+    "SUCCEEDED, SUCCEEDED",
+    "FAILED,    FAILED",
+    "CANCELLED, CANCELLED",
+    "NOT_FOUND, NOT_FOUND",
+    "UNSCANNED, NO_PROOF"
+  })
+  void aProviderIsBelievedUnlessItsCodeMayStillBeScanned(OrderState state, String meaning) {
+    assertThat(wechat(() -> new Order("o", state)).query(PAYMENT).word()).isEqualTo(meaning);
+  }
+
+  @Test
+  void aProviderThatFailsProvesNothing() {
+    StatusSource source =
+        wechat(
+            () -> {
+              throw new ProviderException(Fault.CREDENTIALS, "refused");
+            });
+
+    assertThat(source.close(PAYMENT)).isEqualTo(new StatusAnswer.NoProof("the provider: refused"));
+  }
+
+  @Test
+  void aProviderIsToldTheOrderAndItsDeadlineAndTellsWhatWasPaid() {
+    StatusSource source = wechat(() -> new Order("o", OrderState.SUCCEEDED, 990L, "CNY", "wx-1"));
+
+    assertThat(List.of(source.query(PAYMENT), source.close(PAYMENT)))
+        .containsOnly(new StatusAnswer.Says(PaymentState.SUCCEEDED, 990L, "CNY", "wx-1"));
+    assertThat(providerCalls)
+        .containsExactly(
+            List.of("query", "o", DEADLINE, TIMEOUT), List.of("close", "o", DEADLINE, TIMEOUT));
+  }
+
+  private static StatusSource service(String setting, String path) {
+    return new BackendStatusSource(
+        payments(
+            "order_field: order, identity_header: X-Shop, %s: 'http://127.0.0.1%s'"
+                .formatted(setting, path)));
+  }
+
+  private StatusSource wechat(Callable<Order> answer) {
+    Object provider =
+        Proxy.newProxyInstance(
+            Provider.class.getClassLoader(),
+            new Class<?>[] {Provider.class},
+            (self, method, arguments) -> {
+              providerCalls.add(
+                  List.of(method.getName(), arguments[0], arguments[1], arguments[2]));
+              return answer.call();
+            });
+    return new ProviderStatusSource(() -> Map.of("wechat", (Provider) provider), TIMEOUT);
+  }
+
+  private static Payment payment(String key, String order, String identity, String channel) {
+    long deadlineMs = DEADLINE.toEpochMilli();
+    return new Payment(
+        "a",
+        2,
+        identity,
+        key,
+        order,
+        channel,
+        PaymentState.UNKNOWN,
+        null,
+        null,
+        0,
+        0,
+        deadlineMs,
+        null,
+        false,
+        "{}");
+  }
+}
