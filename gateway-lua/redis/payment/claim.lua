@@ -10,7 +10,7 @@
 --#include redis/payment/lib/request.lua
 --#include redis/payment/lib/server.lua
 --#include redis/payment/lib/store.lua
---#include redis/payment/lib/transitions.lua
+--#include lib/switchback/guard/transitions.lua
 -- luacheck: read globals request server store transitions
 
 local SHAPE = {

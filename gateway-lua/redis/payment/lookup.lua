@@ -4,7 +4,7 @@
 --#include redis/payment/lib/request.lua
 --#include redis/payment/lib/server.lua
 --#include redis/payment/lib/store.lua
---#include redis/payment/lib/transitions.lua
+--#include lib/switchback/guard/transitions.lua
 -- luacheck: read globals request server store transitions
 
 local wanted = request.read({ attempt = "string?", key = "string?", order = "string?", identity = "string?" })

@@ -5,7 +5,7 @@
 --#include redis/payment/lib/request.lua
 --#include redis/payment/lib/server.lua
 --#include redis/payment/lib/store.lua
---#include redis/payment/lib/transitions.lua
+--#include lib/switchback/guard/transitions.lua
 --#include redis/payment/lib/new_indexes.lua
 -- luacheck: read globals request server store transitions new_indexes
 

@@ -1,5 +1,5 @@
 local cases = require("cases")
-local transitions = dofile("redis/payment/lib/transitions.lua")
+local transitions = require("switchback.guard.transitions")
 
 describe("among an order's attempts", function()
   for _, case in ipairs(cases("foremost")) do

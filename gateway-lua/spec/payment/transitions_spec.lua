@@ -1,4 +1,4 @@
-local transitions = dofile("redis/payment/lib/transitions.lua")
+local transitions = require("switchback.guard.transitions")
 
 local DEADLINE_MS, GRACE_MS, LONG_AFTER_MS = 5000, 3000, 60000
 

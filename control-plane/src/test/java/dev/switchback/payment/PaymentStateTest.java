@@ -13,7 +13,7 @@ class PaymentStateTest {
 
   @Test
   void theStatesAreThoseOfTheStateMachine() throws IOException {
-    String rules = Files.readString(Path.of("../gateway-lua/redis/payment/lib/transitions.lua"));
+    String rules = Files.readString(Path.of("../gateway-lua/lib/switchback/guard/transitions.lua"));
     String table = rules.replaceFirst("(?s).*local OPEN = \\{(.*?)}.*", "$1");
 
     assertThat(table.strip().split(",\\s*", 0))
