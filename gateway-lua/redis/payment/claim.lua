@@ -38,7 +38,7 @@ local function judge_repeat(claim, earlier)
   if current.fingerprint and current.fingerprint ~= claim.fingerprint then
     return "key_reused", cjson.encode(current)
   end
-  local really_paid = current.state == "SUCCEEDED" and current.conflict ~= "never_seen"
+  local really_paid = transitions.KIND[current.state] == "paid" and current.conflict ~= "never_seen"
   for _, record in ipairs(earlier) do
     if transitions.in_conflict(record) and not really_paid then
       return "conflict", cjson.encode(record)

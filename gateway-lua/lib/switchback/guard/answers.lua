@@ -4,7 +4,8 @@ local cjson = require("cjson")
 local problem = require("switchback.reply.problem")
 local stored_answer = require("switchback.guard.stored_answer")
 
-local RETRY_AFTER_S = { IN_FLIGHT = "1", UNKNOWN = "5" }
+local KIND = require("switchback.guard.transitions").KIND
+local RETRY_AFTER_S = { sending = "1", unconfirmed = "5" }
 
 local answers = {}
 
@@ -43,7 +44,7 @@ function answers.document(record, in_conflict)
 end
 
 ---@param record PaymentRecord
----@param state "IN_FLIGHT"|"UNKNOWN"
+---@param state PaymentState
 ---@param code string
 ---@param detail string
 ---@return Answer
@@ -51,7 +52,7 @@ local function unconfirmed(record, state, code, detail)
   return problem.answer(409, code, detail, {
     ["X-Payment-Status"] = state,
     ["X-Payment-Channel"] = record.channel,
-    ["Retry-After"] = RETRY_AFTER_S[state],
+    ["Retry-After"] = RETRY_AFTER_S[KIND[state]],
   })
 end
 
@@ -60,15 +61,16 @@ end
 ---@param stored? string the backend's answer, if the payment is still as that said
 ---@return Answer answer, string result for the metrics and the access log
 function answers.current(record, stored)
-  if record.state == "IN_FLIGHT" then
+  local kind = KIND[record.state]
+  if kind == "sending" then
     local detail = "this payment is in progress, do not pay again"
-    return unconfirmed(record, "IN_FLIGHT", "payment_in_flight", detail), "in_flight"
-  elseif record.state == "UNKNOWN" then
-    return unconfirmed(record, "UNKNOWN", "payment_unknown", "result not confirmed, do not pay again"),
+    return unconfirmed(record, record.state, "payment_in_flight", detail), "in_flight"
+  elseif kind == "unconfirmed" then
+    return unconfirmed(record, record.state, "payment_unknown", "result not confirmed, do not pay again"),
       "unknown"
   end
   local answer = stored and stored_answer.decode(stored) or answers.document(record)
-  if not stored and (record.state == "FAILED" or record.state == "CANCELLED") then
+  if not stored and kind == "unpaid" then
     answer.status = 402
   end
   answer.headers["Idempotent-Replayed"] = "true"
@@ -96,7 +98,7 @@ function answers.order_locked(holder)
     409,
     "order_locked",
     ("this order has a payment under another key that is %s, do not pay again"):format(state),
-    { ["Retry-After"] = RETRY_AFTER_S[state] },
+    { ["Retry-After"] = RETRY_AFTER_S[KIND[state]] },
     { order_status = state }
   )
 end

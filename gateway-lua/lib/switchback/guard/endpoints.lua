@@ -10,8 +10,9 @@ local problem = require("switchback.reply.problem")
 local MAX_CALLBACK_BYTES = 64 * 1024
 
 -- Any other state may have been overtaken by a change that the journal has not seen.
-local PAID = { SUCCEEDED = true }
-local CLOSABLE = { PENDING = true, UNKNOWN = true }
+local KIND = require("switchback.guard.transitions").KIND
+local PAID = { paid = true }
+local CLOSABLE = { payable = true, unconfirmed = true }
 
 ---@class GuardEndpoints
 ---@field private reader PaymentReader
@@ -94,7 +95,7 @@ function Endpoints:cancel(request, escaped_key)
   local record = found and found.record
   if not found or not record then
     return refusal
-  elseif not CLOSABLE[record.state] then
+  elseif not CLOSABLE[KIND[record.state]] then
     return answers.document(record, found.in_conflict)
   elseif not (self.has_cancel_url or self.can_close[record.channel]) then
     return no_cancel()

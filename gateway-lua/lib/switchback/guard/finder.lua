@@ -2,6 +2,7 @@
 
 local cjson = require("cjson.safe")
 
+local KIND = require("switchback.guard.transitions").KIND
 local LOOKUP_TIMEOUT_MS = 2000
 
 ---@class FoundPayment
@@ -29,7 +30,7 @@ function Finder.record_in(answer)
 end
 
 ---@param wanted PaymentName
----@param trusted table<PaymentState, true> the states in which the journal's word is enough while
+---@param trusted table<StateKind, true> the kinds of state in which the journal's word is enough while
 ---Redis is away, although the journal may be a moment behind
 ---@return FoundPayment
 function Finder:find(wanted, trusted)
@@ -40,7 +41,7 @@ function Finder:find(wanted, trusted)
   local answer =
     self.daemon.call("GET", "/internal/payments?" .. ngx.encode_args(wanted), nil, LOOKUP_TIMEOUT_MS)
   local record = Finder.record_in(answer)
-  if record and (in_redis or trusted[record.state]) then
+  if record and (in_redis or trusted[KIND[record.state]]) then
     return { record = record }
   elseif not in_redis then
     return { silent = "redis" }

@@ -11,12 +11,12 @@ local daemon = require("switchback.upstream.daemon")
 local problem = require("switchback.reply.problem")
 local stored_answer = require("switchback.guard.stored_answer")
 
+local KIND = require("switchback.guard.transitions").KIND
 local MAX_PAYMENT_PATHS = 256
 
 local REPLAYABLE = { PENDING = true, SUCCEEDED = true, FAILED = true }
-local NOT_CHARGED = { RELEASED = true, FAILED = true, CANCELLED = true }
 -- A payment in flight may since have been pinned elsewhere, and a closed one paid again.
-local PINNED_FOR_GOOD = { UNKNOWN = true, PENDING = true, SUCCEEDED = true }
+local PINNED_FOR_GOOD = { unconfirmed = true, payable = true, paid = true }
 
 ---@class Guard
 ---@field private attempts Attempts
@@ -96,8 +96,8 @@ function Guard:forward(attempt, channel, dispatch)
   }, is_answered and REPLAYABLE[state] and stored_answer.encode(answer) or nil)
 
   -- A callback or the lease got there first. The client must not take this for "not charged".
-  if record and NOT_CHARGED[state] then
-    if not NOT_CHARGED[record.state] then
+  if record and KIND[state] == "unpaid" then
+    if KIND[record.state] ~= "unpaid" then
       return (answers.current(record))
     elseif record.conflict and not record.conflict_closed_ms then
       return answers.conflict(record)

@@ -1,4 +1,5 @@
 -- The rules of the payment state machine. Pure: a record and an observation in, a decision out.
+-- The Redis scripts include this file, and the gateway reads the states from it.
 
 ---@alias PaymentState "IN_FLIGHT"|"UNKNOWN"|"PENDING"|"SUCCEEDED"|"FAILED"|"CANCELLED"|"RELEASED"
 
@@ -41,16 +42,32 @@
 
 local transitions = {}
 
--- Every state, and whether it is open. A test holds the daemon's PaymentState against this table.
-local OPEN = {
-  IN_FLIGHT = true,
-  UNKNOWN = true,
-  PENDING = true,
-  SUCCEEDED = false,
-  FAILED = false,
-  CANCELLED = false,
-  RELEASED = false,
+---@alias StateKind
+---| "sending" a gateway holds its lease
+---| "unconfirmed" it may have been charged; the resolver asks, and a repeat gets 409
+---| "payable" the customer can still pay; the resolver asks, and a repeat gets its status
+---| "paid" it holds its order for good
+---| "unpaid" it can no longer be paid, so its order is free
+
+-- All other code asks for a state's kind. A test holds the daemon's PaymentState against this table.
+---@type table<PaymentState, StateKind>
+local KIND = {
+  IN_FLIGHT = "sending",
+  UNKNOWN = "unconfirmed",
+  PENDING = "payable",
+  SUCCEEDED = "paid",
+  FAILED = "unpaid",
+  CANCELLED = "unpaid",
+  RELEASED = "unpaid",
 }
+transitions.KIND = KIND
+
+---@param state string
+---@return boolean
+local function is_open(state)
+  local kind = KIND[state]
+  return kind == "sending" or kind == "unconfirmed" or kind == "payable"
+end
 
 local PAID = { SUCCEEDED = "SUCCEEDED" }
 local FINAL = { SUCCEEDED = "SUCCEEDED", FAILED = "FAILED", CANCELLED = "CANCELLED" }
@@ -96,7 +113,7 @@ local MOVES = {
 ---@param status string
 ---@return boolean
 function transitions.can_be_observed(status)
-  return status == "NOT_FOUND" or (OPEN[status] ~= nil and status ~= "IN_FLIGHT")
+  return status == "NOT_FOUND" or (KIND[status] ~= nil and KIND[status] ~= "sending")
 end
 
 ---@param record PaymentRecord
@@ -110,22 +127,22 @@ transitions.in_conflict = in_conflict
 ---@param record PaymentRecord
 ---@return boolean
 function transitions.is_finished(record)
-  return not OPEN[record.state] and not in_conflict(record)
+  return not is_open(record.state) and not in_conflict(record)
 end
 
 ---Whether money has moved or still may, so that no other attempt may start.
 ---@param record PaymentRecord
 ---@return boolean
 function transitions.holds_order(record)
-  return record.state == "SUCCEEDED" or not transitions.is_finished(record)
+  return KIND[record.state] == "paid" or not transitions.is_finished(record)
 end
 
 ---@param record PaymentRecord
 ---@return integer
 local function rank(record)
-  if record.state == "SUCCEEDED" and record.conflict ~= "never_seen" then
+  if KIND[record.state] == "paid" and record.conflict ~= "never_seen" then
     return 5
-  elseif OPEN[record.state] then
+  elseif is_open(record.state) then
     return 4
   elseif transitions.holds_order(record) then
     return 3
@@ -227,11 +244,11 @@ end
 ---@return PaymentDecision
 local function close_conflict(record, observation, now_ms)
   local decision = { result = "applied" }
-  if OPEN[record.state] then
+  if is_open(record.state) then
     decision = by_table(record, observation, now_ms)
   elseif observation.status == "SUCCEEDED" then
     decision.state = "SUCCEEDED"
-  elseif OPEN[observation.status] then
+  elseif is_open(observation.status) then
     return ignored("a conflict ends as SUCCEEDED, or as FAILED, CANCELLED or RELEASED once refunded")
   elseif record.conflict == "never_seen" then
     decision.state = "RELEASED"
@@ -249,14 +266,14 @@ function transitions.decide(record, observation, now_ms)
     return close_conflict(record, observation, now_ms)
   end
   if observation.status == "SUCCEEDED" then
-    if not OPEN[record.state] and record.state ~= "SUCCEEDED" then
+    if KIND[record.state] == "unpaid" then
       return open_conflict(record, "late_success", "paid although " .. record.state)
     end
     local difference = amount_difference(record, observation)
     if difference then
       return open_conflict(record, "amount_mismatch", difference)
     end
-    if OPEN[record.state] and in_conflict(record) and not observation.amount then
+    if is_open(record.state) and in_conflict(record) and not observation.amount then
       return ignored("another amount was paid, and this observation names none")
     end
   end

@@ -17,10 +17,11 @@ final class PaymentText {
       return new Table.Cell(state + " (conflict)", "bold,red");
     }
     String style =
-        switch (state) {
-          case SUCCEEDED -> "green";
-          case UNKNOWN -> "bold,yellow";
-          default -> state.isSettled() ? "" : "cyan";
+        switch (state.kind()) {
+          case PAID -> "green";
+          case UNCONFIRMED -> "bold,yellow";
+          case SENDING, PAYABLE -> "cyan";
+          case UNPAID -> "";
         };
     return new Table.Cell(state.name(), style);
   }

@@ -25,7 +25,7 @@ record Hold(
 
   /** The state that its payment's attempts call for. Any doubt keeps it held. */
   State due(List<Payment> attempts, Duration expiry, Instant now) {
-    if (attempts.stream().anyMatch(attempt -> attempt.state() == PaymentState.SUCCEEDED)) {
+    if (attempts.stream().anyMatch(attempt -> attempt.state().isPaid())) {
       return State.POSTED;
     }
     if (attempts.stream().anyMatch(Hold::mayStillBePaid)) {

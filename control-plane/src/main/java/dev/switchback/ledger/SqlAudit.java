@@ -2,7 +2,9 @@ package dev.switchback.ledger;
 
 import static java.math.BigInteger.ZERO;
 
+import dev.switchback.payment.PaymentState;
 import dev.switchback.sql.Database;
+import dev.switchback.sql.Where;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -113,12 +115,13 @@ public final class SqlAudit {
             """
             SELECT * FROM ledger_holds h WHERE state IN ('VOIDED', 'EXPIRED')
               AND EXISTS (SELECT 1 FROM payments p WHERE p.payment_key = h.payment_key
-                AND p.identity = h.identity AND p.state = 'SUCCEEDED')
+                AND p.identity = h.identity AND p.state IN %s)
               AND NOT EXISTS (SELECT 1 FROM ledger_holds other
                 WHERE other.payment_key = h.payment_key AND other.identity = h.identity
                   AND other.state IN ('HELD', 'POSTED'))
             ORDER BY created_ms DESC LIMIT ?
-            """,
+            """
+                .formatted(Where.listOf(PaymentState.that(PaymentState::isPaid))),
             MAX_LISTED)
         .map(SqlHolds::hold)
         .forEach(

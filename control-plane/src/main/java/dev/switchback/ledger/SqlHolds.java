@@ -83,7 +83,7 @@ final class SqlHolds {
                       WHERE p.payment_key = h.payment_key AND p.identity = h.identity)
                     ORDER BY id LIMIT ?
                     """
-                        .formatted(Where.listOf(PaymentState.open())),
+                        .formatted(Where.listOf(PaymentState.that(state -> !state.isSettled()))),
                     afterId,
                     expiredIfPlacedBefore.toEpochMilli(),
                     limit)

@@ -23,7 +23,7 @@ public interface Attempt {
   }
 
   private int rank() {
-    boolean paid = state() == PaymentState.SUCCEEDED;
+    boolean paid = state().isPaid();
     if (paid && !unseen()) {
       return 5;
     }

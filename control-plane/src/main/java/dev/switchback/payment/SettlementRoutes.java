@@ -24,13 +24,9 @@ public record SettlementRoutes(Observations observations, Supplier<Set<String>> 
   private static final int MAX_REASON_LENGTH = 1000;
   private static final long MAX_AMOUNT = 999_999_999_999_999_999L;
   private static final Set<PaymentState> REPORTED =
-      EnumSet.of(
-          PaymentState.PENDING,
-          PaymentState.SUCCEEDED,
-          PaymentState.FAILED,
-          PaymentState.CANCELLED);
+      EnumSet.range(PaymentState.PENDING, PaymentState.CANCELLED);
   private static final Set<PaymentState> RESOLVED =
-      EnumSet.complementOf(EnumSet.of(PaymentState.IN_FLIGHT, PaymentState.UNKNOWN));
+      EnumSet.range(PaymentState.PENDING, PaymentState.RELEASED);
 
   private record Report(
       @Nullable String key,

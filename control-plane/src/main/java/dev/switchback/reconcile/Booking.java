@@ -20,6 +20,6 @@ public record Booking(
     boolean conflictOpen)
     implements Attempt {
   boolean succeeded() {
-    return state == PaymentState.SUCCEEDED;
+    return state.isPaid();
   }
 }

@@ -3,7 +3,6 @@ package dev.switchback.reconcile;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.switchback.payment.Attempt;
-import dev.switchback.payment.PaymentState;
 import dev.switchback.provider.TestOrders;
 import dev.switchback.reconcile.Difference.Kind;
 import dev.switchback.reconcile.Runs.Carried;
@@ -83,7 +82,7 @@ final class OrderCheck {
       }
       return;
     }
-    boolean succeeded = own.succeeded() || settler.submit(own, tally) == PaymentState.SUCCEEDED;
+    boolean succeeded = own.succeeded() || settler.submit(own, tally).isPaid();
     if (!succeeded && otherChannels.isEmpty()) {
       add(Kind.NOT_SUCCEEDED, tally.paid, null);
     }

@@ -23,8 +23,11 @@ final class Settler {
   /** The attempt's state afterwards. One that had ended unpaid gets a conflict. */
   PaymentState submit(Booking booking, Tally tally) {
     boolean awaitsItsOwnNews =
-        booking.state() == PaymentState.IN_FLIGHT
-            || (booking.state() == PaymentState.PENDING && !day.config().settlePending());
+        switch (booking.state().kind()) {
+          case SENDING -> true;
+          case PAYABLE -> !day.config().settlePending();
+          case UNCONFIRMED, PAID, UNPAID -> false;
+        };
     // After one failure the rest would each wait out the same timeout.
     if (awaitsItsOwnNews || failure != null) {
       return booking.state();

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -14,12 +15,15 @@ class PaymentStateTest {
   @Test
   void theStatesAreThoseOfTheStateMachine() throws IOException {
     String rules = Files.readString(Path.of("../gateway-lua/lib/switchback/guard/transitions.lua"));
-    String table = rules.replaceFirst("(?s).*local OPEN = \\{(.*?)}.*", "$1");
+    String table = rules.replaceFirst("(?s).*local KIND = \\{(.*?)}.*", "$1");
 
     assertThat(table.strip().split(",\\s*", 0))
         .containsExactly(
             Stream.of(PaymentState.values())
-                .map(state -> state + " = " + !state.isSettled())
+                .map(
+                    state ->
+                        "%s = \"%s\""
+                            .formatted(state, state.kind().name().toLowerCase(Locale.ROOT)))
                 .toArray(String[]::new));
   }
 

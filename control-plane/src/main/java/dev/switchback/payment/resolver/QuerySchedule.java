@@ -22,7 +22,7 @@ record QuerySchedule(ResolverConfig config) {
   Instant next(Payment payment, int queries, Instant now) {
     Instant backedOff = now.plus(waitAfter(queries));
     Instant turningPoint =
-        payment.state() == PaymentState.PENDING ? expiry(payment) : endOfGrace(payment);
+        payment.state().kind() == PaymentState.Kind.PAYABLE ? expiry(payment) : endOfGrace(payment);
     return turningPoint.isAfter(now) && turningPoint.isBefore(backedOff) ? turningPoint : backedOff;
   }
 

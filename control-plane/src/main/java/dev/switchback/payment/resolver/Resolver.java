@@ -74,7 +74,7 @@ final class Resolver {
     Runnable pace = () -> awaitTurn(lane, schedule.config().queryRate());
     try {
       Inquiry.Result result = inquiry.query(payment, pace);
-      if (result.payment().state() == PaymentState.PENDING
+      if (result.payment().state().kind() == PaymentState.Kind.PAYABLE
           && schedule.hasExpired(payment, clock.instant())
           && inquiry.canClose(payment)) {
         result = inquiry.close(result.payment(), pace);

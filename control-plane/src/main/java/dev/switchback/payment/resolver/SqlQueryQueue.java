@@ -8,7 +8,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
 /** The resolver's columns of the {@code payments} table. */
@@ -36,7 +35,7 @@ record SqlQueryQueue(Database database) implements QueryQueue {
       """;
 
   private static final List<PaymentState> AWAITING_NEWS =
-      Stream.of(PaymentState.values()).filter(PaymentState::awaitsNews).toList();
+      PaymentState.that(PaymentState::awaitsNews);
 
   @Override
   public List<String> channels() {

@@ -131,7 +131,7 @@ public record SqlJournalLog(Database database, SqlOutbox outbox) implements Jour
     Long succeededSinceMs = succeededMs;
     for (Change change : changes) {
       timeline.append(Json.write(change.step())).append('\n');
-      if (change.payment().state() != PaymentState.SUCCEEDED) {
+      if (!change.payment().state().isPaid()) {
         succeededSinceMs = null;
       } else if (succeededSinceMs == null) {
         succeededSinceMs = change.payment().updatedMs();
@@ -206,7 +206,11 @@ public record SqlJournalLog(Database database, SqlOutbox outbox) implements Jour
   public void forEachUnfinishedRecordBefore(long entryMs, Consumer<String> record) {
     // The "+ 0" keeps the planner off the index of entries, which here spans nearly every row.
     forEachRecord(
-        "state IN " + Where.listOf(PaymentState.open()) + " AND entry_ms + 0 < ?", entryMs, record);
+        "state IN "
+            + Where.listOf(PaymentState.that(state -> !state.isSettled()))
+            + " AND entry_ms + 0 < ?",
+        entryMs,
+        record);
     forEachRecord("open_conflict IS NOT NULL AND entry_ms + 0 < ?", entryMs, record);
   }
 
