@@ -1,5 +1,7 @@
 package dev.switchback.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.Refusal;
 import dev.switchback.daemon.Config;
@@ -59,9 +61,9 @@ final class ApiClient {
   }
 
   private JsonNode send(HttpRequest.Builder request) {
-    HttpResponse<String> answer;
+    HttpResponse<byte[]> answer;
     try {
-      answer = http.sendForText(request.build(), limits.timeout(), limits.answerBytes()).join();
+      answer = http.send(request.build(), limits.timeout(), limits.answerBytes()).join();
     } catch (CompletionException e) {
       throw new Refusal(
           "no answer from the %s at %s: %s; it must be running"
@@ -72,7 +74,7 @@ final class ApiClient {
     if (!answer.headers().firstValue("Content-Type").orElse("").contains("json")) {
       throw new Refusal(answered + ", but not as the " + part + " does");
     }
-    JsonNode body = Json.tree(answer.body());
+    JsonNode body = Json.tree(new String(answer.body(), UTF_8));
     if (answer.statusCode() / 100 != 2) {
       throw new Refusal(body.path("detail").asText(answered));
     }

@@ -20,7 +20,10 @@ final class ReloadCommand extends ConfiguredCommand {
     Path dataDir = config().dataDir();
     List<String> parts = ReloadEndpoint.reload(dataDir, source());
     if (parts.isEmpty()) {
-      throw new Refusal("no gateway or daemon runs with data_dir " + dataDir);
+      throw new Refusal(
+          "no gateway or daemon runs with data_dir "
+              + dataDir
+              + "; after an upgrade, restart them instead");
     }
     parts.forEach(part -> out().println("The " + part + " now runs on " + configFile() + "."));
     return ExitCode.OK;

@@ -5,7 +5,6 @@ import java.net.ConnectException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.ByteBuffer;
 import java.nio.channels.UnresolvedAddressException;
 import java.nio.file.Path;
@@ -35,22 +34,8 @@ public final class BoundedHttp {
 
   public CompletableFuture<HttpResponse<byte[]>> send(
       HttpRequest request, Duration wholeExchange, int maxBodyBytes) {
-    return send(request, BodyHandlers.ofByteArray(), wholeExchange, maxBodyBytes);
-  }
-
-  /** The answer is read in the charset that it declares, or else as UTF-8. */
-  public CompletableFuture<HttpResponse<String>> sendForText(
-      HttpRequest request, Duration wholeExchange, int maxBodyBytes) {
-    return send(request, BodyHandlers.ofString(), wholeExchange, maxBodyBytes);
-  }
-
-  private <T> CompletableFuture<HttpResponse<T>> send(
-      HttpRequest request,
-      HttpResponse.BodyHandler<T> body,
-      Duration wholeExchange,
-      int maxBodyBytes) {
-    CompletableFuture<HttpResponse<T>> exchange =
-        client.sendAsync(request, head -> new CappedBody<>(body.apply(head), maxBodyBytes));
+    CompletableFuture<HttpResponse<byte[]>> exchange =
+        client.sendAsync(request, head -> new CappedBody(maxBodyBytes));
     return exchange
         .copy()
         .orTimeout(wholeExchange.toMillis(), TimeUnit.MILLISECONDS)
@@ -76,14 +61,14 @@ public final class BoundedHttp {
     return Objects.requireNonNullElse(failure.getMessage(), failure.getClass().getSimpleName());
   }
 
-  private static final class CappedBody<T> implements HttpResponse.BodySubscriber<T> {
-    private final HttpResponse.BodySubscriber<T> body;
+  private static final class CappedBody implements HttpResponse.BodySubscriber<byte[]> {
+    private final HttpResponse.BodySubscriber<byte[]> body =
+        HttpResponse.BodySubscribers.ofByteArray();
     private final int maxBytes;
     private long bytes;
     private Flow.@Nullable Subscription subscription;
 
-    CappedBody(HttpResponse.BodySubscriber<T> body, int maxBytes) {
-      this.body = body;
+    CappedBody(int maxBytes) {
       this.maxBytes = maxBytes;
     }
 
@@ -115,7 +100,7 @@ public final class BoundedHttp {
     }
 
     @Override
-    public CompletionStage<T> getBody() {
+    public CompletionStage<byte[]> getBody() {
       return body.getBody();
     }
   }

@@ -33,13 +33,17 @@ public record NginxProgram(Path path, String build) {
         .map(path -> new NginxProgram(path, Programs.run(List.of(path.toString(), "-V")).output()));
   }
 
-  /** No more than a warning, since a machine that runs the daemon alone needs no nginx. */
+  /** Having none with Lua is only a warning: a machine that runs the daemon alone needs none. */
   public static Finding check() {
-    try {
-      return Finding.ok("nginx", usable().path().toString());
-    } catch (Refusal e) {
-      return Finding.warning("nginx", String.valueOf(e.getMessage()));
+    NginxProgram program = find().orElse(null);
+    if (program == null) {
+      return Finding.warning("nginx", missing());
     }
+    Finding.Level level = program.hasLua() ? Finding.Level.FAILURE : Finding.Level.WARNING;
+    return program
+        .fault()
+        .map(fault -> new Finding(level, "nginx", fault))
+        .orElse(Finding.ok("nginx", program.path.toString()));
   }
 
   static NginxProgram usable() {
@@ -66,7 +70,7 @@ public record NginxProgram(Path path, String build) {
           "%s is OpenResty %s; the gateway needs %s or later"
               .formatted(path, openResty.get(), OLDEST_OPENRESTY));
     }
-    if (!hasLuaBuiltIn() && modules().stream().noneMatch(module -> module.endsWith(LUA_MODULE))) {
+    if (!hasLua()) {
       return Optional.of(path + " has no Lua module; " + ON_DEBIAN);
     }
     return Optional.empty();
@@ -83,6 +87,10 @@ public record NginxProgram(Path path, String build) {
         .map(folder::resolve)
         .filter(Files::exists)
         .toList();
+  }
+
+  private boolean hasLua() {
+    return hasLuaBuiltIn() || modules().stream().anyMatch(module -> module.endsWith(LUA_MODULE));
   }
 
   private boolean hasLuaBuiltIn() {

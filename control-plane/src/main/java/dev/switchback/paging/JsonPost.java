@@ -26,15 +26,15 @@ record JsonPost(BoundedHttp http) {
       String login = Base64.getEncoder().encodeToString(url.getUserInfo().getBytes(UTF_8));
       request.header("Authorization", "Basic " + login);
     }
-    HttpResponse<String> answer;
+    HttpResponse<byte[]> answer;
     try {
-      answer = http.sendForText(request.build(), TIMEOUT, MAX_ANSWER_BYTES).join();
+      answer = http.send(request.build(), TIMEOUT, MAX_ANSWER_BYTES).join();
     } catch (CompletionException e) {
       throw new Refusal("no answer from " + receiver + ": " + BoundedHttp.describe(e), e);
     }
     if (answer.statusCode() / 100 != 2) {
       throw new Refusal(receiver + " answered " + answer.statusCode());
     }
-    return answer.body();
+    return new String(answer.body(), UTF_8);
   }
 }

@@ -5,7 +5,7 @@ import java.util.Optional;
 
 /** The lasting record of payments, for reading. It trails Redis by the journal's lag. */
 public interface Journal {
-  /** The attempts that match, in the order of {@link Attempt#FOREMOST_FIRST}. */
+  /** The first 100 attempts that match, in the order of {@link Attempt#FOREMOST_FIRST}. */
   List<Payment> find(Target target);
 
   /** The attempt that speaks for a key or an order. */

@@ -6,6 +6,7 @@ import dev.switchback.sql.Database;
 import dev.switchback.sql.Where;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -16,6 +17,7 @@ import org.jdbi.v3.core.mapper.RowMapper;
 /** Questions to the {@code payments} table. */
 public record SqlJournal(Database database) implements Journal {
 
+  private static final int MOST_FOUND = 100;
   private static final RowMapper<Payment> PAYMENT =
       (row, context) -> Payment.parse(row.getString("record"));
 
@@ -29,9 +31,24 @@ public record SqlJournal(Database database) implements Journal {
             .and("identity = ?", target.identity())
             .and("channel = ?", target.channel());
     String sql = "SELECT record FROM payments" + match.where();
-    return database.read(handle -> handle.select(sql, match.values()).map(PAYMENT).list()).stream()
-        .sorted(Attempt.FOREMOST_FIRST)
-        .toList();
+    // A key may be tried without end, so only the foremost attempts are kept in memory.
+    List<Payment> foremost = new ArrayList<>();
+    database.scan(
+        handle ->
+            handle
+                .select(sql, match.values())
+                .setFetchSize(MOST_FOUND)
+                .map(PAYMENT)
+                .forEach(attempt -> keep(attempt, foremost)));
+    return foremost;
+  }
+
+  private static void keep(Payment attempt, List<Payment> foremost) {
+    foremost.add(attempt);
+    foremost.sort(Attempt.FOREMOST_FIRST);
+    if (foremost.size() > MOST_FOUND) {
+      foremost.remove(MOST_FOUND);
+    }
   }
 
   @Override

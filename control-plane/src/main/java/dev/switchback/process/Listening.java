@@ -1,5 +1,7 @@
 package dev.switchback.process;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.switchback.config.Address;
 import dev.switchback.config.ConfigException;
 import dev.switchback.http.BoundedHttp;
@@ -42,8 +44,11 @@ public final class Listening {
   public static Optional<String> answer(Address address, String path) {
     HttpRequest request =
         HttpRequest.newBuilder(URI.create("http://" + address.reachable() + path)).build();
-    return HTTP.sendForText(request, TIMEOUT, MAX_ANSWER_BYTES)
-        .thenApply(answer -> Optional.of(answer.body()).filter(body -> answer.statusCode() == 200))
+    return HTTP.send(request, TIMEOUT, MAX_ANSWER_BYTES)
+        .thenApply(
+            answer ->
+                Optional.of(new String(answer.body(), UTF_8))
+                    .filter(body -> answer.statusCode() == 200))
         .exceptionally(unreachable -> Optional.empty())
         .join();
   }

@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.URI;
+import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.channels.FileChannel;
@@ -42,7 +43,7 @@ public final class ReloadEndpoint implements AutoCloseable {
   public static final String DAEMON = "daemon";
 
   private static final Logger LOG = LoggerFactory.getLogger(ReloadEndpoint.class);
-  private static final int MAX_ANSWER_BYTES = 1 << 20;
+
   private static final Duration TIME_TO_RELOAD = Duration.ofSeconds(90);
 
   private record Request(ConfigSource source, boolean onlyCheck) {}
@@ -97,10 +98,17 @@ public final class ReloadEndpoint implements AutoCloseable {
             .POST(
                 HttpRequest.BodyPublishers.ofString(
                     Json.write(new Request(source.absolute(), onlyCheck))))
+            .timeout(TIME_TO_RELOAD)
+            .build();
+    // The request holds the whole configuration, which no proxy may see.
+    HttpClient client =
+        HttpClient.newBuilder()
+            .proxy(HttpClient.Builder.NO_PROXY)
+            .version(HttpClient.Version.HTTP_1_1)
             .build();
     HttpResponse<String> answer;
     try {
-      answer = new BoundedHttp(null).sendForText(request, TIME_TO_RELOAD, MAX_ANSWER_BYTES).join();
+      answer = client.sendAsync(request, HttpResponse.BodyHandlers.ofString()).join();
     } catch (CompletionException e) {
       if (e.getCause() instanceof ConnectException) {
         return false;

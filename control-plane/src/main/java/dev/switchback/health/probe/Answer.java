@@ -1,18 +1,36 @@
 package dev.switchback.health.probe;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.json.Json;
 import java.io.UncheckedIOException;
 import java.net.http.HttpResponse;
+import java.nio.charset.Charset;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import org.eclipse.jetty.http.MimeTypes;
 
 /** What a channel said to a probe. */
 record Answer(int status, String text) {
   private static final int MAX_QUOTED_LENGTH = 40;
 
-  static Answer of(HttpResponse<String> response) {
-    return new Answer(response.statusCode(), response.body().replaceFirst("^\uFEFF", ""));
+  static Answer of(HttpResponse<byte[]> response) {
+    String type = response.headers().firstValue("Content-Type").orElse("");
+    return new Answer(
+        response.statusCode(),
+        new String(response.body(), charsetIn(type)).replaceFirst("^\uFEFF", ""));
+  }
+
+  /** A name that is absent or unknown must not fail a healthy channel. */
+  static Charset charsetIn(String contentType) {
+    try {
+      return Charset.forName(
+          MimeTypes.getCharsetFromContentType(contentType.toLowerCase(Locale.ROOT)));
+    } catch (IllegalArgumentException e) {
+      return UTF_8;
+    }
   }
 
   boolean isSuccess() {

@@ -36,7 +36,7 @@ record Exchange(ProbeRequestConfig config, BoundedHttp http, InstantSource clock
 
   Answer send(HttpRequest request) throws ProbeFailure {
     try {
-      return Answer.of(http.sendForText(request, timeout(), MAX_ANSWER_BYTES).join());
+      return Answer.of(http.send(request, timeout(), MAX_ANSWER_BYTES).join());
     } catch (CompletionException e) {
       throw ProbeFailure.down(BoundedHttp.describe(e));
     }

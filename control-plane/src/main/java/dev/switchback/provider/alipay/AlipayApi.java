@@ -64,7 +64,7 @@ final class AlipayApi {
   Answer call(String method, Map<String, String> content, Deadline deadline)
       throws ProviderException {
     HttpResponse<byte[]> response = send(method, content, deadline);
-    Envelope envelope = Envelope.open(response, method);
+    Envelope envelope = Envelope.open(response.body(), method);
     Answer answer = read(envelope.content(), response);
     if (keys.lacks(envelope.certificateSerial())) {
       downloadCertificate(envelope.certificateSerial(), deadline);
@@ -92,7 +92,7 @@ final class AlipayApi {
   private void downloadCertificate(String serial, Deadline deadline) throws ProviderException {
     String method = "alipay.open.app.alipaycert.download";
     HttpResponse<byte[]> response = send(method, Map.of("alipay_cert_sn", serial), deadline);
-    JsonNode content = read(Envelope.open(response, method).content(), response).accepted();
+    JsonNode content = read(Envelope.open(response.body(), method).content(), response).accepted();
     if (!keys.learn(serial, KeyFiles.certificates(decoded(content.path("alipay_cert_content"))))) {
       throw new ProviderException(
           Fault.CREDENTIALS, "Alipay's new certificate is not valid under root_certificate_file");

@@ -1,5 +1,6 @@
 package dev.switchback.provider.alipay;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
@@ -9,49 +10,33 @@ import dev.switchback.json.Json;
 import dev.switchback.provider.Fault;
 import dev.switchback.provider.ProviderException;
 import java.io.IOException;
-import java.net.http.HttpResponse;
-import java.nio.charset.Charset;
 import java.util.HashMap;
 import java.util.Map;
-import org.eclipse.jetty.http.MimeTypes;
 
-/** An answer of Alipay's gateway. The signature covers one member exactly as it was written. */
-record Envelope(String member, Charset charset, String sign, String certificateSerial) {
-  static Envelope open(HttpResponse<byte[]> answer, String method) throws ProviderException {
-    Charset charset = declaredCharset(answer);
-    Map<String, String> members = members(new String(answer.body(), charset));
+/**
+ * An answer of Alipay's gateway. The signature covers one member exactly as it was written. So,
+ * like a callback, it is read as ISO-8859-1, one character for each byte, in GBK or UTF-8 alike.
+ */
+record Envelope(String member, String sign, String certificateSerial) {
+
+  static Envelope open(byte[] body, String method) throws ProviderException {
+    Map<String, String> members = members(new String(body, ISO_8859_1));
     String member =
         members.getOrDefault(method.replace('.', '_') + "_response", members.get("error_response"));
     if (member == null) {
       throw notAnAnswer();
     }
     return new Envelope(
-        member,
-        charset,
-        members.getOrDefault("sign", ""),
-        members.getOrDefault("alipay_cert_sn", ""));
+        member, members.getOrDefault("sign", ""), members.getOrDefault("alipay_cert_sn", ""));
   }
 
-  /** Errors that arise before the request's charset is read come in GBK. */
-  private static Charset declaredCharset(HttpResponse<?> answer) throws ProviderException {
-    try {
-      return answer
-          .headers()
-          .firstValue("Content-Type")
-          .map(MimeTypes::getCharsetFromContentType)
-          .map(Charset::forName)
-          .orElse(UTF_8);
-    } catch (IllegalArgumentException unknownCharset) {
-      throw notAnAnswer();
-    }
-  }
-
+  /** Only errors come in GBK, and of those we read the ASCII codes. */
   JsonNode content() {
-    return Json.tree(member);
+    return Json.tree(new String(signedBytes(), UTF_8));
   }
 
   byte[] signedBytes() {
-    return member.getBytes(charset);
+    return member.getBytes(ISO_8859_1);
   }
 
   /** Objects as their source text, and strings as their value. */

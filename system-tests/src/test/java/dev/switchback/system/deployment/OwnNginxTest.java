@@ -288,6 +288,19 @@ class OwnNginxTest {
   }
 
   @Test
+  void checkOnlyWarnsOfAnNginxWithoutLuaWhichADaemonsMachineMayHave() throws IOException {
+    Path nginx = stack.dir().resolve("nginx");
+    Files.writeString(nginx, "#!/bin/sh\necho 'nginx version: nginx/1.26.0 --prefix=/none' >&2\n");
+    assertThat(nginx.toFile().setExecutable(true)).isTrue();
+
+    Map<String, String> path = Map.of("PATH", stack.dir() + ":" + System.getenv("PATH"));
+    Program.Result check = Program.run(stack.dir(), path, Checkout.switchback("check"));
+
+    assertThat(check.exit()).isZero();
+    assertThat(check.out()).containsPattern("warning +nginx +.* has no Lua module");
+  }
+
+  @Test
   void checkNamesAnOpenRestyThatIsTooOldAndANewerOneLoadsNoModule() throws IOException {
     Path openResty = stack.dir().resolve("openresty");
     Map<String, String> path = Map.of("PATH", stack.dir() + ":" + System.getenv("PATH"));
