@@ -7,6 +7,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.switchback.Background;
 import dev.switchback.Refusal;
+import dev.switchback.config.Address;
 import dev.switchback.config.ConfigException;
 import dev.switchback.config.ConfigSource;
 import dev.switchback.crypto.Digests;
@@ -16,6 +17,7 @@ import dev.switchback.http.BoundedHttp;
 import dev.switchback.json.Json;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -58,8 +60,10 @@ public final class ReloadEndpoint implements AutoCloseable {
   private ReloadEndpoint(Path urlFile, FileChannel lock) throws IOException {
     this.urlFile = urlFile;
     this.lock = lock;
-    server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
-    PrivateFiles.write(urlFile, "http://127.0.0.1:" + server.getAddress().getPort() + secretPath);
+    InetAddress loopback = InetAddress.getLoopbackAddress();
+    server = HttpServer.create(new InetSocketAddress(loopback, 0), 0);
+    Address address = new Address(loopback.getHostAddress(), server.getAddress().getPort());
+    PrivateFiles.write(urlFile, "http://" + address + secretPath);
   }
 
   public static ReloadEndpoint claim(Path dataDir, String part) {
