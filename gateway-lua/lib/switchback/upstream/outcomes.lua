@@ -21,10 +21,16 @@ local OutcomeRules = {}
 OutcomeRules.__index = OutcomeRules
 
 ---@param status integer
+---@return boolean
+function OutcomeRules.is_interim(status)
+  return status < 200 and status ~= 101
+end
+
+---@param status integer
 ---@return Health
 ---@return PaymentOutcome
 local function by_status(status)
-  if status < 200 and status ~= 101 then
+  if OutcomeRules.is_interim(status) then
     -- Before 1.29, proxy_pass takes an interim answer for the last.
     return "ignore", "UNKNOWN"
   elseif status < 400 then

@@ -4,6 +4,7 @@
 -- to a named location and runs proxy_pass again. After the header filter has withheld an answer, that must follow at
 -- once: nginx would end a request that yields, or that has output of its own still to send.
 
+local OutcomeRules = require("switchback.upstream.outcomes")
 local balancer = require("ngx.balancer")
 local exchange = require("switchback.upstream.exchange")
 local headers = require("switchback.request.headers")
@@ -230,7 +231,7 @@ function Proxy:take_head()
     return not replacement and NOT_SENT or nil, replacement
   end
   self.stage, self.health, self.payment = "answered", health, payment
-  if status < 200 and status ~= 101 then
+  if OutcomeRules.is_interim(status) then
     dispatch.shared.meets_interim_answers = true
     dispatch.backends.warn(self.peer, "sends interim answers", "this nginx takes them for the last")
     self:close()
