@@ -1,9 +1,8 @@
 package dev.switchback.part;
 
 import dev.switchback.Background;
+import dev.switchback.Pause;
 import java.time.Duration;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -13,7 +12,7 @@ public final class Loop implements AutoCloseable {
   private static final Duration LEAST_PAUSE_AFTER_FAILURE = Duration.ofMillis(200);
   private static final Duration TIME_TO_STOP = Duration.ofSeconds(3);
 
-  private final Semaphore wakeUps = new Semaphore(0);
+  private final Pause rest = new Pause();
   private final Thread thread;
   private volatile boolean closed;
 
@@ -27,7 +26,7 @@ public final class Loop implements AutoCloseable {
 
   /** Cuts the current or next pause short. */
   public void wake() {
-    wakeUps.release();
+    rest.cutShort();
   }
 
   private void repeat(String name, Duration pause, Runnable step) {
@@ -38,9 +37,7 @@ public final class Loop implements AutoCloseable {
         if (failing) {
           Thread.sleep(LEAST_PAUSE_AFTER_FAILURE.toMillis());
         }
-        if (wakeUps.tryAcquire(pause.toMillis(), TimeUnit.MILLISECONDS)) {
-          wakeUps.drainPermits();
-        }
+        rest.await(pause);
       }
     } catch (InterruptedException stopping) {
       Thread.currentThread().interrupt();

@@ -2,6 +2,7 @@ package dev.switchback.payment;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.switchback.Pause;
 import dev.switchback.Unavailable;
 import java.time.Duration;
 import java.util.Collections;
@@ -11,7 +12,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
@@ -49,7 +49,7 @@ public final class Commits {
 
   private final LivePayments live;
   private final Journal journal;
-  private final Semaphore waiters = new Semaphore(0);
+  private final Pause drainPause = new Pause();
   private final AtomicReference<CompletableFuture<Boolean>> nextCommit =
       new AtomicReference<>(new CompletableFuture<>());
 
@@ -61,9 +61,7 @@ public final class Commits {
   /** The drain's pause between batches. It ends as soon as somebody waits for a commit. */
   public void awaitWaiter(Duration longest) {
     try {
-      if (waiters.tryAcquire(longest.toMillis(), TimeUnit.MILLISECONDS)) {
-        waiters.drainPermits();
-      }
+      drainPause.await(longest);
     } catch (InterruptedException stopping) {
       Thread.currentThread().interrupt();
     }
@@ -97,7 +95,7 @@ public final class Commits {
       if (System.nanoTime() - end > 0) {
         throw new Unavailable("the journal is behind; nothing is lost, so try again");
       }
-      waiters.release();
+      drainPause.cutShort();
       pauseFor(requireNonNull(commit));
       commit = nextCommit.get();
     }
