@@ -1,17 +1,11 @@
 package dev.switchback.health;
 
-import dev.switchback.config.ConfigFile;
-import dev.switchback.config.Section;
-import dev.switchback.health.probe.ProbesConfig;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.URI;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Map;
-import java.util.function.Function;
+import static dev.switchback.config.InlineSection.read;
 
-/** Reads one section's settings, written on one line without the outer braces. */
+import dev.switchback.health.probe.ProbesConfig;
+import java.net.URI;
+
+/** The {@code health} and {@code probes} sections, each written on one line. */
 public final class HealthSettings {
   private HealthSettings() {}
 
@@ -21,19 +15,5 @@ public final class HealthSettings {
 
   static ProbesConfig probes(String settings) {
     return read("probes", settings, keys -> ProbesConfig.read(keys, null));
-  }
-
-  private static <T> T read(String section, String settings, Function<Section, T> reader) {
-    try {
-      Path file = Files.createTempFile("switchback", ".yml");
-      try {
-        Files.writeString(file, section + ": {" + settings + "}");
-        return ConfigFile.read(file, Map.of(), root -> reader.apply(root.section(section)));
-      } finally {
-        Files.delete(file);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

@@ -27,13 +27,4 @@ public abstract class WithStores {
   static void closeJournal() {
     journal.close();
   }
-
-  /** Maven's summary numbers a test's rows and drops their names, so the failure names the seed. */
-  protected static void replayable(long seed, Runnable simulation) {
-    try {
-      simulation.run();
-    } catch (AssertionError | RuntimeException e) {
-      throw new AssertionError("seed " + seed + ": " + e.getMessage(), e);
-    }
-  }
 }

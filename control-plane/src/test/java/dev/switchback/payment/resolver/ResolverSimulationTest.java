@@ -15,21 +15,20 @@ import dev.switchback.payment.Observation;
 import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentState;
 import dev.switchback.payment.ResolverConfig;
-import dev.switchback.payment.WithStores;
+import dev.switchback.payment.Simulation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Two daemons that die and take turns to lead, on channels that fail. The seed replays a run. */
-class ResolverSimulationTest extends WithStores {
+class ResolverSimulationTest extends Simulation {
   // The pacer keeps real time, so the rate is the highest there is.
   private static final ResolverConfig CONFIG =
       payments("query_rate: 1000, pending_expiry: 3m, max_query_wait: 2m").resolver();
@@ -44,14 +43,12 @@ class ResolverSimulationTest extends WithStores {
   private final QueryQueue queue = new SqlQueryQueue(journal.database());
   private final List<Daemon> daemons = new ArrayList<>(List.of(new Daemon(), new Daemon()));
   private Daemon leader = daemons.get(0);
-  private Random random;
   private boolean faulty = true;
   private String silentChannel = "";
 
   @ParameterizedTest(name = "seed {0}")
   @ValueSource(longs = {1, 2, 3})
   void aPaidPaymentIsNeverReportedFreeAndAllSettleOnceTheChannelsAnswer(long seed) {
-    random = new Random(seed);
     replayable(seed, this::simulate);
   }
 
@@ -134,14 +131,6 @@ class ResolverSimulationTest extends WithStores {
 
   private boolean fault(int oneIn) {
     return faulty && oneIn(oneIn);
-  }
-
-  private boolean oneIn(int times) {
-    return random.nextInt(times) == 0;
-  }
-
-  private <T> T pick(List<T> choices) {
-    return choices.get(random.nextInt(choices.size()));
   }
 
   private final class Daemon {

@@ -11,13 +11,12 @@ import dev.switchback.payment.FakeRedis;
 import dev.switchback.payment.FakeRedis.Copy;
 import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentState;
+import dev.switchback.payment.Simulation;
 import dev.switchback.payment.Step;
-import dev.switchback.payment.WithStores;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -26,7 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Around any call, the daemon may die, Redis may lose data, and a second daemon may believe that it
  * leads. The seed replays a run.
  */
-class RestoreSimulationTest extends WithStores {
+class RestoreSimulationTest extends Simulation {
   private static final Duration RETENTION = SyncDaemon.CONFIG.retention();
   private static final int MAX_CLOCK_LAG_SECONDS = 300;
 
@@ -36,14 +35,12 @@ class RestoreSimulationTest extends WithStores {
   /** Every change but those that Redis lost while they were still in its stream. */
   private final Set<Step> owed = new HashSet<>();
 
-  private Random random;
   private int attempts;
   private int checks;
 
   @ParameterizedTest(name = "seed {0}")
   @ValueSource(longs = {1, 2, 3, 4})
   void aVerifiedRedisHoldsWhatTheJournalDoesAndTheJournalHasEachChangeOnce(long seed) {
-    random = new Random(seed);
     replayable(seed, this::simulate);
   }
 
@@ -162,13 +159,5 @@ class RestoreSimulationTest extends WithStores {
 
   private SyncDaemon newDaemon() {
     return new SyncDaemon(redis, journal, clock, false);
-  }
-
-  private boolean oneIn(int times) {
-    return random.nextInt(times) == 0;
-  }
-
-  private <T> T pick(List<T> choices) {
-    return choices.get(random.nextInt(choices.size()));
   }
 }

@@ -1,0 +1,16 @@
+package dev.switchback.config;
+
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.Function;
+
+/** Reads one section's settings, written on one line without the outer braces. */
+public final class InlineSection {
+  private InlineSection() {}
+
+  public static <T> T read(String section, String settings, Function<Section, T> reader) {
+    ConfigSource source =
+        new ConfigSource(Path.of("switchback.yml"), section + ": {" + settings + "}").absolute();
+    return ConfigFile.read(source, Map.of(), root -> reader.apply(root.section(section)));
+  }
+}
