@@ -21,7 +21,12 @@ public final class Resources {
   private Resources() {}
 
   public static String text(String path) {
-    try (InputStream in = find(path).openStream()) {
+    return text(Resources.class, path);
+  }
+
+  /** From the jar that holds {@code owner}, which the product's class loader may not see. */
+  public static String text(Class<?> owner, String path) {
+    try (InputStream in = find(owner, path).openStream()) {
       return new String(in.readAllBytes(), StandardCharsets.UTF_8);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -31,7 +36,7 @@ public final class Resources {
   /** Every file below a folder, relative to it, sorted. */
   public static synchronized List<String> list(String folder) {
     try {
-      URI uri = find(folder).toURI();
+      URI uri = find(Resources.class, folder).toURI();
       try (FileSystem unused =
               uri.getScheme().equals("jar") ? FileSystems.newFileSystem(uri, Map.of()) : null;
           Stream<Path> files = Files.walk(Path.of(uri))) {
@@ -46,7 +51,7 @@ public final class Resources {
     }
   }
 
-  private static URL find(String path) {
-    return Objects.requireNonNull(Resources.class.getResource("/" + path), path);
+  private static URL find(Class<?> owner, String path) {
+    return Objects.requireNonNull(owner.getResource("/" + path), path);
   }
 }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.switchback.cli.DrillCommand.Plan;
 import dev.switchback.crypto.Digests;
 import dev.switchback.daemon.Config;
+import dev.switchback.files.Resources;
 import dev.switchback.harness.Ports;
 import dev.switchback.harness.PostgresServer;
 import dev.switchback.harness.Scratch;
@@ -27,7 +28,8 @@ record Cluster(
 
     YAMLMapper yaml = new YAMLMapper();
     ObjectNode settings = (ObjectNode) yaml.readTree(sandbox.switchbackConfig());
-    yaml.readerForUpdating(settings).readValue(Templates.text("switchback.yml"));
+    yaml.readerForUpdating(settings)
+        .readValue(Resources.text(Cluster.class, "drill/switchback.yml"));
     settings
         .withObjectProperty("gateway")
         .put("backend", sandbox.shopUrl())

@@ -1,8 +1,8 @@
 package dev.switchback.drill;
 
 import dev.switchback.harness.PostgresServer;
-import dev.switchback.harness.Program;
 import dev.switchback.harness.RedisServer;
+import dev.switchback.process.Programs;
 import dev.switchback.process.Waiting;
 import dev.switchback.sandbox.channel.Channel;
 import dev.switchback.sandbox.channel.Fault;
@@ -107,8 +107,8 @@ final class FaultInjector {
   }
 
   private static Runnable freeze(long pid) {
-    Program.signal(pid, "STOP");
-    return () -> Program.signal(pid, "CONT");
+    Programs.signal("STOP", pid);
+    return () -> Programs.signal("CONT", pid);
   }
 
   private static Runnable crash(RedisServer server) {

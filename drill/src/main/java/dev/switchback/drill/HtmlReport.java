@@ -1,6 +1,6 @@
 package dev.switchback.drill;
 
-import java.io.IOException;
+import dev.switchback.files.Resources;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -12,7 +12,7 @@ final class HtmlReport {
 
   private HtmlReport() {}
 
-  static String of(Drill.Result result, Trace trace) throws IOException {
+  static String of(Drill.Result result, Trace trace) {
     StringBuilder checks = new StringBuilder();
     for (Audit.Check check : result.checks()) {
       List<String> cases = check.cases();
@@ -38,7 +38,7 @@ final class HtmlReport {
               impact.reaction(),
               impact.affected()));
     }
-    return Templates.text("report.html")
+    return Resources.text(HtmlReport.class, "drill/report.html")
         .replace("{{verdict}}", result.passed() ? "every promise kept" : "promises broken")
         .replace(
             "{{summary}}",

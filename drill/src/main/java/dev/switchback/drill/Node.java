@@ -6,6 +6,7 @@ import dev.switchback.cli.Main;
 import dev.switchback.config.Address;
 import dev.switchback.daemon.Config;
 import dev.switchback.files.PrivateFiles;
+import dev.switchback.files.Resources;
 import dev.switchback.harness.Ports;
 import dev.switchback.harness.Program;
 import dev.switchback.harness.Scratch;
@@ -46,7 +47,8 @@ final class Node {
     settings.withObjectProperty("admin").put("listen", admin.toString());
     file = scratch.folder(name).resolve("switchback.yml");
     PrivateFiles.write(file, Json.pretty(settings));
-    Files.writeString(file.resolveSibling(COMPILER_FILE), Templates.text(COMPILER_FILE));
+    Files.writeString(
+        file.resolveSibling(COMPILER_FILE), Resources.text(Node.class, "drill/" + COMPILER_FILE));
     String classPath =
         Stream.of(System.getProperty("java.class.path").split(":", -1))
             .map(entry -> Path.of(entry).toAbsolutePath().toString())

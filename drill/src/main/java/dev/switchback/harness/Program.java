@@ -3,6 +3,7 @@ package dev.switchback.harness;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.switchback.Background;
 import dev.switchback.Refusal;
 import dev.switchback.json.Json;
 import dev.switchback.process.Programs;
@@ -30,12 +31,7 @@ public final class Program implements AutoCloseable {
 
   // The kernel ties a child to the thread that forked it, so one lasting thread forks all.
   private static final ExecutorService FORKER =
-      Executors.newSingleThreadExecutor(
-          task -> {
-            Thread thread = new Thread(task, "forker");
-            thread.setDaemon(true);
-            return thread;
-          });
+      Executors.newSingleThreadExecutor(Background.threads("forker"));
 
   static {
     Runtime.getRuntime().addShutdownHook(new Thread(() -> RUNNING.forEach(Program::killAll)));
@@ -149,11 +145,7 @@ public final class Program implements AutoCloseable {
   }
 
   public void signal(String signal) {
-    signal(pid(), signal);
-  }
-
-  public static void signal(long pid, String signal) {
-    Programs.signal(signal, pid);
+    Programs.signal(signal, pid());
   }
 
   /** {@code kill -9} of this process alone. */

@@ -3,7 +3,7 @@ package dev.switchback.bench;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.harness.Program;
+import dev.switchback.process.Programs;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Stack;
 import java.io.BufferedReader;
@@ -90,13 +90,13 @@ public final class DegradeBenchmark implements Benchmark {
     /** The other workers are stopped meanwhile, so only this one can accept the connection. */
     static Line to(Stack stack, long worker) throws IOException {
       List<Long> others = stack.workerPids().stream().filter(pid -> pid != worker).toList();
-      others.forEach(pid -> Program.signal(pid, "STOP"));
+      others.forEach(pid -> Programs.signal("STOP", pid));
       try {
         Line line = new Line(stack.gatewayPort());
         assertThat(line.channel()).isEqualTo("wechat");
         return line;
       } finally {
-        others.forEach(pid -> Program.signal(pid, "CONT"));
+        others.forEach(pid -> Programs.signal("CONT", pid));
       }
     }
 

@@ -4,7 +4,7 @@ import static dev.switchback.system.harness.Eventually.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.harness.Program;
+import dev.switchback.process.Programs;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Backend;
 import dev.switchback.system.harness.Reply;
@@ -59,7 +59,7 @@ class GuardDeadlineTest {
     SHOP.awaitDeliveries("sent", 1);
     SHOP.awaitDeliveries("moved", 2);
 
-    workers.forEach(pid -> Program.signal(pid, "KILL"));
+    workers.forEach(pid -> Programs.signal("KILL", pid));
 
     eventually(() -> assertThat(cutOff).allMatch(CompletableFuture::isDone));
     SHOP.awaitJournalled("sent", "UNKNOWN");

@@ -1,5 +1,6 @@
 package dev.switchback.system.harness;
 
+import dev.switchback.Background;
 import dev.switchback.harness.Ports;
 import dev.switchback.harness.Unchecked;
 import java.io.BufferedInputStream;
@@ -32,12 +33,7 @@ public final class Backend implements AutoCloseable {
   private final Set<Socket> open = ConcurrentHashMap.newKeySet();
   private final AtomicInteger connections = new AtomicInteger();
   private final ExecutorService threads =
-      Executors.newCachedThreadPool(
-          task -> {
-            Thread thread = new Thread(task, "backend");
-            thread.setDaemon(true);
-            return thread;
-          });
+      Executors.newCachedThreadPool(Background.threads("backend"));
   private volatile Function<Received, Reply> replies = request -> Reply.json(200, "{\"ok\":true}");
   private ServerSocket listener;
   private Future<?> accepting;

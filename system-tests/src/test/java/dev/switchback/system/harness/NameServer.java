@@ -2,6 +2,7 @@ package dev.switchback.system.harness;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.switchback.Background;
 import dev.switchback.harness.Unchecked;
 import java.io.IOException;
 import java.net.DatagramPacket;
@@ -23,9 +24,7 @@ public final class NameServer implements AutoCloseable {
       Unchecked.get(() -> new DatagramSocket(0, InetAddress.getLoopbackAddress()));
 
   public NameServer() {
-    Thread thread = new Thread(this::serve, "name-server");
-    thread.setDaemon(true);
-    thread.start();
+    Background.start("name-server", this::serve);
   }
 
   public String address() {

@@ -5,7 +5,7 @@ import static dev.switchback.system.harness.Eventually.eventually;
 import static dev.switchback.system.live.Checkouts.ERROR;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.harness.Program;
+import dev.switchback.process.Programs;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.Reply;
@@ -196,7 +196,7 @@ class GatewayAloneTest {
   void newWorkersGoOnJudgingWhenAllWereKilled() {
     stack.allowLog("exited on signal 9|was locked by");
     List<Long> killed = stack.workerPids();
-    killed.forEach(pid -> Program.signal(pid, "KILL"));
+    killed.forEach(pid -> Programs.signal("KILL", pid));
     eventually(() -> assertThat(stack.workerPids()).hasSize(4).doesNotContainAnyElementsOf(killed));
     checkouts.answer(() -> ERROR, "wechat");
 

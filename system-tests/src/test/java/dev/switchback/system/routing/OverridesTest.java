@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.harness.Program;
+import dev.switchback.process.Programs;
 import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;
@@ -67,14 +68,14 @@ class OverridesTest {
   @Test
   void aGatewayThatCannotConfirmIsWaitedForAndThenNamed() {
     List<Long> workers = second.workerPids();
-    workers.forEach(pid -> Program.signal(pid, "STOP"));
+    workers.forEach(pid -> Programs.signal("STOP", pid));
     try {
       assertThat(run(first, "degrade", "wechat", "--reason", "drill").out())
           .contains(
               "applied on 1/2 gateways", ":" + second.gatewayPort() + " is stopped or cut off");
       assertThat(run(first, "status").out()).containsPattern("silent +1 version");
     } finally {
-      workers.forEach(pid -> Program.signal(pid, "CONT"));
+      workers.forEach(pid -> Programs.signal("CONT", pid));
     }
     eventually(() -> assertThat(channels(second)).doesNotContain("wechat"));
   }
