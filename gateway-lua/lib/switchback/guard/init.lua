@@ -115,6 +115,7 @@ end
 ---@return Answer answer, string result
 function Guard:claim_and_send(intent, dispatch)
   local channel = dispatch:choose()
+  intent.route = dispatch.plan.route.id
   local verdict, subject, stored =
     self.attempts:claim(intent, channel, dispatch.deadline_ms - ngx.now() * 1000)
   if verdict == "claimed" then

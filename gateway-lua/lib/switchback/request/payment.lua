@@ -28,6 +28,7 @@ local MAX_AMOUNT_DIGITS = 18
 ---@field amount? string
 ---@field currency? string
 ---@field attempt? string
+---@field route? string
 ---@field channel? string
 ---@field timeout_ms? number
 

@@ -9,6 +9,7 @@ local NONE = {}
 
 ---@class Route
 ---@field index integer
+---@field id string a digest of what it matches
 ---@field name string
 ---@field path string? a prefix
 ---@field folded_path string
@@ -45,6 +46,7 @@ local function compile(configured, index, settings, channel_names)
   local range, match = configured.amount, configured.conditions or {}
   local route = {
     index = index,
+    id = configured.id,
     name = configured.name or ("routes[%d]"):format(index - 1),
     path = configured.path,
     folded_path = paths.fold(configured.path or ""),
@@ -76,7 +78,7 @@ function Routes.new(settings)
   for index, configured in ipairs(settings.routes) do
     all[index] = compile(configured, index, settings, channel_names)
   end
-  all[#all + 1] = compile({ name = "default" }, #all + 1, settings, channel_names)
+  all[#all + 1] = compile({ id = "default", name = "default" }, #all + 1, settings, channel_names)
 
   local twins = {}
   for _, route in ipairs(all) do

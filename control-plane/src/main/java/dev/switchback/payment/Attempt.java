@@ -17,13 +17,18 @@ public interface Attempt {
 
   long createdMs();
 
+  /** It was paid, and its key or order was taken again after {@code paid_lock}. */
+  default boolean lockEnded() {
+    return false;
+  }
+
   /** The record of a success that the gateway never sent. Redis gives those such an id. */
   default boolean unseen() {
     return attempt().startsWith("unseen-");
   }
 
   private int rank() {
-    boolean paid = state().isPaid();
+    boolean paid = state().isPaid() && !lockEnded();
     if (paid && !unseen()) {
       return 5;
     }

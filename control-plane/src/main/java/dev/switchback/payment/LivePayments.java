@@ -57,6 +57,9 @@ public interface LivePayments {
   /** Drops the stream up to the entry, and starts the retention of the settled payments. */
   void journalled(String throughEntry, Collection<Payment> settled, Duration retention);
 
+  /** Takes an open payment out of Redis, unless it has changed since. It stays locked. */
+  void letGo(Payment journalled);
+
   Instance instance();
 
   /** Returns how many records Redis lacked. Throws {@link Unavailable} for a stale ticket. */

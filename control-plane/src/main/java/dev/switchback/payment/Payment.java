@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param identity empty when payments are not scoped
  * @param key absent only from a success that was never sent
+ * @param route a digest of what its route matches; absent if it was never sent, or in format 1
  * @param amount in minor units
  */
 public record Payment(
@@ -18,6 +19,7 @@ public record Payment(
     String identity,
     @Nullable String key,
     @Nullable String order,
+    @Nullable String route,
     String channel,
     PaymentState state,
     @Nullable Long amount,
@@ -27,6 +29,7 @@ public record Payment(
     long deadlineMs,
     @Nullable String conflict,
     boolean conflictOpen,
+    boolean lockEnded,
     String json)
     implements Attempt {
 
@@ -39,6 +42,7 @@ public record Payment(
         record.path("identity").asText(""),
         record.path("key").textValue(),
         record.path("order").textValue(),
+        record.path("route").textValue(),
         record.required("channel").asText(),
         PaymentState.valueOf(record.required("state").asText()),
         record.hasNonNull("amount") ? Long.valueOf(record.path("amount").asText()) : null,
@@ -48,6 +52,7 @@ public record Payment(
         record.path("deadline_ms").asLong(createdMs),
         record.path("conflict").textValue(),
         record.hasNonNull("conflict") && !record.hasNonNull("conflict_closed_ms"),
+        record.path("lock_ended").asBoolean(),
         json);
   }
 

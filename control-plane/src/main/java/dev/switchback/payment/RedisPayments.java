@@ -70,13 +70,14 @@ public final class RedisPayments implements LivePayments {
             .put("reference", observation.reference())
             .put("detail", observation.detail())
             .put("actor", observation.actor());
-    if (observation.news() instanceof Observation.NotFound notFound) {
-      return argument
-          .put("status", "NOT_FOUND")
-          .put("grace_ms", notFound.grace().toMillis())
-          .put("age_ms", notFound.age().toMillis());
+    Observation.Question question = observation.question();
+    if (question != null) {
+      argument
+          .put("grace_ms", question.grace().toMillis())
+          .put("age_ms", question.age().toMillis())
+          .put("by_key", question.namesKey());
     }
-    return argument.put("status", ((Observation.InState) observation.news()).state().name());
+    return argument.put("status", Objects.toString(observation.state(), "NOT_FOUND"));
   }
 
   private Outcome outcome(ObjectNode argument) {
@@ -145,6 +146,13 @@ public final class RedisPayments implements LivePayments {
         object().put("through", throughEntry).put("retention_ms", retention.toMillis());
     ArrayNode revisions = argument.putArray("settled");
     settled.forEach(payment -> revisions.addArray().add(payment.attempt()).add(payment.rev()));
+    run(JOURNALLED, argument);
+  }
+
+  @Override
+  public void letGo(Payment journalled) {
+    ObjectNode argument = object().put("through", "0-1").put("retention_ms", 1);
+    argument.putArray("settled").addArray().add(journalled.attempt()).add(journalled.rev());
     run(JOURNALLED, argument);
   }
 

@@ -116,10 +116,7 @@ public final class FakeRedis implements LivePayments {
     }
     observed.add(observation);
     Payment payment = lookUp(observation.target().attempt()).orElse(null);
-    PaymentState state =
-        observation.news() instanceof Observation.InState news
-            ? news.state()
-            : PaymentState.RELEASED;
+    PaymentState state = observation.state() == null ? PaymentState.RELEASED : observation.state();
     if (payment == null) {
       return new Outcome(Outcome.Result.MISSING, null, null);
     } else if (payment.state().isSettled() || payment.state() == state) {
@@ -168,6 +165,13 @@ public final class FakeRedis implements LivePayments {
               held -> records.put(held.attempt(), new Held(held, nowMs() + retention.toMillis())));
     }
     stream.removeIf(change -> place(change.entry()) <= place(throughEntry));
+  }
+
+  @Override
+  public void letGo(Payment journalled) {
+    lookUp(journalled.attempt())
+        .filter(held -> held.rev() == journalled.rev())
+        .ifPresent(held -> records.remove(held.attempt()));
   }
 
   private static long place(String entry) {

@@ -90,13 +90,14 @@ record Inquiry(
 
   private Observation observation(Payment payment, Reply reply) {
     Target asked = new Target(payment.attempt(), null, null, null, payment.channel());
+    Observation.Question question =
+        new Observation.Question(reply.askedAtNanos(), notFoundGrace, false);
     if (reply.answer() instanceof StatusAnswer.Says says) {
-      return Observation.of(reply.call(), says.state(), asked)
+      return Observation.answering(question, reply.call(), says.state(), asked)
           .withAmount(says.amount(), says.currency())
           .withReference(says.reference());
     }
-    Duration age = Duration.ofNanos(System.nanoTime() - reply.askedAtNanos());
-    return Observation.of(reply.call(), new Observation.NotFound(notFoundGrace, age), asked)
+    return Observation.answering(question, reply.call(), null, asked)
         .withDetail("NOT_FOUND after the grace");
   }
 

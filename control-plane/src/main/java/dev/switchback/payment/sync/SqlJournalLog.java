@@ -29,8 +29,8 @@ public record SqlJournalLog(Database database, SqlOutbox outbox) implements Jour
       """
       INSERT INTO payments (rev, channel, state, succeeded_ms, open_conflict, entry_ms, record,
         timeline, next_query_ms, attempt, identity, payment_key, order_no, amount, currency,
-        created_ms)
-      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+        created_ms, route)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
       """;
   private static final String UPDATE =
       """
@@ -159,7 +159,8 @@ public record SqlJournalLog(Database database, SqlOutbox outbox) implements Jour
         .bind(12, payment.order())
         .bind(13, payment.amount())
         .bind(14, payment.currency())
-        .bind(15, payment.createdMs());
+        .bind(15, payment.createdMs())
+        .bind(16, payment.route());
   }
 
   @Override

@@ -3,10 +3,13 @@ package dev.switchback.routing.config;
 import dev.switchback.config.GatewayJson;
 import dev.switchback.config.Section;
 import dev.switchback.config.Values;
+import dev.switchback.crypto.Digests;
+import dev.switchback.json.Json;
 import java.math.BigDecimal;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -130,8 +133,16 @@ public record RouteConfig(
     return text.toUpperCase(Locale.ROOT);
   }
 
+  /** Stays with the payments that the route takes, wherever it moves in the file. */
+  private String id() {
+    String match =
+        Json.write(Arrays.asList(path, methods, conditions.headers(), conditions.fields(), amount));
+    return Digests.sha256Hex(match).substring(0, 8);
+  }
+
   public Map<String, Object> forGateway() {
     return new GatewayJson()
+        .with("id", id())
         .with("name", name)
         .with("path", path)
         .with("methods", methods)

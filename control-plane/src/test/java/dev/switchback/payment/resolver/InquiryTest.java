@@ -81,6 +81,7 @@ class InquiryTest {
     Inquiry.Result result = inquiry(new FakeSource(asked -> paid, null)).query(payment, () -> {});
 
     assertThat(redis.observed)
+        .usingRecursiveFieldByFieldElementComparatorIgnoringFields("question")
         .containsExactly(
             Observation.of(Source.QUERY, SUCCEEDED, new Target("a", null, null, null, "wechat"))
                 .withAmount(990L, "CNY")
@@ -101,10 +102,9 @@ class InquiryTest {
 
     inquiry(slow).query(payment, () -> turnCame.set(letAMillisecondPass()));
 
-    long sinceItsTurn = System.nanoTime() - turnCame.get();
-    Observation.NotFound news = (Observation.NotFound) redis.observed.get(0).news();
+    Observation.Question news = redis.observed.get(0).question();
     assertThat(news.grace()).isEqualTo(GRACE);
-    assertThat(news.age().toNanos()).isBetween(1_000_000L, sinceItsTurn);
+    assertThat(news.sentNanos()).isBetween(turnCame.get(), System.nanoTime() - 1_000_000L);
   }
 
   @ParameterizedTest(name = "if the first source can {0} and the second can {1}: {2}")
@@ -152,11 +152,7 @@ class InquiryTest {
 
   private String submitted() {
     return redis.observed.stream()
-        .map(
-            seen ->
-                seen.source()
-                    + " "
-                    + (seen.news() instanceof Observation.InState in ? in.state() : "NOT_FOUND"))
+        .map(seen -> seen.source() + " " + (seen.state() == null ? "NOT_FOUND" : seen.state()))
         .reduce((earlier, later) -> earlier + ", " + later)
         .orElse("nothing");
   }

@@ -70,9 +70,9 @@ class ResolverSimulationTest extends Simulation {
 
     for (Observation news : redis.observed) {
       if (truth.get(news.target().attempt()) == SUCCEEDED) {
-        assertThat(news.news())
+        assertThat(news.state())
             .as("news of %s, which is paid", news.target().attempt())
-            .isIn(new Observation.InState(PENDING), new Observation.InState(SUCCEEDED));
+            .isIn(PENDING, SUCCEEDED);
       }
     }
     assertThat(journal.records())

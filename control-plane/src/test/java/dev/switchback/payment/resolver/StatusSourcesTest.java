@@ -151,6 +151,7 @@ class StatusSourcesTest {
         identity,
         key,
         order,
+        "route",
         channel,
         PaymentState.UNKNOWN,
         null,
@@ -159,6 +160,7 @@ class StatusSourcesTest {
         0,
         deadlineMs,
         null,
+        false,
         false,
         "{}");
   }
