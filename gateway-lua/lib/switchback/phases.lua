@@ -57,6 +57,7 @@ function phases.init_worker()
   parts.names:start()
   parts.routing:start()
   parts.live:start()
+  parts.guard:start()
   parts.drain:start()
 end
 

@@ -27,6 +27,7 @@ local read_file = require("switchback.read_file")
 ---@field names Names
 ---@field routing Routing
 ---@field live switchback.live.Live
+---@field guard Guard
 ---@field drain Drain
 ---@field front Front
 

@@ -1,17 +1,22 @@
 -- For each argument: claims a key, locks its order, pins the channel and journals all that, or says
 -- why not. A claim without a channel is only answered if it is a repeat.
--- The reply is a list: two items for each claim, the epoch, and how many replicas to wait for, which
--- is "" if nothing was claimed.
---   claimed                                the new record
---   repeat                                 the record; then a newline and its stored answer, if any
---   key_reused | conflict | order_locked   the record in the way
---   unverified | aborted | no_channel      ""
+-- The reply is a list: two items for each claim, the check that Redis has passed, and how many
+-- replicas to wait for, which is "" if nothing was claimed.
+--   claimed                                            the new record
+--   repeat                                             the record; then a newline and its stored answer, if any
+--   left_open | key_reused | conflict | order_locked   the record in the way
+--   recall                                             a question: claim again with it and the journal's records
+--   unexplained | unverified | aborted | no_channel    ""
 
 --#include redis/payment/lib/request.lua
 --#include redis/payment/lib/server.lua
 --#include redis/payment/lib/store.lua
 --#include lib/switchback/guard/transitions.lua
--- luacheck: read globals request server store transitions
+--#include redis/payment/lib/digests.lua
+--#include redis/payment/lib/new_orders.lua
+-- luacheck: read globals request server store transitions digests new_orders
+
+local orders = new_orders(store, digests, transitions)
 
 local SHAPE = {
   attempt = "string",
@@ -24,68 +29,102 @@ local SHAPE = {
   order = "string?",
   amount = "string?",
   currency = "string?",
+  paid_lock_ms = "number?",
+  recalled = "table?",
 }
 
+---@param json string
+---@return table claim
+local function read(json)
+  local claim = request.check(cjson.decode(json), SHAPE)
+  local recalled = claim.recalled
+  if recalled then
+    request.check(recalled, { question = "string", retention_ms = "number", records = "table" })
+    for i, record in ipairs(recalled.records) do
+      recalled.records[i] = request.record(record)
+    end
+  end
+  return claim
+end
+
 ---@param claim table
----@param earlier PaymentRecord[] the key's attempts
+---@param records OrderRecord[]
+---@return table<string, PaymentRecord> lapsed the paid attempts whose lock is over, marked so but not yet stored
+local function end_locks(claim, records)
+  local lapsed = {}
+  for _, order in ipairs(records) do
+    for _, record in ipairs(order.attempts) do
+      local is_due = record.updated_ms + claim.paid_lock_ms <= store.now_ms and not transitions.in_conflict(record)
+      if is_due and transitions.KIND[record.state] == "paid" and not record.lock_ended then
+        record.lock_ended, lapsed[record.attempt] = true, record
+      end
+    end
+  end
+  return lapsed
+end
+
+---A declined key is answered until its retention is over, and a released one never.
+---@param claim table
+---@param record PaymentRecord
+---@return boolean
+local function holds_key(claim, record)
+  local has_expired = claim.recalled and record.updated_ms + claim.recalled.retention_ms <= store.now_ms
+  return transitions.holds_order(record) or not (record.state == "RELEASED" or record.lock_ended or has_expired)
+end
+
+---@param claim table
+---@param key OrderRecord
 ---@return string? verdict nil when the key is free
 ---@return string? subject
-local function judge_repeat(claim, earlier)
-  local current = transitions.foremost(earlier)
-  if not current or current.state == "RELEASED" and not transitions.in_conflict(current) then
+local function judge_repeat(claim, key)
+  local current, is_sure = orders.speaker(key)
+  if not (is_sure or claim.recalled) then
+    return "recall"
+  elseif not current or not holds_key(claim, current) then
     return nil
   end
   store.end_lease_if_due(current)
   if current.fingerprint and current.fingerprint ~= claim.fingerprint then
     return "key_reused", cjson.encode(current)
   end
-  local really_paid = transitions.KIND[current.state] == "paid" and current.conflict ~= "never_seen"
-  for _, record in ipairs(earlier) do
-    if transitions.in_conflict(record) and not really_paid then
+  local kind = transitions.KIND[current.state]
+  for _, record in ipairs(key.attempts) do
+    if transitions.in_conflict(record) and not (kind == "paid" and transitions.is_live(current)) then
       return "conflict", cjson.encode(record)
     end
   end
-  return "repeat", redis.call("GET", store.attempt_key(current.attempt))
+  local stored = redis.call("GET", store.attempt_key(current.attempt))
+  return not stored and kind == "payable" and "left_open" or "repeat", stored or cjson.encode(current)
 end
 
----@param records PaymentRecord[] an order's attempts
----@return PaymentRecord?
-local function holder_among(records)
-  local record = transitions.foremost(records)
-  return record and transitions.holds_order(record) and record or nil
+---A refusal may rest on an outdated reading of the journal. A send needs one that was begun after the question, and
+---a question ends with any change of the key or order.
+---@param claim table
+---@param records OrderRecord[]
+---@return string? verdict nil when no gap is left
+---@return string? subject
+local function judge_gaps(claim, records)
+  local question, is_known = server.check, true
+  for _, order in ipairs(records) do
+    if order.has_gap and not claim.recalled then
+      return "recall"
+    elseif order.has_gap then
+      question, is_known = question .. " " .. orders.ask(order, claim.attempt), is_known and order.is_known
+    end
+  end
+  if question == server.check then
+    return nil
+  elseif question ~= claim.recalled.question then
+    return "recall", question
+  end
+  return not is_known and "unexplained" or nil
 end
 
 ---@param claim table
----@return string verdict
----@return string? subject
-local function judge(claim)
-  local key_index = store.index("key", claim.identity, claim.key)
-  local verdict, subject = judge_repeat(claim, store.listed(key_index))
-  if verdict then
-    return verdict, subject
-  end
-
-  local order_index, failed_on = claim.order and store.index("order", claim.identity, claim.order), nil
-  if order_index then
-    local earlier = store.listed(order_index)
-    -- A provider names no identity, so its word on an order never seen locks it for all of them.
-    local holder = holder_among(earlier)
-      or claim.identity and holder_among(store.listed(store.index("order", nil, claim.order)))
-    if holder then
-      store.end_lease_if_due(holder)
-      return "order_locked", cjson.encode(holder)
-    end
-    failed_on = transitions.channels_failed_on(earlier)
-  end
-
-  if not claim.channel then
-    return "no_channel"
-  end
-  -- The gateway gave up on this claim while it was still on its way here.
-  if redis.call("EXISTS", store.tombstone_key(claim.attempt), store.attempt_key(claim.attempt)) > 0 then
-    return "aborted"
-  end
-
+---@param key OrderRecord
+---@param order? OrderRecord
+---@return string json
+local function take(claim, key, order)
   local json = store.commit({
     attempt = claim.attempt,
     rev = 0,
@@ -98,22 +137,62 @@ local function judge(claim)
     fingerprint = claim.fingerprint,
     amount = claim.amount,
     currency = claim.currency,
-    failed_on = failed_on,
+    key_was_on = orders.channels(key),
+    order_was_on = order and orders.channels(order),
     created_ms = store.now_ms,
     updated_ms = store.now_ms,
     deadline_ms = store.now_ms + math.ceil(claim.timeout_ms),
   }, { event = "claim", source = "gateway" })
-  if order_index then
-    redis.call("MSET", key_index, claim.attempt, order_index, claim.attempt)
+  -- The attempt now carries all that still matters of those before it.
+  if order then
+    redis.call("MSET", key.name, claim.attempt, order.name, claim.attempt)
   else
-    redis.call("SET", key_index, claim.attempt)
+    redis.call("SET", key.name, claim.attempt)
   end
-  return "claimed", json
+  return json
+end
+
+---@param claim table
+---@return string verdict
+---@return string? subject
+local function judge(claim)
+  local records = orders.of(claim)
+  for _, order in ipairs(claim.recalled and records or {}) do
+    order.is_known = order.has_gap and orders.recall(order, claim.recalled.records)
+  end
+  local lapsed = claim.paid_lock_ms and end_locks(claim, records) or {}
+
+  local verdict, subject = judge_repeat(claim, records[1])
+  if verdict then
+    return verdict, subject
+  end
+  for i = 2, #records do
+    local holder = orders.holder(records[i])
+    if holder then
+      store.end_lease_if_due(holder)
+      return "order_locked", cjson.encode(holder)
+    end
+  end
+  verdict, subject = judge_gaps(claim, records)
+  if verdict then
+    return verdict, subject
+  elseif not claim.channel then
+    return "no_channel"
+  end
+  -- The gateway gave up on this claim while it was still on its way here.
+  if redis.call("EXISTS", store.note_key("aborted", claim.attempt), store.attempt_key(claim.attempt)) > 0 then
+    return "aborted"
+  end
+
+  for _, record in pairs(lapsed) do
+    store.commit(record, { event = "lock_ended", source = "gateway", from = record.state })
+  end
+  return "claimed", take(claim, records[1], records[2])
 end
 
 local claims = {}
 for i = 2, #ARGV do
-  claims[i - 1] = request.check(cjson.decode(ARGV[i]), SHAPE)
+  claims[i - 1] = read(ARGV[i])
 end
 
 local reply, wrote = {}, false
@@ -125,6 +204,6 @@ for i, claim in ipairs(claims) do
   reply[2 * i - 1], reply[2 * i] = verdict, subject or ""
   wrote = wrote or verdict == "claimed"
 end
-reply[#reply + 1] = server.epoch or ""
+reply[#reply + 1] = server.check or ""
 reply[#reply + 1] = wrote and server.replicas_to_await() or ""
 return reply

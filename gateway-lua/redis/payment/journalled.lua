@@ -1,33 +1,32 @@
--- The daemon has committed the stream up to `through`. Only now may entries go, and may finished
--- attempts, listed in `settled` as [attempt, rev], start their retention.
+-- The daemon has committed the stream up to `through`. Only now may entries go, and may the
+-- attempts in `leaving`, each as [attempt, rev], start their retention.
 
 --#include redis/payment/lib/request.lua
 --#include redis/payment/lib/store.lua
 --#include lib/switchback/guard/transitions.lua
---#include redis/payment/lib/new_indexes.lua
--- luacheck: read globals request store transitions new_indexes
+--#include redis/payment/lib/digests.lua
+--#include redis/payment/lib/new_orders.lua
+-- luacheck: read globals request store transitions digests new_orders
 
-local batch = request.read({ through = "string", retention_ms = "number", settled = "table?" })
-if not batch.through:find("^%d+%-%d+$") then
-  request.refuse("through", "a stream id")
-elseif batch.retention_ms < 1 or batch.retention_ms % 1 ~= 0 then
-  request.refuse("retention_ms", "a positive integer")
-end
+local batch = request.read({ through = "string?", retention_ms = "number", leaving = "table" })
+request.stream_id("through", batch.through)
+request.positive("retention_ms", batch.retention_ms)
 
-local finished = {}
-for _, entry in ipairs(batch.settled or {}) do
+local leaving = {}
+for _, entry in ipairs(batch.leaving) do
   local record = store.load(entry[1])
   -- A later revision is still in the stream, and will be reported in its turn.
-  if record and record.rev == entry[2] and transitions.is_finished(record) then
-    finished[#finished + 1] = record
+  if record and record.rev == entry[2] and transitions.may_leave(record) then
+    leaving[#leaving + 1] = record
   end
 end
 
-local retention_ms = ("%d"):format(batch.retention_ms)
-local indexes = new_indexes(store, transitions)
-for _, record in ipairs(finished) do
-  indexes.retire(record, retention_ms)
+local orders, retention_ms = new_orders(store, digests, transitions), ("%d"):format(batch.retention_ms)
+for _, record in ipairs(leaving) do
+  orders.retire(record, retention_ms)
 end
-redis.call("XTRIM", store.JOURNAL, "MINID", batch.through)
-redis.call("XDEL", store.JOURNAL, batch.through)
+-- A Redis that lacks the entry is not the one that was read, and its earlier entries may be others.
+if batch.through and redis.call("XDEL", store.JOURNAL, batch.through) == 1 then
+  redis.call("XTRIM", store.JOURNAL, "MINID", batch.through)
+end
 return '{"result":"ok"}'

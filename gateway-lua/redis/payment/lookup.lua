@@ -1,37 +1,40 @@
 -- Finds an attempt by its id, or the one that speaks for a key or an order.
--- The reply is JSON: {result: found|missing|unverified, record?, in_conflict?}.
+-- The reply is JSON: {result: found|missing|unverified, record?, in_conflict?, is_unsure?}. The last says that the
+-- journal may know a better one.
 
 --#include redis/payment/lib/request.lua
 --#include redis/payment/lib/server.lua
 --#include redis/payment/lib/store.lua
 --#include lib/switchback/guard/transitions.lua
--- luacheck: read globals request server store transitions
+--#include redis/payment/lib/digests.lua
+--#include redis/payment/lib/new_orders.lua
+-- luacheck: read globals request server store transitions digests new_orders
 
 local wanted = request.read({ attempt = "string?", key = "string?", order = "string?", identity = "string?" })
 if not (wanted.attempt or wanted.key or wanted.order) then
   request.refuse("attempt, key or order", "given")
 end
 
-if not server.verified then
+if not (server.verified or server.is_led_in_format_1()) then
   return '{"result":"unverified"}'
 end
 
-local records
-if wanted.attempt then
-  records = { (store.load(wanted.attempt)) }
-else
-  local kind = wanted.key and "key" or "order"
-  records = store.listed(store.index(kind, wanted.identity, wanted[kind]))
-end
-
-local record = transitions.foremost(records)
+local orders, kind = new_orders(store, digests, transitions), wanted.key and "key" or "order"
+local order = wanted.attempt and { attempts = { (store.load(wanted.attempt)) } }
+  or orders.load(kind, wanted.identity, wanted[kind])
+local record, is_sure = orders.speaker(order)
 if not record then
   return '{"result":"missing"}'
 end
 store.end_lease_if_due(record)
 
 local in_conflict
-for _, listed in ipairs(records) do
+for _, listed in ipairs(order.attempts) do
   in_conflict = transitions.in_conflict(listed) or in_conflict
 end
-return cjson.encode({ result = "found", record = record, in_conflict = in_conflict })
+return cjson.encode({
+  result = "found",
+  record = record,
+  in_conflict = in_conflict,
+  is_unsure = not is_sure or nil,
+})

@@ -1,17 +1,21 @@
 -- Submits what somebody has learned about payments. The arguments come in pairs: an observation,
 -- and the answer to replay, which may be empty or, at the end, left out.
--- The reply has a line of JSON for each: {result, record?, entry?, reason?}.
+-- The reply has a line of JSON for each: {result, entry?, reason?, record?}, or {result: missing, check, question?}.
+-- An attempt that has left Redis is submitted again with that question and the journal's record.
 
 --#include redis/payment/lib/request.lua
 --#include redis/payment/lib/server.lua
 --#include redis/payment/lib/store.lua
 --#include lib/switchback/guard/transitions.lua
---#include redis/payment/lib/new_indexes.lua
--- luacheck: read globals request server store transitions new_indexes
+--#include redis/payment/lib/digests.lua
+--#include redis/payment/lib/new_orders.lua
+-- luacheck: read globals request server store transitions digests new_orders
 
 local SOURCES = " answer abort query close callback report statement operator "
 -- Far longer than a claim can linger in a socket or a queue.
 local TOMBSTONE_TTL_MS = 3600 * 1000
+-- Far longer than the daemon waits for the journal.
+local QUESTION_TTL_MS = 120 * 1000
 
 local SHAPE = {
   source = "string",
@@ -27,6 +31,8 @@ local SHAPE = {
   actor = "string?",
   reference = "string?",
   record = "string?",
+  question = "string?",
+  by_key = "boolean?",
   unseen = "boolean?",
 }
 
@@ -40,12 +46,13 @@ local function read(json)
     request.refuse("status", "NOT_FOUND, or a state after IN_FLIGHT")
   elseif not (observation.attempt or observation.key or observation.order) then
     request.refuse("attempt, key or order", "given")
-  elseif observation.status == "NOT_FOUND" then
+  elseif observation.status == "NOT_FOUND" or observation.age_ms then
     request.check(observation, { grace_ms = "number", age_ms = "number" })
   end
   if observation.unseen then
     request.check(observation, { channel = "string" })
   end
+  observation.record = observation.record and request.record(observation.record)
   if type(observation.amount) == "number" then
     observation.amount = ("%.0f"):format(observation.amount)
   end
@@ -64,30 +71,59 @@ local function reply(result, json, entry, reason)
   return '{"result":"' .. result .. '"' .. notes .. ',"record":' .. json .. "}"
 end
 
----@return PaymentRecord[]
-local function named_attempts(observation)
-  local kind = observation.key and "key" or "order"
-  local name = observation[kind]
-  return name and store.listed(store.index(kind, observation.identity, name)) or {}
+---Made only when needed, since most observations name their attempt.
+local function orders()
+  return new_orders(store, digests, transitions)
+end
+
+---@param payment PaymentName
+---@param channel? string
+---@return PaymentRecord? speaker, boolean? is_sure
+local function speaker_for(payment, channel)
+  local kind, all = payment.key and "key" or "order", orders()
+  return all.speaker(all.load(kind, payment.identity, payment[kind]), channel)
 end
 
 ---@return PaymentRecord? record
 ---@return string? answer
 local function find(observation)
-  if not observation.attempt then
-    local record = transitions.foremost(named_attempts(observation), observation.channel)
-    if record then
-      return store.load(record.attempt)
+  local attempt = observation.attempt
+  if not attempt then
+    local record, is_sure = speaker_for(observation, observation.channel)
+    attempt = is_sure and record and record.attempt
+  end
+  if attempt then
+    return store.load(attempt)
+  end
+end
+
+---The journal's copy is the newest only if it was read after Redis missed the attempt, and nobody has brought the
+---attempt back since. That would have ended the question.
+---@return PaymentRecord?
+local function recalled(observation)
+  local record = observation.record
+  return record
+      and record.attempt == observation.attempt
+      and observation.question == redis.call("GET", store.note_key("asked", record.attempt))
+      and record
+    or nil
+end
+
+---@return string reply
+local function missing(observation)
+  local attempt, question = observation.attempt, nil
+  if attempt and observation.source == "abort" then
+    redis.call("SET", store.note_key("aborted", attempt), "", "PX", TOMBSTONE_TTL_MS)
+  elseif attempt and observation.source ~= "answer" then
+    local key, prefix = store.note_key("asked", attempt), (server.check or "") .. " "
+    question = redis.call("GET", key)
+    -- One from before a loss may have been ended in what was lost.
+    if not question or question:sub(1, #prefix) ~= prefix then
+      question = prefix .. store.now_ms
+      redis.call("SET", key, question, "PX", QUESTION_TTL_MS)
     end
-    return nil
   end
-  local record, answer = store.load(observation.attempt)
-  if record or not observation.record then
-    return record, answer
-  end
-  -- Redis forgets only finished attempts, so an open copy from the journal is an outdated one.
-  record = request.record(observation.record)
-  return record.attempt == observation.attempt and transitions.is_finished(record) and record or nil
+  return cjson.encode({ result = "missing", check = server.check, question = question })
 end
 
 ---A channel knows orders, not attempts. If a question about one attempt was overtaken by its release and a retry
@@ -101,7 +137,7 @@ local function successor(record, observation)
   end
   local name =
     { identity = record.identity, order = record.order, key = not record.order and record.key or nil }
-  local later = transitions.foremost(named_attempts(name), record.channel)
+  local later = speaker_for(name, record.channel)
   return later and transitions.holds_order(later) and later or nil
 end
 
@@ -110,15 +146,19 @@ end
 local function commit(observation, record, change)
   change.source, change.actor, change.reference = observation.source, observation.actor, observation.reference
   local json, entry = store.commit(record, change)
-  if record.conflict then
-    new_indexes(store, transitions).add(record)
+  local is_recalled = record == observation.record
+  if is_recalled then
+    redis.call("DEL", store.note_key("asked", record.attempt))
+  end
+  if is_recalled or record.conflict then
+    orders().add(record)
   end
   return json, entry
 end
 
 ---Money moved on a channel that no attempt was pinned to.
 local function record_never_seen(observation)
-  local elsewhere = transitions.foremost(named_attempts(observation)) or {}
+  local elsewhere = speaker_for(observation) or {}
   local record = {
     rev = 0,
     state = "SUCCEEDED",
@@ -150,13 +190,10 @@ end
 local function observe(observation, answer)
   local from_owner = observation.source == "answer" or observation.source == "abort"
   local record, stored_answer = find(observation)
+  record = record or recalled(observation)
   if not record then
-    if observation.unseen and observation.status == "SUCCEEDED" and not observation.attempt then
-      return record_never_seen(observation)
-    elseif observation.source == "abort" and observation.attempt then
-      redis.call("SET", store.tombstone_key(observation.attempt), "", "PX", TOMBSTONE_TTL_MS)
-    end
-    return '{"result":"missing"}'
+    local is_unseen = observation.unseen and observation.status == "SUCCEEDED" and not observation.attempt
+    return is_unseen and record_never_seen(observation) or missing(observation)
   end
 
   local later = successor(record, observation)
@@ -194,6 +231,7 @@ local function observe(observation, answer)
     change.event, record.conflict_closed_ms = "conflict_closed", store.now_ms
   end
   record.state = decision.state or record.state
+  record.is_aborted = observation.source == "abort" or record.is_aborted
   record.channel = from_owner and observation.channel or record.channel
   -- An answer is replayed only while the payment is still as it said.
   change.answer = record.state == change.from and stored_answer or decision.state and answer
@@ -205,9 +243,10 @@ local observations, replies = {}, {}
 for i = 2, #ARGV, 2 do
   observations[#observations + 1] = read(ARGV[i])
 end
+local is_trusted = server.verified or server.is_led_in_format_1()
 for i, observation in ipairs(observations) do
   local answer = ARGV[2 * i + 1]
-  replies[i] = server.verified and observe(observation, answer ~= "" and answer or nil)
+  replies[i] = is_trusted and observe(observation, answer ~= "" and answer or nil)
     or '{"result":"unverified"}'
 end
 return table.concat(replies, "\n")

@@ -1,10 +1,13 @@
 -- Moves an attempt to another channel after "not sent". The gateway sends only on "pinned".
--- The reply is a list: pinned, record, epoch, replicas to wait for | stale | unverified
+-- The reply is a list: pinned, record, check, replicas to wait for | order_locked, holder | stale | unverified
 
 --#include redis/payment/lib/request.lua
 --#include redis/payment/lib/server.lua
 --#include redis/payment/lib/store.lua
--- luacheck: read globals request server store
+--#include lib/switchback/guard/transitions.lua
+--#include redis/payment/lib/digests.lua
+--#include redis/payment/lib/new_orders.lua
+-- luacheck: read globals request server store transitions digests new_orders
 
 local pin = request.read({ attempt = "string", channel = "string" })
 
@@ -17,7 +20,21 @@ if not record or store.end_lease_if_due(record) or record.state ~= "IN_FLIGHT" o
   return { "stale" }
 end
 
+-- An earlier attempt may have been reported paid since the claim.
+local orders = new_orders(store, digests, transitions)
+for _, order in ipairs(orders.of(record)) do
+  local holder = orders.holder(order, record.attempt)
+  if holder then
+    return { "order_locked", cjson.encode(holder) }
+  end
+end
+
+-- The service has seen it on this channel, and may later tell of a failure there.
+for _, field in ipairs({ "key_was_on", record.order and "order_was_on" }) do
+  record[field] = record[field] or {}
+  record[field][record.channel] = true
+end
 local detail = "not sent to " .. record.channel
 record.channel = pin.channel
 local json = store.commit(record, { event = "pin", source = "gateway", from = "IN_FLIGHT", detail = detail })
-return { "pinned", json, server.epoch, server.replicas_to_await() }
+return { "pinned", json, server.check, server.replicas_to_await() }

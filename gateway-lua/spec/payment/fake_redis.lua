@@ -30,6 +30,8 @@ function FakeRedis.new(clock)
     role = "master",
     replication_id = ("%040x"):format(servers_started),
     replica_lags = {},
+    policy = "noeviction",
+    evicted = 0,
   }, FakeRedis)
 end
 
@@ -37,6 +39,7 @@ end
 function FakeRedis:copy()
   local copy = FakeRedis.new(self.clock)
   copy.values, copy.expires_ms = deep_copy(self.values), deep_copy(self.expires_ms)
+  copy.policy = self.policy
   return copy
 end
 
@@ -45,6 +48,11 @@ function FakeRedis:find(key)
     self.values[key], self.expires_ms[key] = nil, nil
   end
   return self.values[key]
+end
+
+function FakeRedis:evict(key)
+  assert(self.policy:find("^allkeys") or self.policy:find("^volatile") and self.expires_ms[key])
+  self.values[key], self.expires_ms[key], self.evicted = nil, nil, self.evicted + 1
 end
 
 function FakeRedis:find_or_add(key, empty)
@@ -74,7 +82,12 @@ function commands:TIME()
   return { ("%d"):format(now_ms / 1000), ("%d"):format(now_ms % 1000 * 1000) }
 end
 
-function commands:INFO()
+function commands:INFO(section)
+  if section == "stats" then
+    return ("# Stats\r\nevicted_keys:%d\r\n"):format(self.evicted)
+  elseif section == "memory" then
+    return ("# Memory\r\nmaxmemory_policy:%s\r\n"):format(self.policy)
+  end
   local lines = { "role:" .. self.role, "connected_slaves:" .. #self.replica_lags }
   for i, lag in ipairs(self.replica_lags) do
     lines[#lines + 1] = ("slave%d:ip=127.0.0.1,port=1,state=online,offset=1,lag=%d"):format(i - 1, lag)
@@ -109,10 +122,15 @@ function commands:EXISTS(key, ...)
   return (self:find(key) and 1 or 0) + (... and commands.EXISTS(self, ...) or 0)
 end
 
-function commands:DEL(key)
+function commands:APPEND(key, text)
+  self.values[key] = (self:find(key) or "") .. text
+  return #self.values[key]
+end
+
+function commands:DEL(key, ...)
   local found = commands.EXISTS(self, key)
   self.values[key], self.expires_ms[key] = nil, nil
-  return found
+  return found + (... and commands.DEL(self, ...) or 0)
 end
 
 function commands:PEXPIRE(key, ttl_ms)
@@ -143,6 +161,50 @@ function commands:HMGET(key, ...)
     values[i] = hash[field] or false
   end
   return values
+end
+
+function commands:HGET(key, field)
+  return commands.HMGET(self, key, field)[1]
+end
+
+function commands:HSETNX(key, field, value)
+  commands.HSET(self, key, field, commands.HGET(self, key, field) or value)
+end
+
+function commands:HDEL(key, ...)
+  for _, field in ipairs({ ... }) do
+    (self:find(key) or {})[field] = nil
+  end
+end
+
+function commands:HGETALL(key)
+  local listing = {}
+  for field, value in pairs(self:find(key) or {}) do
+    listing[#listing + 1], listing[#listing + 2] = field, value
+  end
+  return listing
+end
+
+function commands:SADD(key, ...)
+  for _, member in ipairs({ ... }) do
+    self:find_or_add(key, {})[member] = true
+  end
+end
+
+function commands:SCARD(key)
+  local size = 0
+  for _ in pairs(self:find(key) or {}) do
+    size = size + 1
+  end
+  return size
+end
+
+function commands:SMISMEMBER(key, ...)
+  local set, found = self:find(key) or {}, {}
+  for i, member in ipairs({ ... }) do
+    found[i] = set[member] and 1 or 0
+  end
+  return found
 end
 
 function commands:ZADD(key, score, member)
@@ -191,9 +253,16 @@ function commands:XADD(key, id, ...)
   return id
 end
 
-function commands:XRANGE(key, from, to)
-  assert(from == "-" and to == "+")
-  return { unpack(self:find(key) or {}) }
+function commands:XRANGE(key, from, to, _, count)
+  assert(from == "-")
+  local entries = {}
+  for i, entry in ipairs(self:find(key) or {}) do
+    if to ~= "+" and precedes(to, entry[1]) or count and i > integer(count) then
+      break
+    end
+    entries[i] = entry
+  end
+  return entries
 end
 
 function commands:XTRIM(key, strategy, id)
@@ -259,7 +328,7 @@ end
 
 local globals, running = { cjson = cjson, redis = { sha1hex = digest }, ARGV = {} }, nil
 for name in
-  ("assert error ipairs math next pairs select setmetatable string table tonumber tostring type unpack"):gmatch(
+  ("assert error ipairs math next pairs pcall select setmetatable string table tonumber tostring type unpack"):gmatch(
     "%S+"
   )
 do

@@ -23,8 +23,15 @@ end
 --- Begins with a Redis that has been checked.
 function Payments.new()
   local clock = { now_ms = 1700000000000 }
-  local self =
-    setmetatable({ clock = clock, redis = FakeRedis.new(clock), journal = {}, checks = 0 }, Payments)
+  local self = setmetatable({
+    clock = clock,
+    redis = FakeRedis.new(clock),
+    journal = {},
+    -- Whether the resolver has somebody to ask. If not, open payments leave Redis too.
+    is_asked_about = true,
+    retention_ms = Payments.RETENTION_MS,
+    serial = 0,
+  }, Payments)
   self:recover()
   return self
 end
@@ -52,25 +59,84 @@ function Payments.claim_of(attempt, fields)
   }, fields))
 end
 
----@return string verdict, table? record, string? stored_answer
-function Payments:claim(attempt, fields)
+--- What the daemon tells a gateway of a claim's key and order.
+function Payments:recall(claim, question)
+  local records = {}
+  for _, row in pairs(self.journal) do
+    local record = row.record
+    local is_own = record.identity == claim.identity
+    local has_order = record.order and record.order == claim.order and (is_own or not record.identity)
+    records[#records + 1] = (has_order or is_own and record.key == claim.key) and cjson.encode(record) or nil
+  end
+  table.sort(records)
+  return { records = records, retention_ms = self.retention_ms, question = question }
+end
+
+--- One call of the script. The subject of "recall" is its question.
+---@return string verdict, table|string? subject, string? stored_answer
+function Payments:claim_once(attempt, fields)
   local reply = self.redis:run("payment/claim", Payments.claim_of(attempt, fields))
+  if reply[1] == "recall" then
+    return reply[1], reply[2]
+  end
   local json, answer = reply[2]:match("^([^\n]+)\n?(.*)$")
   return reply[1], json and cjson.decode(json), answer ~= "" and answer or nil
+end
+
+--- As a gateway claims: with the journal's records, if Redis asks for them.
+---@return string verdict, table? record, string? stored_answer
+function Payments:claim(attempt, fields)
+  local claim = {}
+  for name, value in pairs(fields or {}) do
+    claim[name] = value
+  end
+  for _ = 1, 3 do
+    local verdict, subject, answer = self:claim_once(attempt, claim)
+    if verdict ~= "recall" then
+      return verdict, subject, answer
+    end
+    claim.recalled = self:recall(cjson.decode(Payments.claim_of(attempt, fields)), subject)
+  end
+  error("the journal's records were not enough")
 end
 
 function Payments:pin(attempt, channel)
   return self.redis:run("payment/pin", cjson.encode({ attempt = attempt, channel = channel }))[1]
 end
 
-function Payments:adopt(record, epoch)
-  return self.redis:run("payment/adopt", cjson.encode({ record = cjson.encode(record), epoch = epoch }))
+function Payments:nonce()
+  self.serial = self.serial + 1
+  return "nonce" .. self.serial
 end
 
-function Payments:observe(source, status, fields, answer)
-  local observation = { source = source, status = status, grace_ms = Payments.GRACE_MS, age_ms = 0 }
+--- A call of the gateway "one", unless `fields` names another.
+function Payments:give_back(records, fields)
+  local arguments = { cjson.encode(with_defaults({ gateway = "one", nonce = self:nonce() }, fields)) }
+  for i, record in ipairs(records) do
+    arguments[i + 1] = type(record) == "table" and cjson.encode(record) or record
+  end
+  return cjson.decode(self.redis:run("payment/give_back", unpack(arguments)))
+end
+
+--- The answer to a question is new, unless `fields` gives its age.
+function Payments:observe_once(source, status, fields, answer)
+  local observation = { source = source, status = status }
+  if source == "query" or source == "close" then
+    observation.grace_ms, observation.age_ms = Payments.GRACE_MS, 0
+  end
   local argument = cjson.encode(with_defaults(observation, fields))
   return cjson.decode(self.redis:run("payment/observe", argument, answer or ""))
+end
+
+--- As the daemon observes: with the journal's record of a named attempt, if Redis asks for it.
+function Payments:observe(source, status, fields, answer)
+  local reply = self:observe_once(source, status, fields, answer)
+  local row = reply.question and self.journal[fields.attempt]
+  if not row then
+    return reply
+  end
+  local again = with_defaults({ question = reply.question, record = cjson.encode(row.record) }, fields)
+  return self:observe_once(source, status, again, answer)
 end
 
 --- Claims, and reports the backend's answer unless the state is IN_FLIGHT.
@@ -106,21 +172,25 @@ function Payments:changes()
   return changes
 end
 
+function Payments:leaves(record)
+  return not (self.is_asked_about and (record.state == "UNKNOWN" or record.state == "PENDING"))
+end
+
 --- Moves the stream to the journal, which skips a revision that it has.
 function Payments:drain()
-  local changes, revisions = self:changes(), {}
-  for i, change in ipairs(changes) do
+  local changes, leaving = self:changes(), {}
+  for _, change in ipairs(changes) do
     local record = change.record
     local rev = self.journal[record.attempt] and self.journal[record.attempt].record.rev or 0
-    assert(record.rev <= rev + 1, "the stream has a gap")
+    assert(record.rev <= rev + 1 or change.source == "recovery", "the stream has a gap")
     if record.rev > rev then
       self.journal[record.attempt] = { record = record, entry_ms = tonumber(change.id:match("^%d+")) }
     end
-    revisions[i] = { record.attempt, record.rev }
+    leaving[#leaving + 1] = self:leaves(record) and { record.attempt, record.rev } or nil
   end
   if changes[1] then
     local through = changes[#changes].id
-    self:run("journalled", { through = through, settled = revisions, retention_ms = Payments.RETENTION_MS })
+    self:run("journalled", { through = through, leaving = leaving, retention_ms = self.retention_ms })
   end
 end
 
@@ -130,30 +200,31 @@ function Payments:lose_redis()
 end
 
 function Payments:instance()
-  return self:run("instance", { nonce = "nonce" .. self.checks })
+  return self:run("instance", { nonce = self:nonce() })
 end
 
-function Payments:restore(ticket, records)
-  local texts = {}
+function Payments:restore(check, records)
+  local entries = {}
   for i, record in ipairs(records) do
-    texts[i] = cjson.encode(record)
+    entries[i] = { cjson.encode(record), self:leaves(record) }
   end
-  return self:run("restore", { ticket = ticket, records = texts, retention_ms = Payments.RETENTION_MS })
+  return self:run("restore", { check = check, records = entries, retention_ms = self.retention_ms })
 end
 
-function Payments:verify(ticket, floor_id)
-  self.checks = self.checks + 1
-  self.epoch = "epoch" .. self.checks
-  return self:run("verify", { ticket = ticket, epoch = self.epoch, floor_id = floor_id }).result
+---@param instance table as it was before the stream was drained
+function Payments:verify(instance, floor_id)
+  self.epoch = self:nonce()
+  local done = { check = instance.check, last_id = instance.last_id, epoch = self.epoch, floor_id = floor_id }
+  return self:run("verify", done).result
 end
 
 --- The daemon's check. A Redis of the journal's epoch lacks only what came after its last entry.
 ---@param shuffle? fun(records: table[]) SQL returns rows in no particular order
 ---@return integer restored
 function Payments:recover(shuffle)
-  self:drain()
   local instance, records = self:instance(), {}
-  local since_ms = instance.epoch == self.epoch and tonumber(instance.last_id:match("^%d+")) or 0
+  self:drain()
+  local since_ms = instance.epoch == self.epoch and tonumber(instance.since:match("^%d+")) or 0
   for _, row in pairs(self.journal) do
     records[#records + 1] = row.entry_ms >= since_ms and row.record or nil
   end
@@ -163,9 +234,9 @@ function Payments:recover(shuffle)
   if shuffle then
     shuffle(records)
   end
-  local restored = self:restore(instance.ticket, records).restored
-  assert(self:verify(instance.ticket) == "ok")
-  return restored
+  local restored = self:restore(instance.check, records).restored
+  -- The restore has found revisions that the journal lacks.
+  return restored + (self:verify(instance) == "ok" and 0 or self:recover(shuffle))
 end
 
 return Payments

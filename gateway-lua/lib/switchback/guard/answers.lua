@@ -85,6 +85,19 @@ function answers.conflict(record)
   return unconfirmed(record, "UNKNOWN", "payment_conflict", detail)
 end
 
+---@param record PaymentRecord one that can still be paid, and whose answer Redis no longer has
+---@return Answer
+function answers.left_open(record)
+  return unconfirmed(record, record.state, "payment_open", "this payment is still open, do not pay again")
+end
+
+---For a key or an order that was used, and that the journal does not know.
+---@return Answer
+function answers.unexplained()
+  local detail = "this key or order has been used, and the result is not on record; do not pay again"
+  return problem.answer(409, "order_locked", detail, nil, { order_status = "UNKNOWN" })
+end
+
 ---@return Answer
 function answers.key_reused()
   return problem.answer(422, "key_reused", "this key was used with another method, path, query or body")

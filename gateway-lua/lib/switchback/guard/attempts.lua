@@ -7,14 +7,15 @@ local log = require("switchback.log")
 
 local UNVERIFIED = "the daemon has not yet checked this Redis against the journal"
 
----A claim that this worker owns. It keeps the record, in case Redis loses it.
+---A claim that this worker owns.
 ---@class Attempt
 ---@field id string
 ---@field record string
----@field epoch string
+---@field check? string under which Redis granted it; nil once it has been given back
 
 ---@class Attempts
 ---@field private redis RedisClient
+---@field private keeper ClaimKeeper
 ---@field private claims Batches
 ---@field private observations Batches
 ---@field private deferred DeferredWrites
@@ -31,9 +32,30 @@ local REPLICATED = {
 }
 
 ---@param redis RedisClient
+---@param keeper ClaimKeeper
+---@param calls string[]
+---@return string[]? reply, string? err, boolean? sent
+local function claim_all(redis, keeper, calls)
+  local reply, err, sent = redis:run("payment/claim", calls, REPLICATED)
+  if not reply then
+    return nil, err, sent
+  end
+  local claimed = {}
+  for i = 1, #calls do
+    claimed[#claimed + 1] = reply[2 * i - 1] == "claimed" and reply[2 * i] or nil
+  end
+  keeper:keep(claimed)
+  if claimed[1] and not keeper:allows(reply[#reply - 1]) then
+    return nil, UNVERIFIED, true
+  end
+  return reply
+end
+
+---@param redis RedisClient
+---@param keeper ClaimKeeper
 ---@param calls string[][] each an observation and its stored answer
 ---@return string[]? replies, string? err
-local function observe_all(redis, calls)
+local function observe_all(redis, keeper, calls)
   local args = {}
   for i, call in ipairs(calls) do
     args[2 * i - 1], args[2 * i] = call[1], call[2]
@@ -42,18 +64,22 @@ local function observe_all(redis, calls)
   if not lines then
     return nil, err
   end
-  local replies, from = {}, 1
+  local replies, records, from = {}, {}, 1
   for i = 1, #calls do
     local newline = lines:find("\n", from, true) or #lines + 1
     replies[i], from = lines:sub(from, newline - 1), newline + 1
+    local _, last = replies[i]:find(',"record":', 1, true)
+    records[#records + 1] = last and replies[i]:sub(last + 1, -2)
   end
+  keeper:keep(records)
   return replies
 end
 
 ---@param deps { redis: RedisClient, metrics: table }
+---@param keeper ClaimKeeper
 ---@return Attempts
-function Attempts.new(deps)
-  deps.redis:load("payment/claim", "payment/pin", "payment/observe", "payment/adopt", "payment/lookup")
+function Attempts.new(deps, keeper)
+  deps.redis:load("payment/claim", "payment/pin", "payment/observe", "payment/lookup")
   local counter = deps.metrics:counter(
     "switchback_guard_deferred_writes_total",
     "Answers and aborts that Redis could not take at once.",
@@ -64,11 +90,12 @@ function Attempts.new(deps)
   end)
   return setmetatable({
     redis = deps.redis,
+    keeper = keeper,
     claims = Batches.new(function(calls)
-      return deps.redis:run("payment/claim", calls, REPLICATED)
+      return claim_all(deps.redis, keeper, calls)
     end),
     observations = Batches.new(function(calls)
-      return observe_all(deps.redis, calls)
+      return observe_all(deps.redis, keeper, calls)
     end),
     deferred = deferred,
     serial = 0,
@@ -108,7 +135,7 @@ end
 ---@param channel? string nil only asks whether this is a repeat
 ---@param timeout_ms number
 ---@return string verdict as the script gives it, or "unavailable"
----@return Attempt|PaymentRecord|nil subject the new attempt, or the record that is in the way
+---@return Attempt|PaymentRecord|string|nil subject the new attempt, the record in the way, or a question
 ---@return string? stored the answer to replay
 function Attempts:claim(intent, channel, timeout_ms)
   local id = self:next_id()
@@ -128,7 +155,9 @@ function Attempts:claim(intent, channel, timeout_ms)
   end
   local verdict, subject = reply[2 * place - 1], reply[2 * place]
   if verdict == "claimed" then
-    return verdict, { id = id, record = subject, epoch = reply[#reply - 1] }
+    return verdict, { id = id, record = subject, check = reply[#reply - 1] }
+  elseif verdict == "recall" then
+    return verdict, subject
   elseif verdict == "unverified" then
     warn(UNVERIFIED)
   end
@@ -142,14 +171,18 @@ end
 ---@param attempt Attempt
 ---@param channel string
 ---@return boolean may_send
+---@return PaymentRecord? holder another attempt that has locked the order since the claim
 function Attempts:pin(attempt, channel)
   local argument = cjson.encode({ attempt = attempt.id, channel = channel })
   local reply, err = self.redis:run("payment/pin", { argument }, REPLICATED)
   if not reply then
     warn(err)
   elseif reply[1] == "pinned" then
-    attempt.record, attempt.epoch = reply[2], reply[3]
-    return true
+    attempt.record, attempt.check = reply[2], reply[3]
+    self.keeper:keep({ attempt.record })
+    return self.keeper:allows(reply[3])
+  elseif reply[1] == "order_locked" then
+    return false, cjson.decode(reply[2])
   end
   return false
 end
@@ -158,16 +191,14 @@ end
 ---@param attempt Attempt
 ---@param observation string
 ---@param stored? string
----@return table? reply
+---@return table? reply nil when it must be submitted again
 function Attempts:report(attempt, observation, stored)
   local reply = self:observe(observation, stored)
-  if not reply or reply.result ~= "missing" then
+  -- Under one check nothing is lost: an attempt that is gone has left for the journal.
+  if not reply or reply.result ~= "missing" or reply.check == (attempt.check or reply.check) then
     return reply
-  end
-  local claim = cjson.encode({ record = attempt.record, epoch = attempt.epoch })
-  local adoption = self.redis:run("payment/adopt", { claim })
-  if adoption and adoption ~= "unverified" then
-    return self:observe(observation, stored)
+  elseif self.keeper:give_back(attempt.record) then
+    attempt.check = nil
   end
 end
 
@@ -194,7 +225,7 @@ function Attempts:finish(attempt, ending, stored)
 end
 
 ---@param wanted PaymentName
----@return { record: PaymentRecord?, in_conflict: boolean? }? found nil when Redis cannot say
+---@return { record: PaymentRecord?, in_conflict: boolean?, is_unsure: boolean? }? found nil when Redis cannot say
 function Attempts:lookup(wanted)
   local reply, err = self.redis:run("payment/lookup", { cjson.encode(wanted) })
   local found = reply and cjson.decode(reply)

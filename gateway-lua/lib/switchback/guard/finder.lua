@@ -1,4 +1,4 @@
--- Finds a payment: in Redis, and past its retention in the daemon's journal.
+-- Finds a payment: in Redis, and once it has left Redis in the daemon's journal.
 
 local cjson = require("cjson.safe")
 
@@ -9,6 +9,11 @@ local LOOKUP_TIMEOUT_MS = 2000
 ---@field record? PaymentRecord
 ---@field in_conflict? boolean
 ---@field silent? "redis"|"journal" who could not say, when there is no record
+
+---@class Recalled
+---@field records string[]
+---@field retention_ms integer
+---@field question string
 
 ---@class PaymentFinder
 ---@field private attempts Attempts
@@ -35,18 +40,30 @@ end
 ---@return FoundPayment
 function Finder:find(wanted, trusted)
   local in_redis = self.attempts:lookup(wanted)
-  if in_redis and in_redis.record then
+  if in_redis and in_redis.record and not in_redis.is_unsure then
     return in_redis
   end
   local answer =
     self.daemon.call("GET", "/internal/payments?" .. ngx.encode_args(wanted), nil, LOOKUP_TIMEOUT_MS)
   local record = Finder.record_in(answer)
-  if record and (in_redis or trusted[KIND[record.state]]) then
-    return { record = record }
+  local at_hand = in_redis and in_redis.record
+  if at_hand and (record and record.attempt == at_hand.attempt or answer and answer.status == 404) then
+    return in_redis --[[@as FoundPayment]]
+  elseif record and (in_redis or trusted[KIND[record.state]]) then
+    return { record = record, in_conflict = in_redis and in_redis.in_conflict }
   elseif not in_redis then
     return { silent = "redis" }
   end
   return { silent = not (answer and answer.status == 404) and "journal" or nil }
+end
+
+---@param intent PaymentIntent
+---@return Recalled? recalled what the journal has of its key and its order; nil if it cannot say
+function Finder:recall(intent)
+  local names = ngx.encode_args({ identity = intent.identity, key = intent.key, order = intent.order })
+  local answer = self.daemon.call("GET", "/internal/payments/recall?" .. names, nil, LOOKUP_TIMEOUT_MS)
+  local recalled = answer and answer.status == 200 and cjson.decode(answer.body)
+  return type(recalled) == "table" and recalled.records and recalled or nil
 end
 
 return Finder

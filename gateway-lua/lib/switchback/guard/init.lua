@@ -2,17 +2,22 @@
 -- recorded before the client hears it, so a retry meets the right state however soon it comes.
 
 local Attempts = require("switchback.guard.attempts")
+local ClaimLog = require("switchback.guard.claim_log")
 local Endpoints = require("switchback.guard.endpoints")
 local Finder = require("switchback.guard.finder")
+local Keeper = require("switchback.guard.keeper")
 local Reader = require("switchback.request.payment")
 local Rehearsal = require("switchback.guard.rehearsal")
 local answers = require("switchback.guard.answers")
 local daemon = require("switchback.upstream.daemon")
+local log = require("switchback.log")
 local problem = require("switchback.reply.problem")
 local stored_answer = require("switchback.guard.stored_answer")
 
 local KIND = require("switchback.guard.transitions").KIND
 local MAX_PAYMENT_PATHS = 256
+-- A refusal takes one and a send two. The third is for an order that changed meanwhile.
+local MAX_RECALLS = 3
 
 local REPLAYABLE = { PENDING = true, SUCCEEDED = true, FAILED = true }
 -- A payment in flight may since have been pinned elsewhere, and a closed one paid again.
@@ -20,6 +25,8 @@ local PINNED_FOR_GOOD = { unconfirmed = true, payable = true, paid = true }
 
 ---@class Guard
 ---@field private attempts Attempts
+---@field private keeper ClaimKeeper
+---@field private paid_lock_ms? integer
 ---@field private finder PaymentFinder
 ---@field private endpoints GuardEndpoints
 ---@field private rehearsal Rehearsal
@@ -33,10 +40,13 @@ Guard.__index = Guard
 ---@param deps { settings: table, dict: table, metrics: table, redis: RedisClient }
 ---@return Guard
 function Guard.new(deps)
-  local reader, attempts = Reader.new(deps.settings.payments), Attempts.new(deps)
+  local keeper = Keeper.new(deps, ClaimLog.new(deps.settings.state_dir))
+  local reader, attempts = Reader.new(deps.settings.payments), Attempts.new(deps, keeper)
   local finder = Finder.new({ attempts = attempts, daemon = daemon })
   return setmetatable({
     attempts = attempts,
+    keeper = keeper,
+    paid_lock_ms = deps.settings.payments.paid_lock_ms,
     finder = finder,
     endpoints = Endpoints.new({ settings = deps.settings, reader = reader, finder = finder, daemon = daemon }),
     rehearsal = Rehearsal.new(deps.dict),
@@ -53,6 +63,10 @@ function Guard.new(deps)
       { "route" }
     ),
   }, Guard)
+end
+
+function Guard:start()
+  self.keeper:start()
 end
 
 ---@param request Request one that is routed without the guard
@@ -84,8 +98,10 @@ end
 ---@param dispatch Dispatch
 ---@return Answer
 function Guard:forward(attempt, channel, dispatch)
+  local may_send, holder
   local answer = dispatch:run(channel, function(next_channel)
-    return self.attempts:pin(attempt, next_channel)
+    may_send, holder = self.attempts:pin(attempt, next_channel)
+    return may_send
   end)
   local state = dispatch.payment --[[@as PaymentState]]
   local is_answered = dispatch.is_answered
@@ -103,10 +119,36 @@ function Guard:forward(attempt, channel, dispatch)
       return answers.conflict(record)
     end
   end
-  if not is_answered then
+  if holder then
+    return holder.key == dispatch.plan.intent.key and answers.conflict(holder) or answers.order_locked(holder)
+  elseif not is_answered then
     answer.headers["X-Payment-Status"] = state
   end
   return answer
+end
+
+---Redis keeps only a digest of a key or an order that has left it, and judges those by the journal's records.
+---@private
+---@param intent PaymentIntent
+---@param channel string?
+---@param deadline_ms number
+---@return string verdict, any subject, string? stored as `Attempts:claim` gives them
+function Guard:claim(intent, channel, deadline_ms)
+  for recalls = 0, MAX_RECALLS do
+    local verdict, subject, stored = self.attempts:claim(intent, channel, deadline_ms - ngx.now() * 1000)
+    if verdict ~= "recall" then
+      return verdict, subject, stored
+    end
+    intent.recalled = recalls < MAX_RECALLS and self.finder:recall(intent) or nil
+    if not intent.recalled then
+      break
+    end
+    intent.recalled.question = subject --[[@as string]]
+  end
+  if log.is_due("recall") then
+    log.warn("a payment was refused: its key or order has left Redis, and no daemon could read the journal")
+  end
+  return "unavailable"
 end
 
 ---@private
@@ -115,15 +157,18 @@ end
 ---@return Answer answer, string result
 function Guard:claim_and_send(intent, dispatch)
   local channel = dispatch:choose()
-  intent.route = dispatch.plan.route.id
-  local verdict, subject, stored =
-    self.attempts:claim(intent, channel, dispatch.deadline_ms - ngx.now() * 1000)
+  intent.route, intent.paid_lock_ms = dispatch.plan.route.id, self.paid_lock_ms
+  local verdict, subject, stored = self:claim(intent, channel, dispatch.deadline_ms)
   if verdict == "claimed" then
     return self:forward(subject --[[@as Attempt]], channel --[[@as string]], dispatch), "forwarded"
   end
   ---@cast subject PaymentRecord
   if verdict == "repeat" then
     return answers.current(subject, stored)
+  elseif verdict == "left_open" then
+    return answers.left_open(subject), "unknown"
+  elseif verdict == "unexplained" then
+    return answers.unexplained(), "order_locked"
   elseif verdict == "key_reused" then
     return answers.key_reused(), verdict
   elseif verdict == "order_locked" then

@@ -8,6 +8,7 @@
 ---@field attempt string
 ---@field rev integer rises by one with every journal entry
 ---@field state PaymentState
+---@field route? string
 ---@field channel string
 ---@field identity? string
 ---@field key? string
@@ -18,7 +19,10 @@
 ---@field created_ms integer
 ---@field updated_ms integer
 ---@field deadline_ms? integer
----@field failed_on? table<string, true> channels where an earlier attempt for its order failed
+---@field key_was_on? table<string, true> the channels to which its key was sent before
+---@field order_was_on? table<string, true> the same for its order
+---@field is_aborted? true it was never sent
+---@field lock_ended? true it was paid, and its key or order was taken again after `paid_lock`
 ---@field conflict? "late_success"|"amount_mismatch"|"never_seen"
 ---@field conflict_closed_ms? integer
 
@@ -31,7 +35,8 @@
 ---@field amount? string
 ---@field currency? string
 ---@field grace_ms? integer
----@field age_ms? integer how long ago the query was sent
+---@field age_ms? integer how long ago the question was sent; absent from news that came unasked
+---@field by_key? boolean the question named the key
 
 ---@class PaymentDecision
 ---@field result "applied"|"unchanged"|"ignored"|"conflict"
@@ -123,24 +128,30 @@ local function in_conflict(record)
 end
 transitions.in_conflict = in_conflict
 
----Whether nothing more is expected of the attempt, so that Redis may forget it in time.
+---Whether Redis may forget the attempt once the journal has it: no gateway and no operator is busy with it.
 ---@param record PaymentRecord
 ---@return boolean
-function transitions.is_finished(record)
-  return not is_open(record.state) and not in_conflict(record)
+function transitions.may_leave(record)
+  return KIND[record.state] ~= "sending" and not in_conflict(record)
+end
+
+---@param record PaymentRecord
+---@return boolean
+local function is_paid(record)
+  return KIND[record.state] == "paid" and not record.lock_ended
 end
 
 ---Whether money has moved or still may, so that no other attempt may start.
 ---@param record PaymentRecord
 ---@return boolean
 function transitions.holds_order(record)
-  return KIND[record.state] == "paid" or not transitions.is_finished(record)
+  return is_paid(record) or is_open(record.state) or in_conflict(record)
 end
 
 ---@param record PaymentRecord
 ---@return integer
 local function rank(record)
-  if KIND[record.state] == "paid" and record.conflict ~= "never_seen" then
+  if is_paid(record) and record.conflict ~= "never_seen" then
     return 5
   elseif is_open(record.state) then
     return 4
@@ -148,6 +159,13 @@ local function rank(record)
     return 3
   end
   return record.state == "RELEASED" and 1 or 2
+end
+
+---Whether it was claimed here and still holds the order, so that no earlier attempt can speak before it.
+---@param record PaymentRecord
+---@return boolean
+function transitions.is_live(record)
+  return rank(record) >= 4
 end
 
 ---Of the attempts that share a key or an order, the one that speaks for it.
@@ -167,27 +185,47 @@ function transitions.foremost(records, channel)
   return best
 end
 
----@param earlier PaymentRecord[] an order's attempts, none of which holds it
----@return table<string, true>? channels
-function transitions.channels_failed_on(earlier)
-  local channels
-  for _, record in ipairs(earlier) do
-    channels = channels or record.failed_on
-    if record.state ~= "RELEASED" then
-      channels = channels or {}
-      channels[record.channel] = true
-    end
+---Adds the channels that may have news of an attempt, or of those before it.
+---@param channels table<string, true>
+---@param record PaymentRecord
+---@param field "key_was_on"|"order_was_on"
+function transitions.note_channels(channels, record, field)
+  for channel in pairs(record[field] or {}) do
+    channels[channel] = true
   end
-  return channels
+  if not record.is_aborted then
+    channels[record.channel] = true
+  end
 end
 
----A report that names only the order may be a late copy of the news that an earlier attempt failed.
+---A question that left sooner may have overtaken the charge, however late its answer comes.
 ---@param record PaymentRecord
 ---@param observation PaymentObservation
+---@param now_ms integer
 ---@return boolean
-local function may_be_old_news(record, observation)
-  local names_only_order = observation.source == "report" and observation.order and not observation.key
-  return names_only_order and record.failed_on and record.failed_on[record.channel] or false
+local function was_asked_after_grace(record, observation, now_ms)
+  return observation.age_ms ~= nil and now_ms - observation.age_ms >= record.deadline_ms + observation.grace_ms
+end
+
+-- These know attempts. A provider or a service knows keys or orders, and may be speaking of an earlier attempt.
+local KNOWS_ATTEMPTS = { answer = true, abort = true, operator = true }
+
+---That goes for PENDING too, which would let a close count before the attempt has landed.
+---@param record PaymentRecord
+---@param observation PaymentObservation
+---@param now_ms integer
+---@return boolean
+local function may_be_old_news(record, observation, now_ms)
+  local source, status = observation.source, observation.status
+  local was_on = record[(observation.key or observation.by_key) and "key_was_on" or "order_was_on"]
+  if KNOWS_ATTEMPTS[source] or status == "SUCCEEDED" or not (was_on and was_on[record.channel]) then
+    return false
+  end
+  local confirms_our_close = source == "close"
+    and status == "CANCELLED"
+    and record.state == "PENDING"
+    and now_ms - (observation.age_ms or now_ms) >= record.updated_ms
+  return not confirms_our_close and not was_asked_after_grace(record, observation, now_ms)
 end
 
 local function ignored(reason)
@@ -208,12 +246,12 @@ local function by_table(record, observation, now_ms)
     end
     return ignored(("the payment is %s, which %s (%s) does not change"):format(state, status, source))
   end
-  -- A query sent within the grace may have overtaken the charge, however late its answer comes.
-  if status == "NOT_FOUND" and now_ms - observation.age_ms < record.deadline_ms + observation.grace_ms then
+  if status == "NOT_FOUND" and not was_asked_after_grace(record, observation, now_ms) then
     return ignored("NOT_FOUND proves nothing until the grace has passed")
-  end
-  if (target == "FAILED" or target == "CANCELLED") and may_be_old_news(record, observation) then
-    return ignored("an earlier payment of this order failed on that channel too; name the key")
+  elseif may_be_old_news(record, observation, now_ms) then
+    return ignored(
+      "this may be news of an earlier attempt on that channel; a query after the grace, or an operator, can tell"
+    )
   end
   return { result = "applied", state = target }
 end
@@ -250,8 +288,8 @@ local function close_conflict(record, observation, now_ms)
     decision.state = "SUCCEEDED"
   elseif is_open(observation.status) then
     return ignored("a conflict ends as SUCCEEDED, or as FAILED, CANCELLED or RELEASED once refunded")
-  elseif record.conflict == "never_seen" then
-    decision.state = "RELEASED"
+  elseif KIND[record.state] == "paid" then
+    decision.state = record.conflict == "never_seen" and "RELEASED" or observation.status
   end
   decision.closes_conflict = decision.result == "applied"
   return decision

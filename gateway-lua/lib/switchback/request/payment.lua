@@ -29,6 +29,8 @@ local MAX_AMOUNT_DIGITS = 18
 ---@field currency? string
 ---@field attempt? string
 ---@field route? string
+---@field paid_lock_ms? integer
+---@field recalled? Recalled
 ---@field channel? string
 ---@field timeout_ms? number
 

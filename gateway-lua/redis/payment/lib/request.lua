@@ -44,6 +44,22 @@ function request.read(shape)
   return request.check(cjson.decode(ARGV[2]), shape)
 end
 
+---@param name string
+---@param id? string
+function request.stream_id(name, id)
+  if id and not id:find("^%d+%-%d+$") then
+    request.refuse(name, "a stream id")
+  end
+end
+
+---@param name string
+---@param number number
+function request.positive(name, number)
+  if number < 1 or number % 1 ~= 0 then
+    request.refuse(name, "a positive integer")
+  end
+end
+
 ---@param json string a record as the journal or a gateway kept it
 ---@return PaymentRecord
 function request.record(json)
@@ -59,11 +75,14 @@ function request.record(json)
     order = "string?",
     amount = "string?",
     currency = "string?",
-    failed_on = "table?",
+    key_was_on = "table?",
+    order_was_on = "table?",
     conflict = "string?",
     conflict_closed_ms = "number?",
   })
-  if record.state == "IN_FLIGHT" or record.state == "UNKNOWN" then
+  if not (record.key or record.order) then
+    request.refuse("key or order", "given")
+  elseif record.state == "IN_FLIGHT" or record.state == "UNKNOWN" then
     request.check(record, { deadline_ms = "number" })
   end
   return record

@@ -1,20 +1,37 @@
 -- Which Redis this is, and whether the daemon has checked it against the journal. A restart or a
--- failover can lose the last claims yet keep any marker, so the marker names the replication id,
--- which both of them change.
+-- failover can lose the last claims yet keep any mark, so the mark names the replication id, which
+-- both of them change. It also counts evictions, which may take anything.
 
-local MARKER = ARGV[1] .. "hc:pay:verified"
-local CHECK = ARGV[1] .. "hc:pay:checking"
+local MARK = ARGV[1] .. "hc:pay:check"
 
 local replication = redis.call("INFO", "replication")
 local is_master = replication:find("role:master", 1, true) ~= nil
 local id = replication:match("master_replid:(%x+)")
-local marker = redis.call("HMGET", MARKER, "instance", "epoch")
+local evicted = redis.call("INFO", "stats"):match("\nevicted_keys:(%d+)")
+local mark = redis.call("HMGET", MARK, "instance", "evicted", "policy", "name", "passed")
 
-local server = {
-  verified = is_master and marker[1] == id,
-  ---@type string? the daemon's name for its last check
-  epoch = marker[2] or nil,
-}
+local server = { MARK = MARK, id = id }
+
+---@return string
+function server.policy()
+  return redis.call("INFO", "memory"):match("\nmaxmemory_policy:([%w-]+)")
+end
+
+-- A volatile policy takes only keys with a TTL, which the journal can explain. The policy may have
+-- changed since the last look, so both count.
+local is_intact = true
+if mark[1] and (mark[1] ~= id or mark[2] ~= evicted) then
+  local policies = mark[3] .. server.policy()
+  is_intact = not policies:find("allkeys") and (evicted == "0" or policies:find("volatile") ~= nil)
+  if is_intact and mark[1] == id then
+    -- It only spares the next script this look, so a full Redis may refuse it.
+    redis.pcall("HSET", MARK, "evicted", evicted)
+  end
+end
+
+---@type string? the name of the check that it has passed, or that is under way
+server.check = is_master and is_intact and mark[1] == id and mark[4] or nil
+server.verified = server.check ~= nil and mark[5] ~= false
 
 ---A replica reports once a second, so one with a greater lag has stalled.
 ---@return integer replicas how many a write should wait for; at least 1 while any is online
@@ -35,25 +52,29 @@ function server.replicas_syncing_since_restart()
   end
 end
 
----Names this instance and its data, so that a restart or a flush voids a check that is under way.
----@param nonce string
----@return string
-function server.issue_ticket(nonce)
-  redis.call("SET", CHECK, nonce, "NX")
-  return id .. ":" .. redis.call("GET", CHECK)
+---Closes this Redis to payments. A restart, a flush or an eviction voids the check in its turn.
+---@param name string never used before
+---@param last_id string the stream's, before anything is given back
+---@param now_ms integer
+function server.open_check(name, last_id, now_ms)
+  redis.call("HDEL", MARK, "passed", is_intact and "passed" or "epoch")
+  redis.call("HSETNX", MARK, "since", last_id)
+  redis.call("HSET", MARK, "instance", id, "evicted", evicted, "policy", server.policy(), "name", name)
+  redis.call("HSET", MARK, "opened_ms", ("%d"):format(now_ms))
+  server.check, server.verified = name, false
 end
 
----@param ticket string
+---@param check string
 ---@return boolean
-function server.honours(ticket)
-  local nonce = redis.call("GET", CHECK)
-  return is_master and nonce ~= false and ticket == id .. ":" .. nonce
+function server.is_under(check)
+  return server.check == check and not server.verified
 end
 
----@param epoch string
-function server.mark_verified(epoch)
-  redis.call("HSET", MARKER, "instance", id, "epoch", epoch)
-  redis.call("DEL", CHECK)
+---Whether a daemon of format 1 still leads. Until one of this format does, Redis lacks the digests, so it can take
+---news but no claim.
+---@return boolean
+function server.is_led_in_format_1()
+  return is_master and redis.call("HGET", ARGV[1] .. "hc:pay:verified", "instance") == id
 end
 
 return server

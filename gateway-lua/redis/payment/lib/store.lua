@@ -1,9 +1,12 @@
--- How payments lie in Redis, under <prefix>hc:pay:
+-- How payments lie in Redis. All that one claim touches is under one root, <prefix>hc:pay:
 --   attempt:<id>            the record as JSON; then a newline and the stored answer, if there is one
---   key:<scoped key>        the ids of the attempts that matter to a key, joined by spaces
---   order:<scoped order>    the same for an order, which is locked while one of them holds it
+--   order:<scoped order>    the order's record; see new_orders.lua
+--   key:<scoped key>        the same for a key
+--   known:<hex>             digests of the keys and orders that the journal knows; see digests.lua
 --   leases                  attempts IN_FLIGHT, by the end of their lease
 --   journal                 the stream of changes that are not yet in SQL
+--   gateways                when each gateway last called, and the check for which it gave back its claims
+--   check                   whether all this can be trusted; see server.lua
 
 local ROOT = ARGV[1] .. "hc:pay:"
 -- Time for the owner to report an answer that came just before the deadline.
@@ -14,6 +17,7 @@ local time = redis.call("TIME")
 local store = {
   JOURNAL = ROOT .. "journal",
   LEASES = ROOT .. "leases",
+  GATEWAYS = ROOT .. "gateways",
   now_ms = time[1] * 1000 + math.floor(time[2] / 1000),
 }
 
@@ -23,29 +27,32 @@ function store.attempt_key(attempt)
   return ROOT .. "attempt:" .. attempt
 end
 
+---For a short-lived note on an attempt that Redis does not hold.
+---@param kind "aborted"|"asked"
 ---@param attempt string
 ---@return string
-function store.tombstone_key(attempt)
-  return ROOT .. "aborted:" .. attempt
+function store.note_key(kind, attempt)
+  return ROOT .. kind .. ":" .. attempt
 end
 
 ---The identity's length keeps ("a", "b:c") apart from ("a:b", "c").
 ---@param kind "key"|"order"
 ---@param identity? string
----@param name string
+---@param text string
 ---@return string
-function store.index(kind, identity, name)
+function store.name(kind, identity, text)
   identity = identity or ""
-  return ROOT .. kind .. ":" .. #identity .. ":" .. identity .. ":" .. name
+  return ROOT .. kind .. ":" .. #identity .. ":" .. identity .. ":" .. text
 end
 
 ---@param record PaymentRecord
----@return string[]
-function store.indexes_of(record)
-  local indexes = {}
-  indexes[#indexes + 1] = record.key and store.index("key", record.identity, record.key)
-  indexes[#indexes + 1] = record.order and store.index("order", record.identity, record.order)
-  return indexes
+---@return string first, string? second those of its key and its order, as far as it has them
+function store.names_of(record)
+  local order = record.order and store.name("order", record.identity, record.order)
+  if record.key then
+    return store.name("key", record.identity, record.key), order
+  end
+  return order --[[@as string]]
 end
 
 ---@param attempt string
@@ -63,16 +70,17 @@ function store.load(attempt)
   return cjson.decode(value:sub(1, newline - 1)), value:sub(newline + 1)
 end
 
----@param index string
----@return PaymentRecord[]
-function store.listed(index)
-  local records, attempts = {}, redis.call("GET", index)
-  if attempts then
-    for attempt in attempts:gmatch("%S+") do
-      records[#records + 1] = store.load(attempt)
-    end
+---@return { last_id: string, length: integer, oldest_id: string? }
+function store.stream()
+  if redis.call("EXISTS", store.JOURNAL) == 0 then
+    return { last_id = "0-0", length = 0 }
   end
-  return records
+  local listing, fields = redis.call("XINFO", "STREAM", store.JOURNAL), {}
+  for i = 1, #listing, 2 do
+    fields[listing[i]] = listing[i + 1]
+  end
+  local oldest = fields["first-entry"]
+  return { last_id = fields["last-generated-id"], length = fields.length, oldest_id = oldest and oldest[1] or nil }
 end
 
 ---@param record PaymentRecord
@@ -90,13 +98,37 @@ function store.put(record, json, answer)
 end
 
 ---@class PaymentChange
----@field event "claim"|"pin"|"transition"|"conflict"|"conflict_closed"
+---@field event "claim"|"pin"|"transition"|"conflict"|"conflict_closed"|"lock_ended"
 ---@field source? string set as it is committed
 ---@field from? PaymentState
 ---@field detail? string
 ---@field actor? string
 ---@field reference? string
 ---@field answer? string
+
+---@param json string a record
+---@param change PaymentChange
+---@return string entry the id in the stream
+function store.journal(json, change)
+  local fields = { "event", change.event, "source", change.source, "from", change.from or "", "record", json }
+  for _, name in ipairs(NOTES) do
+    if change[name] then
+      fields[#fields + 1] = name
+      fields[#fields + 1] = change[name]
+    end
+  end
+  return redis.call("XADD", store.JOURNAL, "*", unpack(fields))
+end
+
+---Sends the journal a revision that it may have missed. It skips one that it has.
+---@param record PaymentRecord
+---@param json string
+function store.resend(record, json)
+  local event = record.conflict and not record.conflict_closed_ms and "conflict"
+    or record.state == "IN_FLIGHT" and "claim"
+    or "transition"
+  store.journal(json, { event = event, source = "recovery", detail = "given back after a loss" })
+end
 
 ---Journals a changed record, then writes it. In this order, a failure leaves at most a lease that
 ---belongs to nothing, and never a change that the journal will not hear of.
@@ -107,17 +139,10 @@ end
 function store.commit(record, change)
   record.rev, record.updated_ms = record.rev + 1, store.now_ms
   local json = cjson.encode(record)
-  local fields = { "event", change.event, "source", change.source, "from", change.from or "", "record", json }
-  for _, name in ipairs(NOTES) do
-    if change[name] then
-      fields[#fields + 1] = name
-      fields[#fields + 1] = change[name]
-    end
-  end
   if record.state == "IN_FLIGHT" then
     store.lease(record)
   end
-  local entry = redis.call("XADD", store.JOURNAL, "*", unpack(fields))
+  local entry = store.journal(json, change)
   store.put(record, json, change.answer)
   if change.from == "IN_FLIGHT" and record.state ~= "IN_FLIGHT" then
     redis.call("ZREM", store.LEASES, record.attempt)

@@ -62,7 +62,12 @@ public final class Daemon implements AutoCloseable {
     boolean underSentinel = config.redis().sentinel() != null;
     journal =
         new JournalPart(
-            context, outbox.outbox(), underSentinel, config.payments(), config.channels().keySet());
+            context,
+            outbox.outbox(),
+            underSentinel,
+            config.payments(),
+            config.channels().keySet(),
+            channel -> providers.byChannel().containsKey(channel));
     paging = new PagingPart(context, routing, journal, config.paging());
     health = new HealthPart(context, routing, providers, config.health(), config.probes());
     resolver = new ResolverPart(context, journal.live(), providers, config.payments());

@@ -3,7 +3,9 @@ package dev.switchback.daemon;
 import dev.switchback.config.ConfigException;
 import dev.switchback.config.ConfigSource;
 import dev.switchback.json.Json;
+import dev.switchback.nginx.GatewaySetup;
 import dev.switchback.nginx.Nginx;
+import dev.switchback.payment.sync.RedisGiveBack;
 import dev.switchback.process.Child;
 import dev.switchback.process.Foreground;
 import dev.switchback.process.Listening;
@@ -12,6 +14,7 @@ import dev.switchback.process.Programs;
 import dev.switchback.process.ReloadEndpoint;
 import dev.switchback.process.Waiting;
 import dev.switchback.redis.Redis;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -95,9 +98,16 @@ public final class Supervisor {
     try (Redis client = Redis.connect(config.redis())) {
       if (!answers(client)) {
         LOG.warn("Redis does not answer; guarded payments are refused until it does");
-      } else if (!Waiting.until(HEAD_START, () -> foreground.isStopping() || isDaemonReady())) {
+        return;
+      }
+      GatewaySetup gateway = config.forGateway();
+      new RedisGiveBack(client, gateway.name(), gateway.stateDir()).run();
+      if (!Waiting.until(HEAD_START, () -> foreground.isStopping() || isDaemonReady())) {
         LOG.warn("the daemon is not ready; the gateway starts without it");
       }
+    } catch (IOException | JedisException e) {
+      LOG.warn(
+          "the gateway starts before Redis is checked, to give back its claims: {}", e.toString());
     }
   }
 

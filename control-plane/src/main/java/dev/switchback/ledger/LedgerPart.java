@@ -6,6 +6,7 @@ import dev.switchback.part.DaemonContext;
 import dev.switchback.part.DaemonPart;
 import dev.switchback.part.Leadership;
 import dev.switchback.part.Loop;
+import dev.switchback.payment.Instance;
 import dev.switchback.payment.Journal;
 import dev.switchback.payment.LivePayments;
 import dev.switchback.payment.Target;
@@ -86,7 +87,7 @@ public final class LedgerPart implements DaemonPart {
    */
   private Instant journalledUntil() {
     Instant now = clock.instant();
-    LivePayments.Instance redis = live.instance();
+    Instance redis = live.instance();
     return redis.isVerified() ? now.minus(redis.lag()) : Instant.EPOCH;
   }
 

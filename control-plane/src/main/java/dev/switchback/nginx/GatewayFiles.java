@@ -8,7 +8,6 @@ import dev.switchback.files.FileProblems;
 import dev.switchback.files.PrivateFiles;
 import dev.switchback.files.Resources;
 import dev.switchback.json.Json;
-import dev.switchback.process.Host;
 import dev.switchback.redis.Script;
 import dev.switchback.routing.config.OutcomeRule;
 import dev.switchback.routing.config.RouteConfig;
@@ -33,7 +32,7 @@ public final class GatewayFiles {
   public static String render(GatewaySetup config, Path folder) {
     Path dir = folder.toAbsolutePath().normalize();
     makeFolder(dir);
-    makeStateFolder(stateDir(config));
+    makeStateFolder(config.stateDir());
     Map<String, String> files = new TreeMap<>(lua());
     String roots = TrustedRoots.pem(config);
     files.putAll(
@@ -83,10 +82,6 @@ public final class GatewayFiles {
     }
   }
 
-  static Path stateDir(GatewaySetup config) {
-    return config.dataDir().resolve("gateway-state/workers");
-  }
-
   /**
    * Open to whichever user the workers run as, inside a folder that is closed to all others. See
    * held_folder.lua for how they get in.
@@ -112,8 +107,8 @@ public final class GatewayFiles {
 
   private static Map<String, Object> settings(GatewaySetup config, Path dir) {
     Map<String, Object> settings = new TreeMap<>();
-    settings.put("name", Host.name() + ":" + config.gateway().listen().port());
-    settings.put("state_dir", stateDir(config).toString());
+    settings.put("name", config.name());
+    settings.put("state_dir", config.stateDir().toString());
     settings.put("scripts_dir", dir.resolve("redis").toString());
     Upstreams upstreams = new Upstreams(config);
     settings.put("gateway", withUpstream(config.gateway().forGateway(), Upstreams.GATEWAYS));

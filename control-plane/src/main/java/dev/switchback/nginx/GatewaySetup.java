@@ -2,6 +2,7 @@ package dev.switchback.nginx;
 
 import dev.switchback.http.AdminConfig;
 import dev.switchback.payment.PaymentsConfig;
+import dev.switchback.process.Host;
 import dev.switchback.redis.RedisConfig;
 import dev.switchback.routing.config.ChannelConfig;
 import dev.switchback.routing.config.GatewayConfig;
@@ -26,6 +27,15 @@ public record GatewaySetup(
     AdminConfig admin,
     RedisConfig redis,
     PaymentsConfig payments) {
+
+  public String name() {
+    return Host.name() + ":" + gateway.listen().port();
+  }
+
+  /** Where nginx's workers keep their files. */
+  public Path stateDir() {
+    return dataDir.resolve("gateway-state/workers");
+  }
 
   /** The longest that any request with a deadline may take. */
   Duration longestTimeout() {

@@ -112,6 +112,6 @@ public final class Nginx implements AutoCloseable {
 
   /** See drain.lua. */
   private boolean isDrained(ProcessHandle worker) {
-    return Files.exists(GatewayFiles.stateDir(config).resolve("drained-" + worker.pid()));
+    return Files.exists(config.stateDir().resolve("drained-" + worker.pid()));
   }
 }

@@ -10,6 +10,11 @@ public record Change(String entry, Payment payment, Step step) {
     return step.event().equals("conflict_closed");
   }
 
+  /** It was made before Redis lost data, and what happened since did not build on it. */
+  public boolean isGivenBack() {
+    return step.source().equals("recovery");
+  }
+
   /** A success that was never sent is a conflict, and settles no payment of ours. */
   public boolean settles() {
     return payment.state().isSettled() && payment.state() != step.from() && !isConflict();

@@ -9,21 +9,19 @@ import dev.switchback.http.Inputs;
 import dev.switchback.http.JsonBodies;
 import dev.switchback.http.Routes;
 import dev.switchback.http.Scope;
-import dev.switchback.json.Json;
 import io.javalin.http.Context;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.exceptions.JedisException;
 
-/** Looks into the journal, for operators and for gateways. */
+/** Looks into the journal, for operators. */
 public record PaymentRoutes(Journal journal, Commits commits, Clock clock) {
   private static final int MOST_NAMESAKES = 50;
 
@@ -38,7 +36,6 @@ public record PaymentRoutes(Journal journal, Commits commits, Clock clock) {
   public void addTo(Routes routes) {
     routes.secured(GET, "/v1/payments", Scope.READ, this::list);
     routes.secured(GET, "/v1/payments/{attempt}", Scope.READ, this::show);
-    routes.internal(GET, "/internal/payments", this::lookUpForGateway);
   }
 
   private void list(Context request) {
@@ -108,21 +105,5 @@ public record PaymentRoutes(Journal journal, Commits commits, Clock clock) {
     } catch (Unavailable | JedisException e) {
       return false;
     }
-  }
-
-  /** Redis forgets a payment only after the journal has it, so there is nothing to wait for. */
-  private void lookUpForGateway(Context request) {
-    String key = Inputs.parameter(request, "key");
-    String order = Inputs.parameter(request, "order");
-    if (key == null && order == null) {
-      throw new ApiProblem(400, "key or order is required");
-    }
-    String identity = Objects.requireNonNullElse(Inputs.parameter(request, "identity"), "");
-    String record =
-        journal
-            .holder(new Target(null, identity, key, order, null))
-            .orElseThrow(() -> new ApiProblem(404, "no such payment"))
-            .json();
-    JsonBodies.answer(request, 200, Map.of("record", Json.tree(record)));
   }
 }

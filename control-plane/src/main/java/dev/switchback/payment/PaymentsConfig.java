@@ -7,9 +7,14 @@ import dev.switchback.config.Values;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** How payments are recognised and settled. */
+/**
+ * How payments are recognised, settled and kept.
+ *
+ * @param paidLock null for ever
+ */
 public record PaymentsConfig(
     String keyHeader,
     @Nullable String keyField,
@@ -20,6 +25,7 @@ public record PaymentsConfig(
     @Nullable String identityHeader,
     List<String> fingerprintIgnore,
     Duration retention,
+    @Nullable Duration paidLock,
     ResolverConfig resolver) {
 
   public static PaymentsConfig read(Section payments) {
@@ -33,7 +39,17 @@ public record PaymentsConfig(
         payments.optional("identity_header", Values::headerName).orElse(null),
         payments.list("fingerprint_ignore", PaymentsConfig::field),
         payments.get("retention", Values::duration, Duration.ofDays(3)),
+        payments.optional("paid_lock", PaymentsConfig::paidLock).flatMap(lock -> lock).orElse(null),
         ResolverConfig.read(payments));
+  }
+
+  private static Optional<Duration> paidLock(String text) {
+    if (text.equalsIgnoreCase("forever")) {
+      return Optional.empty();
+    } else if (!text.matches("\\d.*")) {
+      throw Values.expected("forever, or a duration such as 400d", text);
+    }
+    return Optional.of(Values.duration(text));
   }
 
   private static String field(String text) {
@@ -53,6 +69,7 @@ public record PaymentsConfig(
         .with("currency_field", currencyField)
         .with("identity_header", identityHeader)
         .with("fingerprint_ignore", fingerprintIgnore)
+        .with("paid_lock_ms", paidLock == null ? null : paidLock.toMillis())
         .with("cancel_url", resolver.cancelUrl() == null ? null : true)
         .toMap();
   }

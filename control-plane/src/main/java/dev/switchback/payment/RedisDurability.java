@@ -28,11 +28,7 @@ record RedisDurability(Redis redis) {
         setting("appendonly")
             .or(() -> field(info, "aof_enabled").map(flag -> flag.equals("1") ? "yes" : "no"));
     return List.of(
-        judge(
-            "maxmemory-policy",
-            policy,
-            "noeviction",
-            text -> Finding.failure("redis", text + ": an evicted payment can be charged again")),
+        eviction(policy),
         judge(
             "appendonly",
             appendOnly,
@@ -43,6 +39,23 @@ record RedisDurability(Redis redis) {
             setting("appendfsync"),
             "always",
             text -> Finding.warning("redis", text + ": a power cut can lose the last claims")));
+  }
+
+  private static Finding eviction(Optional<String> policy) {
+    if (policy.isPresent() && policy.get().startsWith("volatile")) {
+      return Finding.ok(
+          "redis",
+          "maxmemory-policy is %s: it may evict stored answers, but no lock"
+              .formatted(policy.get()));
+    }
+    return judge(
+        "maxmemory-policy",
+        policy,
+        "noeviction",
+        text ->
+            Finding.failure(
+                "redis",
+                text + ": after each eviction, payments stop until Redis has been refilled"));
   }
 
   private static Finding judge(

@@ -11,11 +11,13 @@ import dev.switchback.redis.Script;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.resps.StreamEntry;
 
@@ -39,20 +41,32 @@ public final class RedisPayments implements LivePayments {
 
   @Override
   public Outcome observe(Observation observation) {
-    return outcome(argument(observation));
+    return outcome(runVerified(OBSERVE, argument(observation)));
   }
 
   @Override
-  public Outcome observe(Observation observation, Payment journalled) {
-    return outcome(
+  public Outcome observe(
+      Observation observation, String attempt, Supplier<Optional<Payment>> journalled) {
+    JsonNode reply = runVerified(OBSERVE, argument(observation).put("attempt", attempt));
+    Optional<Payment> left = reply.has("question") ? journalled.get() : Optional.empty();
+    if (left.isEmpty()) {
+      return outcome(reply);
+    }
+    ObjectNode again =
         argument(observation)
-            .put("attempt", journalled.attempt())
-            .put("record", journalled.json()));
+            .put("attempt", attempt)
+            .put("question", reply.path("question").asText())
+            .put("record", left.get().json());
+    Outcome outcome = outcome(runVerified(OBSERVE, again));
+    if (outcome.result() == Outcome.Result.MISSING) {
+      throw new Unavailable("the payment changed while the journal was read; try again");
+    }
+    return outcome;
   }
 
   @Override
   public Outcome observeUnseen(Observation observation) {
-    return outcome(argument(observation).put("unseen", true));
+    return outcome(runVerified(OBSERVE, argument(observation).put("unseen", true)));
   }
 
   private static ObjectNode argument(Observation observation) {
@@ -80,8 +94,7 @@ public final class RedisPayments implements LivePayments {
     return argument.put("status", Objects.toString(observation.state(), "NOT_FOUND"));
   }
 
-  private Outcome outcome(ObjectNode argument) {
-    JsonNode reply = runVerified(OBSERVE, argument);
+  private static Outcome outcome(JsonNode reply) {
     return new Outcome(
         Outcome.Result.valueOf(reply.required("result").asText().toUpperCase(Locale.ROOT)),
         payment(reply),
@@ -141,46 +154,78 @@ public final class RedisPayments implements LivePayments {
   }
 
   @Override
-  public void journalled(String throughEntry, Collection<Payment> settled, Duration retention) {
-    ObjectNode argument =
-        object().put("through", throughEntry).put("retention_ms", retention.toMillis());
-    ArrayNode revisions = argument.putArray("settled");
-    settled.forEach(payment -> revisions.addArray().add(payment.attempt()).add(payment.rev()));
-    run(JOURNALLED, argument);
+  public void journalled(String throughEntry, Collection<Payment> newest, Keeping keeping) {
+    List<Payment> leaving = newest.stream().filter(keeping::leavesAfterRetention).toList();
+    run(JOURNALLED, leaving(leaving, keeping.retention()).put("through", throughEntry));
   }
 
   @Override
   public void letGo(Payment journalled) {
-    ObjectNode argument = object().put("through", "0-1").put("retention_ms", 1);
-    argument.putArray("settled").addArray().add(journalled.attempt()).add(journalled.rev());
-    run(JOURNALLED, argument);
+    run(JOURNALLED, leaving(List.of(journalled), Duration.ofMillis(1)));
+  }
+
+  private static ObjectNode leaving(List<Payment> payments, Duration after) {
+    ObjectNode argument = object().put("retention_ms", after.toMillis());
+    ArrayNode revisions = argument.putArray("leaving");
+    payments.forEach(payment -> revisions.addArray().add(payment.attempt()).add(payment.rev()));
+    return argument;
   }
 
   @Override
   public Instance instance() {
-    JsonNode reply = run(INSTANCE, object().put("nonce", Digests.randomHex(8)));
+    return instance(object());
+  }
+
+  @Override
+  public Instance lead() {
+    return instance(object().put("leads", true));
+  }
+
+  private Instance instance(ObjectNode argument) {
+    JsonNode reply = run(INSTANCE, argument.put("nonce", Digests.randomHex(8)));
+    Map<String, Instance.Gateway> gateways = new HashMap<>();
+    reply
+        .required("gateways")
+        .forEachEntry(
+            (name, gateway) ->
+                gateways.put(
+                    name,
+                    new Instance.Gateway(
+                        gateway.required("seen_ms").asLong(),
+                        gateway.required("has_given_back").asBoolean())));
     return new Instance(
-        reply.required("verified").asBoolean() ? null : reply.required("ticket").asText(),
+        reply.required("verified").asBoolean()
+            ? null
+            : new Instance.Check(
+                reply.required("check").asText(),
+                reply.required("opened_ms").asLong(),
+                reply.required("since").asText()),
         reply.path("epoch").textValue(),
+        reply.required("policy").asText(),
         reply.has("syncing") ? reply.path("syncing").asInt() : null,
+        gateways,
         reply.required("last_id").asText(),
         reply.required("backlog").asLong(),
         reply.has("oldest_ms") ? reply.path("oldest_ms").asLong() : null,
-        reply.required("now_ms").asLong());
+        reply.required("now_ms").asLong(),
+        reply.required("is_led_in_format_1").asBoolean());
   }
 
   @Override
-  public int restore(String ticket, List<String> records, Duration retention) {
-    ObjectNode argument = object().put("ticket", ticket).put("retention_ms", retention.toMillis());
-    records.forEach(argument.putArray("records")::add);
-    return runWithTicket(RESTORE, argument).required("restored").asInt();
+  public int restore(Instance.Check check, List<Payment> records, Keeping keeping) {
+    ObjectNode argument = object().put("retention_ms", keeping.retention().toMillis());
+    ArrayNode entries = argument.putArray("records");
+    records.forEach(
+        record -> entries.addArray().add(record.json()).add(keeping.leavesAfterRetention(record)));
+    return runUnder(check, RESTORE, argument).required("restored").asInt();
   }
 
   @Override
-  public void verify(String ticket, String epoch, long floorMs) {
-    runWithTicket(
+  public void verify(Instance.Check check, String lastId, String epoch, long floorMs) {
+    runUnder(
+        check,
         VERIFY,
-        object().put("ticket", ticket).put("epoch", epoch).put("floor_id", (floorMs + 1) + "-0"));
+        object().put("last_id", lastId).put("epoch", epoch).put("floor_id", (floorMs + 1) + "-0"));
   }
 
   private JsonNode runVerified(Script script, ObjectNode argument) {
@@ -191,8 +236,8 @@ public final class RedisPayments implements LivePayments {
     return reply;
   }
 
-  private JsonNode runWithTicket(Script script, ObjectNode argument) {
-    JsonNode reply = run(script, argument);
+  private JsonNode runUnder(Instance.Check check, Script script, ObjectNode argument) {
+    JsonNode reply = run(script, argument.put("check", check.name()));
     if (reply.path("result").asText().equals("stale")) {
       throw new Unavailable("Redis changed while it was being checked against the journal");
     }

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One line of a payment's timeline. Stored as JSON.
  *
- * @param event claim, pin, transition, conflict or conflict_closed
+ * @param event claim, pin, transition, conflict, conflict_closed or lock_ended
  * @param reference the provider's name for the payment
  */
 public record Step(

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /**
  * Records, stream and check as instance.lua, restore.lua, verify.lua and journalled.lua keep them.
@@ -33,6 +34,11 @@ public final class FakeRedis implements LivePayments {
   /** Every attempt that a restore has sent, whether it was lacking or not. */
   public final List<String> offered = new ArrayList<>();
 
+  public final Map<String, Instance.Gateway> gateways = new HashMap<>();
+
+  /** How long a check has been open when the daemon first sees it. */
+  public long noticedAfterMs = 1000;
+
   public Integer syncingReplicas;
   public Duration clockLag = Duration.ZERO;
 
@@ -43,6 +49,7 @@ public final class FakeRedis implements LivePayments {
   private long lastSeq;
   private String epoch;
   private String ticket = "first";
+  private Instance.Check check;
   private int serial;
 
   public FakeRedis(Clock clock) {
@@ -63,7 +70,12 @@ public final class FakeRedis implements LivePayments {
     lastSeq = copy.lastSeq();
     epoch = copy.epoch();
     ticket = "ticket-" + ++serial;
+    check = null;
     offered.clear();
+  }
+
+  public void passCheck() {
+    verify(instance().check(), lastId(), "epoch", 0);
   }
 
   public Change write(String attempt, PaymentState state) {
@@ -83,8 +95,7 @@ public final class FakeRedis implements LivePayments {
     record.put("created_ms", before.map(Payment::createdMs).orElse(nowMs()));
     record.put("updated_ms", nowMs());
     Payment payment = Payment.parse(Json.write(record));
-    lastSeq = nowMs() > lastMs ? 0 : lastSeq + 1;
-    lastMs = Math.max(lastMs, nowMs());
+    nextId();
     Instant at = Instant.ofEpochMilli(nowMs());
     PaymentState from = before.map(Payment::state).orElse(null);
     Step step = new Step(at, "transition", "answer", from, state, channel, name, null, null);
@@ -92,6 +103,24 @@ public final class FakeRedis implements LivePayments {
     stream.add(change);
     records.put(attempt, new Held(payment, NEVER));
     return change;
+  }
+
+  /** A gateway's record goes to the stream alone. */
+  public void giveBack(Change lost) {
+    instance();
+    Step step = lost.step();
+    nextId();
+    stream.add(
+        new Change(
+            lastId(),
+            lost.payment(),
+            new Step(
+                step.at(), "claim", "recovery", null, step.status(), "wechat", null, null, null)));
+  }
+
+  private void nextId() {
+    lastSeq = nowMs() > lastMs ? 0 : lastSeq + 1;
+    lastMs = Math.max(lastMs, nowMs());
   }
 
   public List<Payment> payments() {
@@ -127,8 +156,9 @@ public final class FakeRedis implements LivePayments {
   }
 
   @Override
-  public Outcome observe(Observation observation, Payment journalled) {
-    throw new UnsupportedOperationException();
+  public Outcome observe(
+      Observation observation, String attempt, Supplier<Optional<Payment>> journalled) {
+    return observe(observation);
   }
 
   @Override
@@ -157,14 +187,16 @@ public final class FakeRedis implements LivePayments {
   }
 
   @Override
-  public void journalled(String throughEntry, Collection<Payment> settled, Duration retention) {
-    for (Payment payment : settled) {
+  public void journalled(String throughEntry, Collection<Payment> newest, Keeping keeping) {
+    long expiresMs = nowMs() + keeping.retention().toMillis();
+    for (Payment payment : newest) {
       lookUp(payment.attempt())
-          .filter(held -> held.rev() == payment.rev() && isFinished(held))
-          .ifPresent(
-              held -> records.put(held.attempt(), new Held(held, nowMs() + retention.toMillis())));
+          .filter(held -> held.rev() == payment.rev() && keeping.leavesAfterRetention(held))
+          .ifPresent(held -> records.put(held.attempt(), new Held(held, expiresMs)));
     }
-    stream.removeIf(change -> place(change.entry()) <= place(throughEntry));
+    if (stream.stream().anyMatch(change -> change.entry().equals(throughEntry))) {
+      stream.removeIf(change -> place(change.entry()) <= place(throughEntry));
+    }
   }
 
   @Override
@@ -181,19 +213,38 @@ public final class FakeRedis implements LivePayments {
 
   @Override
   public Instance instance() {
-    return new Instance(ticket, epoch, syncingReplicas, lastId(), stream.size(), null, nowMs());
+    if (ticket != null && check == null) {
+      check = new Instance.Check(ticket, nowMs() - noticedAfterMs, lastId());
+    }
+    return new Instance(
+        check,
+        epoch,
+        "noeviction",
+        syncingReplicas,
+        Map.copyOf(gateways),
+        lastId(),
+        stream.size(),
+        null,
+        nowMs(),
+        false);
   }
 
   @Override
-  public int restore(String ticket, List<String> batch, Duration retention) {
-    honour(ticket);
+  public Instance lead() {
+    return instance();
+  }
+
+  @Override
+  public int restore(Instance.Check check, List<Payment> batch, Keeping keeping) {
+    honour(check.name());
     int restored = 0;
-    for (String json : batch) {
-      Payment payment = Payment.parse(json);
+    for (Payment payment : batch) {
       offered.add(payment.attempt());
       if (lookUp(payment.attempt()).map(Payment::rev).orElse(0) < payment.rev()) {
-        long expiresMs = isFinished(payment) ? payment.updatedMs() + retention.toMillis() : NEVER;
-        records.put(payment.attempt(), new Held(payment, expiresMs));
+        long endMs = payment.updatedMs() + keeping.retention().toMillis();
+        records.put(
+            payment.attempt(),
+            new Held(payment, keeping.leavesAfterRetention(payment) ? endMs : NEVER));
         restored++;
       }
     }
@@ -201,14 +252,15 @@ public final class FakeRedis implements LivePayments {
   }
 
   @Override
-  public void verify(String ticket, String epoch, long floorMs) {
-    honour(ticket);
+  public void verify(Instance.Check check, String lastId, String epoch, long floorMs) {
+    honour(lastId.equals(lastId()) ? check.name() : "overtaken");
     if (floorMs >= lastMs) {
       lastMs = floorMs + 1;
       lastSeq = 0;
     }
     this.epoch = epoch;
     this.ticket = null;
+    this.check = null;
   }
 
   private void honour(String shown) {

@@ -2,6 +2,7 @@ package dev.switchback.payment.sync;
 
 import dev.switchback.payment.Change;
 import dev.switchback.payment.Commits;
+import dev.switchback.payment.Keeping;
 import dev.switchback.payment.LivePayments;
 import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentsConfig;
@@ -23,7 +24,7 @@ record Drain(
   private static final int BATCH = 1000;
 
   /** Returns whether that emptied the stream. */
-  boolean moveBatch(PaymentsConfig config) {
+  boolean moveBatch(PaymentsConfig config, Keeping keeping) {
     long checks = log.checks();
     List<Change> changes = live.oldestChanges(BATCH);
     if (changes.isEmpty()) {
@@ -31,13 +32,9 @@ record Drain(
     }
     announce(
         log.append(changes, checks, clock.instant().plus(config.resolver().queryAfter().get(0))));
-    Map<String, Payment> settled = new HashMap<>();
-    for (Change change : changes) {
-      if (change.payment().state().isSettled()) {
-        settled.put(change.payment().attempt(), change.payment());
-      }
-    }
-    live.journalled(changes.get(changes.size() - 1).entry(), settled.values(), config.retention());
+    Map<String, Payment> newest = new HashMap<>();
+    changes.forEach(change -> newest.put(change.payment().attempt(), change.payment()));
+    live.journalled(changes.get(changes.size() - 1).entry(), newest.values(), keeping);
     // For those who wait for entries to leave the stream.
     commits.announce(List.of());
     return changes.size() < BATCH;

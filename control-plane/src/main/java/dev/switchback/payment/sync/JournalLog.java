@@ -2,9 +2,11 @@ package dev.switchback.payment.sync;
 
 import dev.switchback.Unavailable;
 import dev.switchback.payment.Change;
+import dev.switchback.payment.Payment;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** The journal as the drain writes it and a restore reads it. */
@@ -30,8 +32,10 @@ public interface JournalLog {
 
   long newestEntryMs();
 
-  void forEachRecordSince(long entryMs, Consumer<String> record);
+  void forEachRecordSince(long entryMs, Consumer<Payment> record);
 
-  /** Open or in conflict. */
-  void forEachUnfinishedRecordBefore(long entryMs, Consumer<String> record);
+  /** The gateways that may hold claims which the journal lacks. */
+  Set<String> gateways();
+
+  void saveGateways(Set<String> names);
 }

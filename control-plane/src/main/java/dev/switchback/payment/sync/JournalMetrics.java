@@ -2,7 +2,7 @@ package dev.switchback.payment.sync;
 
 import dev.switchback.payment.Backlog;
 import dev.switchback.payment.Change;
-import dev.switchback.payment.LivePayments;
+import dev.switchback.payment.Instance;
 import io.prometheus.client.Collector;
 import io.prometheus.client.CollectorRegistry;
 import io.prometheus.client.Counter;
@@ -24,7 +24,7 @@ final class JournalMetrics extends Collector {
   private final Supplier<Set<String>> channels;
   private final Counter changes;
   private final Counter restored;
-  private volatile LivePayments.@Nullable Instance redis;
+  private volatile @Nullable Instance redis;
   private volatile boolean redisAnswers;
   private volatile @Nullable Backlog backlog;
   private volatile boolean databaseAnswers;
@@ -50,7 +50,7 @@ final class JournalMetrics extends Collector {
     restored.inc((double) attempts);
   }
 
-  void readRedis(Supplier<LivePayments.Instance> read) {
+  void readRedis(Supplier<Instance> read) {
     try {
       redis = read.get();
       redisAnswers = true;
@@ -80,7 +80,7 @@ final class JournalMetrics extends Collector {
 
   @Override
   public List<MetricFamilySamples> collect() {
-    LivePayments.Instance instance = redis;
+    Instance instance = redis;
     List<MetricFamilySamples> all = new ArrayList<>();
     all.add(flag("database_up", "1 while the database answers.", databaseAnswers));
     all.add(flag("journal_split", "1 if Redis was checked against another database.", split));

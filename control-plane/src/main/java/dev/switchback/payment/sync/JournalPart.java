@@ -8,11 +8,14 @@ import dev.switchback.part.Leadership;
 import dev.switchback.part.Loop;
 import dev.switchback.payment.Backlog;
 import dev.switchback.payment.Commits;
+import dev.switchback.payment.Instance;
 import dev.switchback.payment.Journal;
+import dev.switchback.payment.Keeping;
 import dev.switchback.payment.LivePayments;
 import dev.switchback.payment.Observations;
 import dev.switchback.payment.PaymentRoutes;
 import dev.switchback.payment.PaymentsConfig;
+import dev.switchback.payment.RecallRoutes;
 import dev.switchback.payment.RedisPayments;
 import dev.switchback.payment.SettlementRoutes;
 import dev.switchback.payment.SqlJournal;
@@ -21,6 +24,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import redis.clients.jedis.exceptions.JedisException;
 
 /** Connects the payments in Redis with the journal, serves both, and keeps them in step. */
@@ -41,6 +45,7 @@ public final class JournalPart implements DaemonPart {
   private final JournalSync sync;
   private final JournalMetrics metrics;
   private final List<Loop> loops;
+  private final Predicate<String> hasProvider;
   private volatile PaymentsConfig config;
   private volatile Set<String> channels;
 
@@ -49,7 +54,9 @@ public final class JournalPart implements DaemonPart {
       SqlOutbox outbox,
       boolean underSentinel,
       PaymentsConfig config,
-      Set<String> channels) {
+      Set<String> channels,
+      Predicate<String> hasProvider) {
+    this.hasProvider = hasProvider;
     this.config = config;
     this.channels = channels;
     clock = context.clock();
@@ -91,6 +98,7 @@ public final class JournalPart implements DaemonPart {
   @Override
   public void addRoutes(Routes routes) {
     new PaymentRoutes(journal, commits, clock).addTo(routes);
+    new RecallRoutes(journal, () -> config.retention()).addTo(routes);
     new SettlementRoutes(observations, () -> channels).addTo(routes);
   }
 
@@ -100,7 +108,10 @@ public final class JournalPart implements DaemonPart {
   }
 
   private void syncOrPause() {
-    boolean behind = leadership.isLeader() && sync.step(config);
+    PaymentsConfig now = config;
+    Keeping keeping =
+        new Keeping(now.retention(), hasProvider.or(channel -> now.resolver().hasBackendUrl()));
+    boolean behind = leadership.isLeader() && sync.step(now, keeping);
     if (!behind) {
       commits.awaitWaiter(DRAIN_PAUSE);
     }
@@ -122,10 +133,15 @@ public final class JournalPart implements DaemonPart {
   @Override
   public Optional<String> whyUnready() {
     try {
-      return live.instance().isVerified()
-          ? Optional.empty()
-          : Optional.of(
-              "Redis is not yet checked against the journal, which needs the database and, under Sentinel, its replicas");
+      Instance redis = live.instance();
+      if (redis.isVerified() || (redis.isLedInFormat1() && !leadership.isLeader())) {
+        return Optional.empty();
+      }
+      return Optional.of(
+          "Redis is not yet checked against the journal, which needs the database, the gateways' claims and, under Sentinel, its replicas"
+              + (redis.mayEvictAnything()
+                  ? "; with maxmemory-policy " + redis.policy() + ", each eviction starts it again"
+                  : ""));
     } catch (JedisException e) {
       return Optional.of("guarded payments need Redis");
     }

@@ -1,8 +1,7 @@
 package dev.switchback.payment.sync;
 
-import dev.switchback.payment.LivePayments;
+import dev.switchback.payment.Instance;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a restarted primary closed until its replicas have copied it again. Its offsets start anew,
@@ -16,16 +15,11 @@ final class ReplicaWait {
   /** A replica that never finishes must not be the outage. */
   private static final long LIMIT_MS = 60_000;
 
-  private @Nullable String ticket;
-  private long sinceMs;
+  private ReplicaWait() {}
 
-  boolean isOver(LivePayments.Instance redis) {
-    if (!Objects.equals(ticket, redis.ticket())) {
-      ticket = redis.ticket();
-      sinceMs = redis.nowMs();
-    }
+  static boolean isOver(Instance redis) {
+    long openMs = Math.abs(redis.nowMs() - Objects.requireNonNull(redis.check()).openedMs());
     Integer syncing = redis.syncingReplicas();
-    return syncing == null
-        || Math.abs(redis.nowMs() - sinceMs) >= (syncing == 0 ? TIME_TO_CONNECT_MS : LIMIT_MS);
+    return syncing == null || openMs >= (syncing == 0 ? TIME_TO_CONNECT_MS : LIMIT_MS);
   }
 }

@@ -2,8 +2,10 @@ package dev.switchback.payment.sync;
 
 import dev.switchback.crypto.Digests;
 import dev.switchback.payment.Change;
+import dev.switchback.payment.Instance;
+import dev.switchback.payment.Keeping;
 import dev.switchback.payment.LivePayments;
-import java.time.Duration;
+import dev.switchback.payment.Payment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -16,35 +18,30 @@ import java.util.function.Consumer;
  *
  * <p>Each check is an epoch, named in both stores as {@code <journal>.<check>}. A Redis that has
  * the journal's epoch holds a prefix of the same history, and lacks at most the changes after its
- * last entry. Any other is given everything that it ought to hold.
+ * last entry. Any other is given every record, or the digests of those past their retention.
  */
 record Restoration(LivePayments live, JournalLog log) {
   private static final int BATCH = 500;
 
   /** The stream must have been drained. Returns how many attempts Redis lacked. */
-  long restoreAndVerify(LivePayments.Instance redis, Duration retention) {
-    String ticket = Objects.requireNonNull(redis.ticket());
+  long restoreAndVerify(Instance redis, Keeping keeping) {
+    Instance.Check check = Objects.requireNonNull(redis.check());
     log.beginCheck();
     Optional<String> epoch = log.epoch();
-    Batches batches = new Batches(ticket, retention);
-    if (epoch.isPresent() && epoch.get().equals(redis.epoch())) {
-      log.forEachRecordSince(Change.millisOf(redis.lastId()), batches);
-    } else {
-      long retainedSinceMs = redis.nowMs() - retention.toMillis();
-      log.forEachUnfinishedRecordBefore(retainedSinceMs, batches);
-      log.forEachRecordSince(retainedSinceMs, batches);
-    }
+    boolean isPrefix = epoch.isPresent() && epoch.get().equals(redis.epoch());
+    Batches batches = new Batches(check, keeping);
+    log.forEachRecordSince(isPrefix ? Change.millisOf(check.sinceId()) : 0, batches);
     batches.flush();
     String journal = epoch.map(Restoration::journalOf).orElseGet(() -> Digests.randomHex(8));
     String next = journal + "." + Digests.randomHex(8);
     // Should the daemon die between these two, the epochs differ and the next check is a full one.
     log.beginEpoch(next);
-    live.verify(ticket, next, log.newestEntryMs());
+    live.verify(check, redis.lastId(), next, log.newestEntryMs());
     return batches.restored;
   }
 
   /** Whether Redis was checked against another database, which then holds part of the journal. */
-  boolean belongsToAnotherJournal(LivePayments.Instance redis) {
+  boolean belongsToAnotherJournal(Instance redis) {
     return redis.isVerified()
         && redis.epoch() != null
         && !log.epoch().map(Restoration::journalOf).equals(Optional.of(journalOf(redis.epoch())));
@@ -54,19 +51,19 @@ record Restoration(LivePayments live, JournalLog log) {
     return epoch.replaceFirst("\\..*", "");
   }
 
-  private final class Batches implements Consumer<String> {
-    private final String ticket;
-    private final Duration retention;
-    private final List<String> records = new ArrayList<>();
+  private final class Batches implements Consumer<Payment> {
+    private final Instance.Check check;
+    private final Keeping keeping;
+    private final List<Payment> records = new ArrayList<>();
     private long restored;
 
-    Batches(String ticket, Duration retention) {
-      this.ticket = ticket;
-      this.retention = retention;
+    Batches(Instance.Check check, Keeping keeping) {
+      this.check = check;
+      this.keeping = keeping;
     }
 
     @Override
-    public void accept(String record) {
+    public void accept(Payment record) {
       records.add(record);
       if (records.size() == BATCH) {
         flush();
@@ -74,7 +71,7 @@ record Restoration(LivePayments live, JournalLog log) {
     }
 
     void flush() {
-      restored += live.restore(ticket, records, retention);
+      restored += live.restore(check, records, keeping);
       records.clear();
     }
   }

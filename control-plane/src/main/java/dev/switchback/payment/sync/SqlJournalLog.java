@@ -6,10 +6,8 @@ import dev.switchback.outbox.SqlOutbox;
 import dev.switchback.payment.Change;
 import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentEvents;
-import dev.switchback.payment.PaymentState;
 import dev.switchback.sql.Columns;
 import dev.switchback.sql.Database;
-import dev.switchback.sql.Where;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.PreparedBatch;
@@ -87,13 +86,20 @@ public record SqlJournalLog(Database database, SqlOutbox outbox) implements Jour
   }
 
   private static List<Change> newerThan(Map<String, Row> stored, List<Change> changes) {
-    Map<String, Integer> revisions = new HashMap<>();
-    stored.forEach((attempt, row) -> revisions.put(attempt, row.rev()));
+    Map<String, Row> newest = new HashMap<>(stored);
     List<Change> fresh = new ArrayList<>();
     for (Change change : changes) {
       Payment payment = change.payment();
-      if (payment.rev() > revisions.getOrDefault(payment.attempt(), 0)) {
-        revisions.put(payment.attempt(), payment.rev());
+      Row row = newest.getOrDefault(payment.attempt(), new Row(0, null));
+      // A gateway that was silent during a check may come with more revisions than a success has.
+      boolean undoesSuccess =
+          change.isGivenBack()
+              && row.succeededMs() != null
+              && !payment.state().isPaid()
+              && payment.conflict() == null;
+      if (payment.rev() > row.rev() && !undoesSuccess) {
+        Long paidMs = payment.state().isPaid() ? payment.updatedMs() : null;
+        newest.put(payment.attempt(), new Row(payment.rev(), paidMs));
         fresh.add(change);
       }
     }
@@ -199,29 +205,28 @@ public record SqlJournalLog(Database database, SqlOutbox outbox) implements Jour
   }
 
   @Override
-  public void forEachRecordSince(long entryMs, Consumer<String> record) {
-    forEachRecord("entry_ms >= ?", entryMs, record);
-  }
-
-  @Override
-  public void forEachUnfinishedRecordBefore(long entryMs, Consumer<String> record) {
-    // The "+ 0" keeps the planner off the index of entries, which here spans nearly every row.
-    forEachRecord(
-        "state IN "
-            + Where.listOf(PaymentState.that(state -> !state.isSettled()))
-            + " AND entry_ms + 0 < ?",
-        entryMs,
-        record);
-    forEachRecord("open_conflict IS NOT NULL AND entry_ms + 0 < ?", entryMs, record);
-  }
-
-  private void forEachRecord(String condition, long entryMs, Consumer<String> record) {
+  public void forEachRecordSince(long entryMs, Consumer<Payment> record) {
     database.scan(
         handle ->
             handle
-                .select("SELECT record FROM payments WHERE " + condition, entryMs)
+                .select("SELECT record FROM payments WHERE entry_ms >= ?", entryMs)
                 .setFetchSize(ROWS_PER_FETCH)
-                .map((row, context) -> row.getString(1))
+                .map((row, context) -> Payment.parse(row.getString(1)))
                 .forEach(record));
+  }
+
+  @Override
+  public Set<String> gateways() {
+    String names =
+        database.read(
+            handle ->
+                handle.select("SELECT gateways FROM journal_state").mapTo(String.class).one());
+    return Set.of(Json.read(names, String[].class));
+  }
+
+  @Override
+  public void saveGateways(Set<String> names) {
+    database.write(
+        handle -> handle.execute("UPDATE journal_state SET gateways = ?", Json.write(names)));
   }
 }

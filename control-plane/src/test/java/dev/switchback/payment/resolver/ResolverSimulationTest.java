@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.payment.Change;
 import dev.switchback.payment.Crash;
+import dev.switchback.payment.Keeping;
 import dev.switchback.payment.Observation;
 import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentState;
@@ -53,7 +54,7 @@ class ResolverSimulationTest extends Simulation {
   }
 
   private void simulate() {
-    redis.verify(redis.instance().ticket(), "epoch", 0);
+    redis.passCheck();
     for (int round = 0; round < 30; round++) {
       for (int i = 0; i < 4; i++) {
         begin("p" + truth.size());
@@ -99,7 +100,10 @@ class ResolverSimulationTest extends Simulation {
     List<Change> changes = redis.oldestChanges(Integer.MAX_VALUE);
     if (!changes.isEmpty() && !fault(4)) {
       journal.log().append(changes, journal.log().checks(), clock.instant().plusSeconds(5));
-      redis.journalled(changes.get(changes.size() - 1).entry(), List.of(), Duration.ZERO);
+      redis.journalled(
+          changes.get(changes.size() - 1).entry(),
+          List.of(),
+          new Keeping(Duration.ZERO, channel -> true));
     }
   }
 

@@ -5,10 +5,13 @@ import static dev.switchback.payment.PaymentState.PENDING;
 import static dev.switchback.payment.PaymentState.SUCCEEDED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.switchback.Unavailable;
+import dev.switchback.payment.Change;
 import dev.switchback.payment.Crash;
 import dev.switchback.payment.FakeRedis.Copy;
+import dev.switchback.payment.Instance;
 import dev.switchback.payment.PaymentState;
 import dev.switchback.payment.Step;
 import dev.switchback.payment.WithStores;
@@ -57,38 +60,107 @@ class JournalSyncTest extends WithStores {
     assertInStep();
   }
 
-  @ParameterizedTest(name = "{0} with conflict {1}, {2} minutes old, is given back: {3}")
-  @CsvSource({
-    "SUCCEEDED,             , 59,  true",
-    "SUCCEEDED,             , 61,  false",
-    "FAILED,                , 59,  true",
-    "FAILED,                , 61,  false",
-    "IN_FLIGHT,             , 999, true",
-    "UNKNOWN,               , 999, true",
-    "PENDING,               , 999, true",
-    "CANCELLED, late_success, 999, true"
-  })
-  void anEmptyRedisIsGivenAllThatIsRetainedAndAllThatIsUnfinished(
-      PaymentState state, String conflict, int ageMinutes, boolean givenBack) {
-    redis.write("a", "wechat", state, conflict);
-    daemon.step();
-    clock.advance(Duration.ofMinutes(ageMinutes));
+  @Test
+  void anEmptyRedisIsOfferedEveryRecordHoweverOld() {
+    journalled("a", SUCCEEDED);
+    clock.advance(Duration.ofDays(999));
 
     recoverFrom(Copy.EMPTY);
 
-    assertThat(redis.offered.contains("a")).isEqualTo(givenBack);
+    assertThat(redis.offered).containsExactly("a");
   }
 
-  @Test
-  void retentionStartsOnlyWhenTheJournalHasThePayment() {
-    redis.write("a", SUCCEEDED);
+  @ParameterizedTest(name = "{0} on {1} with conflict {2} leaves: {3}")
+  @CsvSource({
+    "SUCCEEDED, wechat,             , true",
+    "FAILED,    wechat,             , true",
+    "IN_FLIGHT, mute,               , false",
+    "UNKNOWN,   wechat,             , false",
+    "PENDING,   wechat,             , false",
+    "UNKNOWN,   mute,               , true",
+    "PENDING,   mute,               , true",
+    "CANCELLED, mute,   late_success, false"
+  })
+  void retentionStartsWhenTheJournalHasAPaymentThatNobodyIsAskedAbout(
+      PaymentState state, String channel, String conflict, boolean leaves) {
+    redis.write("a", channel, state, conflict);
     clock.advance(Duration.ofDays(1));
     daemon.step();
 
     clock.advance(Duration.ofMinutes(59));
     assertThat(redis.lookUp("a")).isPresent();
     clock.advance(Duration.ofMinutes(2));
-    assertThat(redis.lookUp("a")).isEmpty();
+    assertThat(redis.lookUp("a").isEmpty()).isEqualTo(leaves);
+  }
+
+  @ParameterizedTest(name = "it calls: {0}, has given back: {1}; open after {2} ms")
+  @CsvSource({"true, true, 1000", "false, false, 10000", "true, false, 15000"})
+  void aCheckWaitsForAKnownGatewayUntilItHasGivenBackOrBeenSilentForTenSeconds(
+      boolean calls, boolean hasGivenBack, long waitMs) {
+    redis.gateways.put("one", new Instance.Gateway(clock.millis(), true));
+    daemon.step();
+    redis.gateways.clear();
+    redis.noticedAfterMs = 0;
+    redis.comeBackAs(Copy.EMPTY);
+    SyncDaemon next = newDaemon();
+    next.step();
+    if (calls) {
+      redis.gateways.put("one", new Instance.Gateway(clock.millis() + 5000, hasGivenBack));
+    }
+
+    clock.advance(Duration.ofMillis(waitMs - 1));
+    next.step();
+    assertThat(redis.instance().isVerified()).isFalse();
+    clock.advance(Duration.ofMillis(1));
+    next.step();
+    assertThat(redis.instance().isVerified()).isTrue();
+  }
+
+  @Test
+  void aGatewayThatFellSilentWhileTheJournalKeptUpIsNotWaitedFor() {
+    redis.gateways.put("gone", new Instance.Gateway(clock.millis(), true));
+    daemon.step();
+    clock.advance(Duration.ofSeconds(10));
+    daemon.step();
+    redis.gateways.clear();
+
+    recoverFrom(Copy.EMPTY);
+
+    assertThat(redis.instance().isVerified()).isTrue();
+  }
+
+  @ParameterizedTest(name = "given back {0}")
+  @ValueSource(strings = {"before lead", "after lead", "before verify"})
+  void aClaimThatIsGivenBackIsInRedisBeforePaymentsResume(String moment) {
+    journalled("kept", PENDING);
+    Copy copy = redis.copy();
+    Change lost = redis.write("lost", IN_FLIGHT);
+    redis.comeBackAs(copy);
+    daemon.at(moment, () -> redis.giveBack(lost));
+
+    if (catchThrowable(daemon::step) instanceof Unavailable) {
+      daemon.step();
+    }
+
+    assertInStep();
+    assertThat(redis.lookUp("lost")).contains(lost.payment());
+  }
+
+  @Test
+  void aLateGatewayWithMoreRevisionsDoesNotUndoASuccess() {
+    journalled("a", IN_FLIGHT);
+    Copy copy = redis.copy();
+    redis.write("a", IN_FLIGHT);
+    Change lost = redis.write("a", PENDING);
+    recoverFrom(copy);
+    journalled("a", SUCCEEDED);
+
+    redis.comeBackAs(redis.copy());
+    redis.giveBack(lost);
+    daemon.step();
+
+    assertInStep();
+    assertThat(redis.lookUp("a").orElseThrow().state()).isEqualTo(SUCCEEDED);
   }
 
   @Test
@@ -107,7 +179,7 @@ class JournalSyncTest extends WithStores {
   }
 
   @ParameterizedTest(name = "Redis is emptied {0}")
-  @ValueSource(strings = {"after instance", "before restore", "after restore", "before verify"})
+  @ValueSource(strings = {"after lead", "before restore", "after restore", "before verify"})
   void aRedisThatRestartsDuringItsCheckStaysClosedUntilTheNext(String moment) {
     journalled("a", PENDING);
     redis.comeBackAs(redis.copy());
@@ -188,22 +260,21 @@ class JournalSyncTest extends WithStores {
   }
 
   @ParameterizedTest(name = "Sentinel {0}, {1} replicas syncing: open after {2} ms")
-  @CsvSource({"false, 1, 0", "true, , 0", "true, 0, 2000", "true, 1, 60000"})
+  @CsvSource({"false, 1, 1000", "true, , 1000", "true, 0, 2000", "true, 1, 60000"})
   void onlyAPrimaryThatRestartedUnderSentinelWaitsForItsReplicas(
       boolean underSentinel, Integer syncing, long waitMs) {
     SyncDaemon leader = new SyncDaemon(redis, journal, clock, underSentinel);
     redis.syncingReplicas = syncing;
+    redis.noticedAfterMs = 0;
 
     // Twice, since each restart begins the wait anew.
     for (int restart = 0; restart < 2; restart++) {
       redis.comeBackAs(redis.copy());
-      if (waitMs > 0) {
-        leader.step();
-        clock.advance(Duration.ofMillis(waitMs - 1));
-        leader.step();
-        assertThat(redis.instance().isVerified()).isFalse();
-        clock.advance(Duration.ofMillis(1));
-      }
+      leader.step();
+      clock.advance(Duration.ofMillis(waitMs - 1));
+      leader.step();
+      assertThat(redis.instance().isVerified()).isFalse();
+      clock.advance(Duration.ofMillis(1));
       leader.step();
       assertThat(redis.instance().isVerified()).isTrue();
     }
@@ -229,7 +300,9 @@ class JournalSyncTest extends WithStores {
     String own = redis.instance().epoch();
     recoverFrom(redis.copy());
     redis.comeBackAs(redis.copy());
-    redis.verify(redis.instance().ticket(), against.equals("this journal") ? own : "other.1", 0);
+    Instance closed = redis.instance();
+    redis.verify(
+        closed.check(), closed.lastId(), against.equals("this journal") ? own : "other.1", 0);
     SyncDaemon next = newDaemon();
 
     daemon.step();

@@ -48,10 +48,6 @@ class RestoreSimulationTest extends Simulation {
     SyncDaemon daemon = newDaemon();
     for (int round = 0; round < 100; round++) {
       clock.advance(Duration.ofSeconds(oneIn(3) ? 0 : random.nextInt(240)));
-      if (round % 15 == 0) {
-        // A restore does not correct a copy that is older than the retention.
-        copies.clear();
-      }
       pay();
       if (round == 50) {
         overflowOneBatch();
@@ -154,6 +150,7 @@ class RestoreSimulationTest extends Simulation {
       if (!FakeRedis.isFinished(record) || record.updatedMs() > retainedSinceMs) {
         assertThat(redis.lookUp(record.attempt())).as(record.attempt()).contains(record);
       }
+      redis.lookUp(record.attempt()).ifPresent(held -> assertThat(held).isEqualTo(record));
     }
   }
 

@@ -5,6 +5,7 @@ import static dev.switchback.payment.PaymentSettings.payments;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import dev.switchback.payment.Commits;
+import dev.switchback.payment.Keeping;
 import dev.switchback.payment.LivePayments;
 import dev.switchback.payment.PaymentsConfig;
 import dev.switchback.payment.ScratchJournal;
@@ -47,7 +48,7 @@ final class SyncDaemon {
   }
 
   boolean step() {
-    return sync.step(CONFIG);
+    return sync.step(CONFIG, new Keeping(CONFIG.retention(), "wechat"::equals));
   }
 
   void at(String moment, Runnable event) {

@@ -101,7 +101,7 @@ class GuardRedisFaultsTest {
     STACK.stopDaemon();
     REDIS.restart();
     assertThat(REDIS.client().keys("hc:pay:*"))
-        .contains("hc:pay:verified")
+        .contains("hc:pay:check")
         .doesNotContain("hc:pay:key:0::lost");
 
     assertThat(SHOP.pay("lost").status()).isEqualTo(503);

@@ -6,6 +6,7 @@ import static dev.switchback.system.guard.Scripts.RETENTION_MS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.harness.RedisServer;
 import java.util.List;
 import java.util.Set;
@@ -84,9 +85,8 @@ class PaymentScriptsTest {
   }
 
   @Test
-  void onlyASettledAndJournalledPaymentGetsATtl() {
+  void onlyAJournalledPaymentGetsATtl() {
     scripts.claim("open", "key1", "order1");
-    scripts.observe("answer", "PENDING", "attempt", "open");
     scripts.claim("paid", "key2", "order2");
     scripts.observe("answer", "SUCCEEDED", "attempt", "paid");
     assertThat(expiring()).isEmpty();
@@ -110,7 +110,7 @@ class PaymentScriptsTest {
         claimEntry,
         "retention_ms",
         RETENTION_MS,
-        "settled",
+        "leaving",
         List.of(List.of("a", 1)));
 
     assertThat(events()).containsExactly("transition");
@@ -122,7 +122,7 @@ class PaymentScriptsTest {
     scripts.claim("a", "key", "order");
     REDIS.restart();
 
-    assertThat(REDIS.client().exists("hc:pay:verified")).isTrue();
+    assertThat(REDIS.client().exists("hc:pay:check")).isTrue();
     assertThat(scripts.claim("b", "key2", "order2")).isEqualTo("unverified");
     assertThat(scripts.observe("answer", "PENDING", "attempt", "a")).isEqualTo("unverified");
     scripts.restoreAndVerify(List.of());
@@ -132,18 +132,17 @@ class PaymentScriptsTest {
   @Test
   void aFlushDuringTheRestoreVoidsTheCheck() {
     REDIS.client().flushAll();
-    String ticket = scripts.ticket();
+    JsonNode check = scripts.instance().get("check");
     REDIS.client().flushAll();
-    scripts.ticket();
+    scripts.instance();
 
-    assertThat(scripts.json("verify", "ticket", ticket, "epoch", "e").path("result").asText())
-        .isEqualTo("stale");
+    assertThat(verify(check)).isEqualTo("stale");
   }
 
   @Test
   void streamIdsStayAboveTheJournalsAfterALoss() {
     REDIS.client().flushAll();
-    scripts.run("verify", "ticket", scripts.ticket(), "epoch", "e", "floor_id", "9000000000000-4");
+    verify(scripts.instance().get("check"));
     scripts.claim("a", "key", "order");
 
     assertThat(scripts.stream())
@@ -189,11 +188,17 @@ class PaymentScriptsTest {
     scripts.claim("old", "key1", "order");
     scripts.observe("answer", "FAILED", "attempt", "old");
     String row = scripts.record("old").toString();
-    REDIS.client().del("hc:pay:attempt:old");
     scripts.claim("new", "key2", "order", "channel", "alipay");
+    REDIS.client().del("hc:pay:attempt:old");
 
     assertThat(paid("order", "wechat")).isEqualTo("missing");
-    assertThat(scripts.observe("callback", "SUCCEEDED", "attempt", "old", "record", row))
+    JsonNode question =
+        scripts
+            .json("observe", "source", "callback", "status", "SUCCEEDED", "attempt", "old")
+            .get("question");
+    assertThat(
+            scripts.observe(
+                "callback", "SUCCEEDED", "attempt", "old", "record", row, "question", question))
         .isEqualTo("conflict");
     scripts.observe("answer", "FAILED", "attempt", "new");
     assertThat(scripts.claim("third", "key3", "order")).isEqualTo("order_locked");
@@ -244,6 +249,14 @@ class PaymentScriptsTest {
 
     assertThatThrownBy(() -> scripts.restoreAndVerify(rows)).hasMessageContaining("must be");
     assertThat(REDIS.client().exists("hc:pay:attempt:a")).isFalse();
+  }
+
+  private String verify(JsonNode check) {
+    return scripts
+        .json(
+            "verify", "check", check, "last_id", "0-0", "epoch", "e", "floor_id", "9000000000000-4")
+        .path("result")
+        .asText();
   }
 
   private String notFound(String attempt, long ageMs) {

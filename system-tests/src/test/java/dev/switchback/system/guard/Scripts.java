@@ -91,20 +91,23 @@ final class Scripts {
               .map(record -> List.of(record.get("attempt"), record.get("rev")))
               .toList();
       String through = entries.get(entries.size() - 1).getID().toString();
-      run("journalled", "through", through, "retention_ms", RETENTION_MS, "settled", settled);
+      run("journalled", "through", through, "retention_ms", RETENTION_MS, "leaving", settled);
     }
     return entries;
   }
 
-  String ticket() {
-    return json("instance", "nonce", UUID.randomUUID().toString()).path("ticket").asText();
+  JsonNode instance() {
+    return json("instance", "nonce", UUID.randomUUID().toString());
   }
 
   /** Does the daemon's part for a Redis that it has not seen. */
   void restoreAndVerify(List<String> records) {
-    String ticket = ticket();
-    run("restore", "ticket", ticket, "retention_ms", RETENTION_MS, "records", records);
-    JsonNode verified = json("verify", "ticket", ticket, "epoch", UUID.randomUUID().toString());
+    JsonNode closed = instance();
+    JsonNode check = closed.get("check");
+    List<List<Object>> entries = records.stream().map(json -> List.<Object>of(json, true)).toList();
+    run("restore", "check", check, "retention_ms", RETENTION_MS, "records", entries);
+    JsonNode verified =
+        json("verify", "check", check, "last_id", closed.get("last_id"), "epoch", check);
     assertThat(verified.path("result").asText()).isEqualTo("ok");
   }
 

@@ -1,0 +1,70 @@
+package dev.switchback.payment;
+
+import static io.javalin.http.HandlerType.GET;
+
+import dev.switchback.http.ApiProblem;
+import dev.switchback.http.Inputs;
+import dev.switchback.http.JsonBodies;
+import dev.switchback.http.Routes;
+import dev.switchback.json.Json;
+import io.javalin.http.Context;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+
+/**
+ * Tells gateways of payments that have left Redis. Only what the journal has can leave, so there is
+ * nothing to wait for.
+ */
+public record RecallRoutes(Journal journal, Supplier<Duration> retention) {
+
+  public void addTo(Routes routes) {
+    routes.internal(GET, "/internal/payments", this::lookUp);
+    routes.internal(GET, "/internal/payments/recall", this::recall);
+  }
+
+  private void lookUp(Context request) {
+    String record =
+        journal
+            .holder(named(request))
+            .orElseThrow(() -> new ApiProblem(404, "no such payment"))
+            .json();
+    JsonBodies.answer(request, 200, Map.of("record", Json.tree(record)));
+  }
+
+  /** All that bears on a claim, for the claim script to judge. */
+  private void recall(Context request) {
+    Target claim = named(request);
+    List<Target> names = new ArrayList<>();
+    if (claim.key() != null) {
+      names.add(new Target(null, claim.identity(), claim.key(), null, null));
+    }
+    if (claim.order() != null) {
+      names.add(new Target(null, claim.identity(), null, claim.order(), null));
+      // A success that was never sent has no identity, and locks the order for all of them.
+      names.add(new Target(null, "", null, claim.order(), null));
+    }
+    List<String> records =
+        names.stream()
+            .distinct()
+            .flatMap(name -> journal.find(name).stream())
+            .map(Payment::json)
+            .distinct()
+            .toList();
+    JsonBodies.answer(
+        request, 200, Map.of("records", records, "retention_ms", retention.get().toMillis()));
+  }
+
+  private static Target named(Context request) {
+    String key = Inputs.parameter(request, "key");
+    String order = Inputs.parameter(request, "order");
+    if (key == null && order == null) {
+      throw new ApiProblem(400, "key or order is required");
+    }
+    String identity = Objects.requireNonNullElse(Inputs.parameter(request, "identity"), "");
+    return new Target(null, identity, key, order, null);
+  }
+}

@@ -1,0 +1,65 @@
+-- This gateway's copy of the payments that the journal may not have yet: a record on each line, in two files. Workers
+-- append to the open one. It is closed now and then, and deleted once the journal has caught up with it.
+-- Files outlive a worker, a reload and a restart, and grow for as long as the journal is away. They are not synced:
+-- they are needed when Redis is lost, not this machine.
+
+---@class ClaimLog
+---@field private open string
+---@field private closed string
+local ClaimLog = {}
+ClaimLog.__index = ClaimLog
+
+---@param folder string
+---@return ClaimLog
+function ClaimLog.new(folder)
+  return setmetatable({ open = folder .. "/claims.open", closed = folder .. "/claims.closed" }, ClaimLog)
+end
+
+---One write, so that workers' lines do not mix. It starts a new line, in case a full disk cut off the last.
+---@param records string[]
+---@return any ok, string? err
+function ClaimLog:append(records)
+  local file, err = io.open(self.open, "a")
+  if not file then
+    return nil, err
+  end
+  file:setvbuf("no")
+  local ok, unwritten = file:write("\n" .. table.concat(records, "\n"))
+  file:close()
+  return ok, unwritten
+end
+
+---Closes the open file, unless the one before it is still there.
+---@return boolean has_closed_file
+function ClaimLog:close()
+  local file = io.open(self.closed)
+  return (file and file:close() or os.rename(self.open, self.closed)) and true or false
+end
+
+function ClaimLog:drop_closed()
+  os.remove(self.closed)
+end
+
+---@param size integer
+---@param take fun(records: string[]): any is given them oldest first, and stops this with a false result
+---@return boolean took_all
+function ClaimLog:each_batch(size, take)
+  local records, is_taken = {}, true
+  for _, path in ipairs({ self.closed, self.open }) do
+    local file = io.open(path)
+    local line = file and file:read()
+    while file and line and is_taken do
+      records[#records + 1] = line ~= "" and line or nil
+      if #records == size then
+        is_taken, records = take(records) and true or false, {}
+      end
+      line = file:read()
+    end
+    if file then
+      file:close()
+    end
+  end
+  return is_taken and (not records[1] or take(records) and true or false)
+end
+
+return ClaimLog

@@ -1,0 +1,50 @@
+-- The keys and orders of which the journal knows more than Redis may. Each is one 61-bit number in a small set, where
+-- Redis packs it into 8 bytes. The sets have no TTL, so no volatile policy evicts them.
+
+local ROOT = ARGV[1] .. "hc:pay:"
+-- Beyond 512 members Redis would store a set eight times as large. A full set hands on to 16 others, and says so
+-- with a member that is no digest.
+local CAPACITY, FULL = 511, "0"
+
+local digests = {}
+
+---@param name string a Redis key under ROOT
+---@return string member, string hash
+local function digest(name)
+  local hash = redis.sha1hex(name:sub(#ROOT + 1))
+  -- In two parts, because a Lua number has only 53 bits.
+  local high, low = tonumber(hash:sub(25, 32), 16) % 2 ^ 31 + 1, tonumber(hash:sub(33, 40), 16) % 1e9
+  return ("%d%09d"):format(high, low), hash
+end
+
+---@param member string
+---@param hash string
+---@return string? set where it would go; nil if it is there
+local function room_for(member, hash)
+  for digits = 4, 24 do
+    local set = ROOT .. "known:" .. hash:sub(1, digits)
+    local found = redis.call("SMISMEMBER", set, member, FULL)
+    if found[2] == 0 or found[1] == 1 then
+      return found[1] == 0 and set or nil
+    end
+  end
+end
+
+---@param name string
+---@return boolean
+function digests.has(name)
+  return room_for(digest(name)) == nil
+end
+
+---@param name string
+function digests.add(name)
+  local member, hash = digest(name)
+  local set = room_for(member, hash)
+  if set and redis.call("SCARD", set) < CAPACITY - 1 then
+    redis.call("SADD", set, member)
+  elseif set then
+    redis.call("SADD", set, member, FULL)
+  end
+end
+
+return digests
