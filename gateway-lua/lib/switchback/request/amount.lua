@@ -22,13 +22,15 @@ function amount.sort_key(text)
 end
 
 ---@param text string
----@param unit "minor"|"major" a major unit is 100 minor ones
+---@param places integer how many of its decimals make up the minor units
 ---@return string? digits nil if the text is not a whole number of minor units
-function amount.minor(text, unit)
+---@return boolean? is_too_fine it is a number, with more decimals than that
+function amount.minor(text, places)
   local whole, fraction = split(text)
-  local places = unit == "major" and 2 or 0
-  if not whole or #fraction > places then
+  if not whole then
     return nil
+  elseif #fraction > places then
+    return nil, true
   end
   return ("0" .. whole .. fraction .. ("0"):rep(places - #fraction)):match("^0*(%d.*)")
 end

@@ -1,6 +1,7 @@
 -- Reads from a request what the guard needs to know. Every refusal is a 400 that names its cause.
 
 local amount = require("switchback.request.amount")
+local currencies = require("switchback.request.currencies")
 local identifiers = require("switchback.request.identifiers")
 local problem = require("switchback.reply.problem")
 
@@ -154,16 +155,34 @@ function Reader:order(request, is_required)
   return order, refusal
 end
 
+---@param currency? string
+---@param places integer
+---@return string
+local function decimals_of(currency, places)
+  local subject = currency or "an amount without a currency"
+  return ("%s has %s decimals"):format(subject, places == 0 and "no" or places)
+end
+
 ---@param request Request
+---@param currency? string
 ---@return string? minor_units, Answer?
-function Reader:amount(request)
+function Reader:amount(request, currency)
   local field, unit = self.settings.amount_field, self.settings.amount_unit or "minor"
   local text, refusal = text_field(request, field, "invalid_amount")
   if not text then
     return nil, refusal
   end
-  local minor = amount.minor(text, unit)
-  if not minor or #minor > MAX_AMOUNT_DIGITS then
+  local places = unit == "major" and currencies.exponent(currency) or 0
+  local minor, is_too_fine = amount.minor(text, places)
+  if is_too_fine and unit == "major" then
+    return refuse(
+      "invalid_amount",
+      "the field",
+      field,
+      "has too many decimals:",
+      decimals_of(currency, places)
+    )
+  elseif not minor or #minor > MAX_AMOUNT_DIGITS then
     return refuse("invalid_amount", "the field", field, "is not an amount in", unit, "units")
   end
   return minor
@@ -189,7 +208,7 @@ function Reader:fingerprint(request)
   return ngx.encode_base64(ngx.sha1_bin(text), true)
 end
 
-local PARTS = { "identity", "order", "amount", "currency" }
+local PARTS = { "identity", "order", "currency" }
 
 ---@param request Request
 ---@param needs_order boolean where an order field is configured
@@ -205,6 +224,10 @@ function Reader:intent(request, needs_order)
     if refusal then
       return nil, refusal
     end
+  end
+  intent.amount, refusal = self:amount(request, intent.currency)
+  if refusal then
+    return nil, refusal
   end
   intent.fingerprint = self:fingerprint(request)
   return intent

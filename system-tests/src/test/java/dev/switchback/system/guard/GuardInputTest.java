@@ -15,6 +15,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -65,7 +66,9 @@ class GuardInputTest {
         arguments("", keyed, body("o".repeat(256)), "longer than 255"),
         arguments("", keyed, body("a\\u0000b"), "control character"),
         arguments("", keyed + FORM, "order=%B6%A9", "not UTF-8"),
-        arguments("?amount=1.234", keyed, body("o"), "not an amount"));
+        arguments("?amount=1.234", keyed, body("o"), "without a currency has 2 decimals"),
+        arguments("?amount=10.5&currency=JPY", keyed, body("o"), "JPY has no decimals"),
+        arguments("?amount=ten", keyed, body("o"), "not an amount"));
   }
 
   @ParameterizedTest
@@ -143,6 +146,27 @@ class GuardInputTest {
 
     assertThat(SHOP.document("amount", "X-Merchant", "a").text())
         .contains("\"amount\":123456789012345678", "\"currency\":\"CNY\"");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1000,JPY,1000", "1.234,KWD,1234"})
+  void aMajorAmountIsBookedByItsCurrencySoAReportOfItIsNoConflict(
+      String major, String currency, long minor) {
+    String channel =
+        send("?amount=" + major + "&currency=" + currency, MERCHANT + key(currency), body(currency))
+            .header("X-Payment-Channel");
+    assertThat(SHOP.document(currency, "X-Merchant", "a").json().path("amount").asLong())
+        .isEqualTo(minor);
+
+    String report =
+        """
+        {"identity":"a","key":"%s","channel":"%s","status":"SUCCEEDED","amount":%d,"currency":"%s"}
+        """
+            .formatted(currency, channel, minor, currency);
+    Answer answer = SHOP.stack().api("POST", "/v1/payments/report", report);
+
+    assertThat(answer.json().path("status").asText()).as(answer.text()).isEqualTo("SUCCEEDED");
+    assertThat(answer.json().has("conflict")).isFalse();
   }
 
   @Test
