@@ -13,6 +13,7 @@ describe("outcomes", function()
     on_code("UNSENT", { payment = "NOT_SENT", statuses = { "2xx" } }),
     { conditions = { headers = { { name = "x-result", values = { "paid" } } } }, payment = "SUCCEEDED" },
     { statuses = { "503" }, health = "ignore" },
+    on_code("THROTTLED", { payment = "RELEASED", statuses = { "429" } }),
   })
   local FORM = { ["Content-Type"] = "application/x-www-form-urlencoded" }
 
@@ -23,7 +24,14 @@ describe("outcomes", function()
     { 402, {}, "", "ignore FAILED" },
     { 421, {}, "", "failure NOT_SENT" },
     { 401, {}, "", "ignore RELEASED" },
-    { 429, {}, "", "ignore RELEASED" },
+    { 405, {}, "", "ignore RELEASED" },
+    { 413, {}, "", "ignore RELEASED" },
+    { 415, {}, "", "ignore RELEASED" },
+    { 403, {}, "", "ignore UNKNOWN" },
+    { 404, {}, "", "ignore UNKNOWN" },
+    { 429, {}, "", "ignore UNKNOWN" },
+    { 403, { ["X-Payment-Status"] = "RELEASED" }, "", "ignore RELEASED" },
+    { 429, {}, '{"code":"THROTTLED"}', "ignore RELEASED" },
     { 400, {}, "", "ignore UNKNOWN" },
     { 502, {}, "", "failure UNKNOWN" },
     { 503, {}, "", "ignore UNKNOWN" },

@@ -7,8 +7,9 @@ local json = require("switchback.request.json")
 ---@alias Health "success"|"failure"|"ignore"
 ---@alias PaymentOutcome "PENDING"|"SUCCEEDED"|"FAILED"|"RELEASED"|"UNKNOWN"|"NOT_SENT"
 
--- The request was turned away before any payment code ran.
-local TURNED_AWAY = conditions.set_of({ 401, 403, 404, 405, 413, 415, 429 }) or {}
+-- The request was turned away before any payment code ran. Not so 403, 404 and 429: a service raises
+-- those after a charge too, or passes them on from a later call to its provider.
+local TURNED_AWAY = conditions.set_of({ 401, 405, 413, 415 }) or {}
 local DECLARABLE = conditions.set_of({ "SUCCEEDED", "PENDING", "FAILED", "RELEASED" }) or {}
 
 ---@alias HeaderReader fun(source: any, name: string): string?, Unreadable?

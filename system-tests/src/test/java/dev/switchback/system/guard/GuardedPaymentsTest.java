@@ -80,7 +80,11 @@ class GuardedPaymentsTest {
     "201,,PENDING,201,1,409",
     "302,,PENDING,302,1,409",
     "402,,FAILED,402,1,200",
-    "429,,RELEASED,200,2,409",
+    "401,,RELEASED,200,2,409",
+    "403,,UNKNOWN,409,1,409",
+    "404,,UNKNOWN,409,1,409",
+    "429,,UNKNOWN,409,1,409",
+    "429,RELEASED,RELEASED,200,2,409",
     "400,,UNKNOWN,409,1,409",
     "502,,UNKNOWN,409,1,409",
     "200,SUCCEEDED,SUCCEEDED,200,1,409",
@@ -108,7 +112,7 @@ class GuardedPaymentsTest {
   @Test
   void theClientHearsNothingUntilRedisHasTheAnswer() {
     CountDownLatch gate = new CountDownLatch(1);
-    BACKEND.answer(request -> Reply.status(429).once(gate));
+    BACKEND.answer(request -> Reply.status(401).once(gate));
     CompletableFuture<Answer> first = SHOP.startPaying("recorded-first", "recorded-first");
     SHOP.awaitDeliveries("recorded-first", 1);
 
@@ -119,7 +123,7 @@ class GuardedPaymentsTest {
     } finally {
       SHOP.stack().redis().thaw();
     }
-    assertThat(first.join().status()).isEqualTo(429);
+    assertThat(first.join().status()).isEqualTo(401);
   }
 
   @Test
