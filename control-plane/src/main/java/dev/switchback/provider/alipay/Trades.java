@@ -1,11 +1,13 @@
 package dev.switchback.provider.alipay;
 
+import dev.switchback.config.Currencies;
 import dev.switchback.provider.Order;
 import dev.switchback.provider.OrderState;
 import java.math.BigDecimal;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the fields of a trade, which both queries and callbacks carry. Absent ones are empty. */
 final class Trades {
@@ -21,20 +23,25 @@ final class Trades {
           default -> null;
         };
     String number = field.apply("out_trade_no");
-    String yuan = field.apply("total_amount");
-    boolean hasAmount = yuan.matches("\\d{1,15}(\\.\\d{1,2})?");
-    if (state == null || number.isEmpty() || (state == OrderState.SUCCEEDED && !hasAmount)) {
+    // total_amount is in trans_currency, which a trade in yuan leaves out.
+    String priced = field.apply("trans_currency");
+    String currency = priced.isEmpty() ? "CNY" : priced;
+    Long amount = minorUnits(field.apply("total_amount"), currency);
+    if (state == null || number.isEmpty() || (state == OrderState.SUCCEEDED && amount == null)) {
       return Optional.empty();
     }
     String tradeNo = field.apply("trade_no");
-    String currency = field.apply("trans_currency");
     return Optional.of(
-        new Order(
-            number,
-            state,
-            hasAmount ? new BigDecimal(yuan).movePointRight(2).longValueExact() : null,
-            currency.isEmpty() ? "CNY" : currency,
-            tradeNo.isEmpty() ? null : tradeNo));
+        new Order(number, state, amount, currency, tradeNo.isEmpty() ? null : tradeNo));
+  }
+
+  private static @Nullable Long minorUnits(String major, String currency) {
+    if (!major.matches("\\d{1,14}(\\.\\d{1,4})?")) {
+      return null;
+    }
+    BigDecimal minor =
+        new BigDecimal(major).movePointRight(Currencies.exponent(currency)).stripTrailingZeros();
+    return minor.scale() > 0 ? null : minor.longValueExact();
   }
 
   /** A full refund also closes a trade. That order was paid, and must not be freed. */
