@@ -1,5 +1,8 @@
 // How numbers and times are written.
 
+// The daemon makes this module from its table of ISO 4217.
+import EXPONENTS from "./exponents.js";
+
 const UNITS = [["d", 86_400_000], ["h", 3_600_000], ["m", 60_000], ["s", 1000]];
 
 export const percent = (fraction) => `${Number((fraction * 100).toFixed(1))}%`;
@@ -24,8 +27,12 @@ export function time(at) {
 
 export function money(minorUnits, currency) {
   if (!/^[A-Za-z]{3}$/.test(currency ?? "")) return `${minorUnits} minor units`;
-  const style = new Intl.NumberFormat("en", { style: "currency", currency, currencyDisplay: "code" });
-  return style.format(minorUnits / 10 ** style.resolvedOptions().maximumFractionDigits);
+  // A browser's own number of decimals follows custom, not ISO 4217: it has none for IQD.
+  const decimals = EXPONENTS[currency.toUpperCase()] ?? 2;
+  return (minorUnits / 10 ** decimals).toLocaleString("en", {
+    style: "currency", currency, currencyDisplay: "code",
+    minimumFractionDigits: decimals, maximumFractionDigits: decimals,
+  });
 }
 
 export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;

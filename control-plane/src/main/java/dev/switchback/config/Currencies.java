@@ -28,6 +28,11 @@ public final class Currencies {
     return EXPONENTS.getOrDefault(code.toUpperCase(Locale.ROOT), USUAL_EXPONENT);
   }
 
+  /** Every spelling, in upper case, of the codes whose exponent is not the usual one. */
+  public static Map<String, Integer> unusualExponents() {
+    return EXPONENTS;
+  }
+
   private static Map<String, Integer> load() {
     Map<String, Integer> exponents = new HashMap<>();
     for (Listed currency : Json.read(Resources.text(TABLE), Listed[].class)) {

@@ -3,12 +3,14 @@ package dev.switchback.console;
 import static io.javalin.http.HandlerType.GET;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.switchback.config.Currencies;
 import dev.switchback.config.Values;
 import dev.switchback.files.Resources;
 import dev.switchback.http.Inputs;
 import dev.switchback.http.JsonBodies;
 import dev.switchback.http.Routes;
 import dev.switchback.http.Scope;
+import dev.switchback.json.Json;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import java.time.Duration;
@@ -19,6 +21,7 @@ import java.util.Objects;
 record ConsoleRoutes(Trends trends) {
   private static final String FOLDER = "console";
   private static final String PAGE = "index.html";
+  private static final String EXPONENTS = "exponents.js";
   private static final Map<String, String> TYPES =
       Map.of(
           "html", "text/html", "css", "text/css", "js", "text/javascript", "svg", "image/svg+xml");
@@ -31,13 +34,18 @@ record ConsoleRoutes(Trends trends) {
 
   void addTo(Routes routes) {
     for (String name : Resources.list(FOLDER)) {
-      routes.open(GET, name.equals(PAGE) ? "/" : "/" + FOLDER + "/" + name, file(name));
+      routes.open(
+          GET,
+          name.equals(PAGE) ? "/" : "/" + FOLDER + "/" + name,
+          file(name, Resources.text(FOLDER + "/" + name)));
     }
+    String exponents = "export default " + Json.write(Currencies.unusualExponents()) + ";";
+    routes.open(GET, "/" + FOLDER + "/" + EXPONENTS, file(EXPONENTS, exponents));
     routes.secured(GET, "/v1/trends", Scope.READ, this::trends);
   }
 
-  private static Handler file(String name) {
-    byte[] content = Resources.text(FOLDER + "/" + name).getBytes(UTF_8);
+  private static Handler file(String name, String text) {
+    byte[] content = text.getBytes(UTF_8);
     String type = Objects.requireNonNull(TYPES.get(name.substring(name.indexOf('.') + 1)), name);
     return request ->
         request

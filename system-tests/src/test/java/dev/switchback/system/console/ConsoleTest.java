@@ -32,7 +32,7 @@ class ConsoleTest {
                   viewer: {token: read-token, scope: read}
                   oncall: {token: operate-token, scope: operate}
               health: {probe_interval: 100ms, window: 1s, recovery: {tcp: 2, http: 1000}, relapse_wait: 100ms}
-              payments: {order_field: order, amount_field: amount}
+              payments: {order_field: order, amount_field: amount, currency_field: currency}
               channels:
                 wechat:
                   weight: 50
@@ -176,13 +176,13 @@ class ConsoleTest {
   }
 
   @Test
-  void anUnknownPaymentShowsItsTimelineAndItsKeyAsText() {
+  void anUnknownPaymentShowsItsTimelineItsAmountByIso4217AndItsKeyAsText() {
     STACK.backend().answer(request -> Reply.status(request.method().equals("POST") ? 500 : 200));
     String key = "<b>key</b>";
     Answer answer =
         Http.post(
             STACK.gateway("/payments"),
-            "{\"order\":\"A1001\",\"amount\":1250}",
+            "{\"order\":\"A1001\",\"amount\":1250,\"currency\":\"IQD\"}",
             "Idempotency-Key",
             key);
     assertThat(answer.header("X-Payment-Status")).isEqualTo("UNKNOWN");
@@ -191,7 +191,7 @@ class ConsoleTest {
     BROWSER.awaitText("#payments", key, answer.header("X-Payment-Channel"));
     BROWSER.click("#payments summary");
 
-    BROWSER.awaitText("#payments details", "order A1001", "IN FLIGHT", "UNKNOWN");
+    BROWSER.awaitText("#payments details", "order A1001", "1.250", "IN FLIGHT", "UNKNOWN");
   }
 
   @Test
