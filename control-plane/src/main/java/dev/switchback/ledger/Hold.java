@@ -25,10 +25,14 @@ record Hold(
 
   /** The state that its payment's attempts call for. Any doubt keeps it held. */
   State due(List<Payment> attempts, Duration expiry, Instant now) {
+    // Even a paid attempt may yet be refunded to close its conflict.
+    if (attempts.stream().anyMatch(Payment::conflictOpen)) {
+      return State.HELD;
+    }
     if (attempts.stream().anyMatch(attempt -> attempt.state().isPaid())) {
       return State.POSTED;
     }
-    if (attempts.stream().anyMatch(Hold::mayStillBePaid)) {
+    if (attempts.stream().anyMatch(attempt -> !attempt.state().isSettled())) {
       return State.HELD;
     }
     Instant waitingSince = createdAt;
@@ -42,9 +46,5 @@ record Hold(
       waitingSince = released.isAfter(createdAt) ? released : createdAt;
     }
     return now.isBefore(waitingSince.plus(expiry)) ? State.HELD : State.EXPIRED;
-  }
-
-  private static boolean mayStillBePaid(Payment attempt) {
-    return attempt.conflictOpen() || !attempt.state().isSettled();
   }
 }

@@ -8,6 +8,7 @@ import dev.switchback.part.Leadership;
 import dev.switchback.part.Loop;
 import dev.switchback.payment.Journal;
 import dev.switchback.payment.LivePayments;
+import dev.switchback.payment.Payment;
 import dev.switchback.payment.Target;
 import dev.switchback.sql.Database;
 import io.prometheus.client.Counter;
@@ -71,7 +72,14 @@ public final class LedgerPart implements DaemonPart {
   private void settleDueHolds() {
     String after = "";
     while (config.enabled() && leadership.isLeader()) {
-      Instant journalled = journalledUntil();
+      Instant now = clock.instant();
+      LivePayments.Instance redis = live.instance();
+      if (!redis.isVerified()) {
+        return;
+      }
+      // Holds age by this time, so that none expires while its payment is on the way to the
+      // journal.
+      Instant journalled = now.minus(redis.lag());
       List<Hold> page = holds.candidates(journalled.minus(config.holdExpiry()), after, PAGE);
       page.forEach(hold -> settle(hold, journalled));
       if (page.size() < PAGE) {
@@ -81,19 +89,10 @@ public final class LedgerPart implements DaemonPart {
     }
   }
 
-  /**
-   * Holds age by this time, so that none expires while its payment is on the way to the journal.
-   */
-  private Instant journalledUntil() {
-    Instant now = clock.instant();
-    LivePayments.Instance redis = live.instance();
-    return redis.isVerified() ? now.minus(redis.lag()) : Instant.EPOCH;
-  }
-
   private void settle(Hold hold, Instant journalled) {
-    Target payment = Target.key(hold.identity(), hold.paymentKey());
-    Hold.State due = hold.due(journal.find(payment), config.holdExpiry(), journalled);
-    if (due == Hold.State.HELD) {
+    List<Payment> attempts = journal.find(Target.key(hold.identity(), hold.paymentKey()));
+    Hold.State due = hold.due(attempts, config.holdExpiry(), journalled);
+    if (due == Hold.State.HELD || attempts.stream().anyMatch(this::isOutdated)) {
       return;
     }
     try {
@@ -102,6 +101,13 @@ public final class LedgerPart implements DaemonPart {
     } catch (LedgerRefusal refusal) {
       LOG.warn("{} stays held: {}", hold.id(), refusal.getMessage());
     }
+  }
+
+  /** The change that the journal still lacks may be a conflict. */
+  private boolean isOutdated(Payment journalled) {
+    return live.lookUp(journalled.attempt())
+        .filter(now -> now.rev() > journalled.rev())
+        .isPresent();
   }
 
   public void reconfigure(LedgerConfig next) {

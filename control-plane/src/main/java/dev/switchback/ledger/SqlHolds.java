@@ -69,7 +69,10 @@ final class SqlHolds {
         .orElseThrow(() -> new LedgerRefusal(Reason.NOT_FOUND, "there is no hold " + id));
   }
 
-  /** A page of the open holds that may be due: none of their payment's attempts is open. */
+  /**
+   * A page of the open holds that may be due: none of their payment's attempts is open or in
+   * conflict.
+   */
   List<Hold> candidates(Instant expiredIfPlacedBefore, String afterId, int limit) {
     return database.read(
         sql ->
@@ -77,7 +80,7 @@ final class SqlHolds {
                     """
                     SELECT * FROM ledger_holds h WHERE state = 'HELD' AND id > ? AND (
                       SELECT CASE WHEN COUNT(*) = 0 THEN h.created_ms < ?
-                        ELSE MAX(CASE WHEN p.state IN %s
+                        ELSE MAX(CASE WHEN p.state IN %s OR p.open_conflict IS NOT NULL
                           THEN 1 ELSE 0 END) = 0 END
                       FROM payments p
                       WHERE p.payment_key = h.payment_key AND p.identity = h.identity)

@@ -32,14 +32,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 abstract class LedgerSuite {
   private static final String LEDGER = "ledger: {enabled: true, hold_expiry: 2s}\n";
 
-  private Stack stack;
+  Stack stack;
   private LedgerClient ledger;
 
   abstract String databaseYaml();
 
   @BeforeAll
   void start() {
-    stack = Stack.create(LEDGER + databaseYaml()).start();
+    stack = Stack.create(LEDGER + "payments: {amount_field: amount}\n" + databaseYaml()).start();
     stack.backend().answer(request -> Reply.status(200).header("X-Payment-Status", "PENDING"));
     ledger = new LedgerClient(stack);
   }
@@ -132,7 +132,7 @@ abstract class LedgerSuite {
   @Test
   void aHoldFollowsItsPayment() {
     Map<String, Integer> statusByKey =
-        Map.of("paid", 200, "declined", 402, "lost", 500, "released", 429);
+        Map.of("paid", 200, "declined", 402, "lost", 500, "released", 401);
     stack
         .backend()
         .answer(
@@ -166,6 +166,61 @@ abstract class LedgerSuite {
     eventually(
         () ->
             assertThat(stack.cli("ledger", "verify").out()).contains("never-sent succeeded later"));
+  }
+
+  @Test
+  void aHoldWaitsWhileItsPaidPaymentIsInConflict() {
+    String attempt = reportAnotherAmount("disputed", pay("disputed"));
+
+    String hold = placeHold("disputed");
+    pay("undisputed");
+    awaitHold(placeHold("undisputed"), "POSTED");
+    assertStaysHeld(hold);
+
+    String resolution = "{\"status\":\"SUCCEEDED\",\"reason\":\"the rest was paid\"}";
+    stack.api("POST", "/v1/payments/" + attempt + "/resolve", resolution);
+    awaitHold(hold, "POSTED");
+  }
+
+  /** Pays 100, waits for the journal to have it, and returns the channel. */
+  String pay(String key) {
+    stack.backend().answer(request -> Reply.status(200).header("X-Payment-Status", "SUCCEEDED"));
+    Answer answer =
+        Http.post(stack.gateway("/payments"), "{\"amount\":100}", "Idempotency-Key", key);
+    eventually(
+        () ->
+            assertThat(
+                    stack
+                        .api("GET", "/v1/payments?q=" + key, null)
+                        .json()
+                        .at("/payments/0/status")
+                        .asText())
+                .isEqualTo("SUCCEEDED"));
+    return answer.header("X-Payment-Channel");
+  }
+
+  /** Returns the attempt, which is then in conflict. */
+  String reportAnotherAmount(String key, String channel) {
+    String report = "{\"key\":\"%s\",\"channel\":\"%s\",\"status\":\"SUCCEEDED\",\"amount\":99}";
+    Answer answer = stack.api("POST", "/v1/payments/report", report.formatted(key, channel));
+    assertThat(answer.json().path("result").asText()).as(answer.text()).isEqualTo("conflict");
+    return answer.json().required("attempt").asText();
+  }
+
+  String placeHold(String key) {
+    return ledger
+        .hold(key, ledger.funded(1), 1, ledger.funded(1), 1)
+        .json()
+        .required("id")
+        .asText();
+  }
+
+  void awaitHold(String id, String state) {
+    eventually(() -> assertThat(ledger.holdState(id)).isEqualTo(state));
+  }
+
+  void assertStaysHeld(String id) {
+    consistently(Duration.ofMillis(600), () -> assertThat(ledger.holdState(id)).isEqualTo("HELD"));
   }
 
   @Test
