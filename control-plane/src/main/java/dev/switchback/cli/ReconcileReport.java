@@ -2,7 +2,9 @@ package dev.switchback.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.switchback.config.Currencies;
 import dev.switchback.json.Json;
+import dev.switchback.reconcile.Difference;
 import dev.switchback.reconcile.Run;
 import dev.switchback.reconcile.Runs;
 import dev.switchback.reconcile.SqlRuns;
@@ -118,7 +120,7 @@ record ReconcileReport(Runs.Stored stored, SqlRuns runs, PrintWriter out) {
                 new Table.Cell(one.kind().name(), "red"),
                 one.order(),
                 money(one.statementAmount(), minorDigits),
-                money(one.journalAmount(), minorDigits),
+                journalAmount(one, minorDigits),
                 one.status(),
                 one.detail()));
     out.println();
@@ -134,6 +136,13 @@ record ReconcileReport(Runs.Stored stored, SqlRuns runs, PrintWriter out) {
       return run.differenceCount() + (run.differenceCount() == 1 ? " difference" : " differences");
     }
     return run.status() == Run.Status.NO_TRADES ? "no trades" : "no differences";
+  }
+
+  private static String journalAmount(Difference one, int minorDigits) {
+    String currency = one.journalCurrency();
+    return currency == null || one.journalAmount() == null
+        ? money(one.journalAmount(), minorDigits)
+        : money(one.journalAmount(), Currencies.exponent(currency)) + " " + currency;
   }
 
   private static String money(@Nullable Long minor, int minorDigits) {

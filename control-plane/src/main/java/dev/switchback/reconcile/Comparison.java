@@ -101,7 +101,11 @@ final class Comparison {
           if (booking.order() == null) {
             withoutOrder++;
           } else {
-            boolean plain = alone && !booking.unseen() && !day.isInAnotherCurrency(booking);
+            boolean plain =
+                alone
+                    && !booking.unseen()
+                    && !day.isInAnotherCurrency(booking)
+                    && !day.misreads(booking);
             buckets.addDue(booking.order(), booking.amount(), plain);
           }
         });

@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One disagreement between a statement and the journal. Amounts are in minor units.
  *
+ * @param journalCurrency present if its decimals are not the statement's
  * @param status the state of the order's attempt on this channel, if it has one
  */
 public record Difference(
@@ -13,6 +14,7 @@ public record Difference(
     String order,
     @Nullable Long statementAmount,
     @Nullable Long journalAmount,
+    @Nullable String journalCurrency,
     @Nullable PaymentState status,
     @Nullable String key,
     @Nullable String reference,

@@ -88,6 +88,11 @@ final class OrderCheck {
     }
     if (day.isInAnotherCurrency(own)) {
       add(Kind.AMOUNT_DIFFERS, tally.paid, "paid in " + day.currency() + ", not " + own.currency());
+    } else if (day.misreads(own)) {
+      add(
+          Kind.AMOUNT_DIFFERS,
+          tally.paid,
+          "read with two decimals; set statement.currency to " + own.currency());
     } else if (tally.payments == 1 && own.amount() != null && own.amount() != tally.paid) {
       add(Kind.AMOUNT_DIFFERS, tally.paid, null);
     }
@@ -134,12 +139,14 @@ final class OrderCheck {
   private void add(Kind kind, @Nullable Long amount, @Nullable String detail) {
     found.add(
         own == null
-            ? new Difference(kind, tally.order, amount, null, null, null, tally.reference, detail)
+            ? new Difference(
+                kind, tally.order, amount, null, null, null, null, tally.reference, detail)
             : new Difference(
                 kind,
                 tally.order,
                 amount,
                 own.amount(),
+                day.hasOtherDecimals(own) ? own.currency() : null,
                 own.state(),
                 own.key(),
                 tally.reference,

@@ -28,13 +28,20 @@ final class Settler {
           case PAYABLE -> !day.config().settlePending();
           case UNCONFIRMED, PAID, UNPAID -> false;
         };
+    // A misread amount would settle the payment, or dispute it, wrongly.
+    boolean hangsOnAMisreading = !booking.state().isSettled() && day.misreads(booking);
     // After one failure the rest would each wait out the same timeout.
-    if (awaitsItsOwnNews || failure != null) {
+    if (awaitsItsOwnNews || hangsOnAMisreading || failure != null) {
       return booking.state();
     }
+    // The state machine compares codes as text, and the payment may have the numeric one.
+    String currency =
+        booking.currency() == null || day.isInAnotherCurrency(booking)
+            ? day.currency()
+            : booking.currency();
     Observation paid =
         Observation.of(Source.STATEMENT, PaymentState.SUCCEEDED, Target.attempt(booking.attempt()))
-            .withAmount(tally.firstPaid, day.currency())
+            .withAmount(tally.firstPaid, currency)
             .withReference(tally.reference)
             .withDetail("on the statement of " + day.date());
     try {

@@ -1,5 +1,7 @@
 package dev.switchback.reconcile;
 
+import dev.switchback.config.AmountUnit;
+import dev.switchback.config.Currencies;
 import dev.switchback.statement.StatementConfig;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -59,6 +61,18 @@ public record StatementDay(String channel, LocalDate date, StatementConfig confi
   boolean isInAnotherCurrency(Booking booking) {
     return currency() != null
         && booking.currency() != null
-        && !booking.currency().equalsIgnoreCase(currency());
+        && !config.notation().isIn(booking.currency());
+  }
+
+  /** Major amounts of no stated currency are read with two decimals, which this one has not. */
+  boolean misreads(Booking booking) {
+    return currency() == null
+        && config.notation().amountUnit() == AmountUnit.MAJOR
+        && hasOtherDecimals(booking);
+  }
+
+  boolean hasOtherDecimals(Booking booking) {
+    return booking.currency() != null
+        && Currencies.exponent(booking.currency()) != config.notation().minorDigits();
   }
 }

@@ -54,7 +54,7 @@ public final class Amounts {
 
   /** An empty cell names no currency, and so no other. */
   public void requireCurrency(String found) {
-    if (!found.isEmpty() && !found.equalsIgnoreCase(code)) {
+    if (!found.isEmpty() && !notation.isIn(found)) {
       throw new Unreadable(
           "the row is in " + Unreadable.quoted(found) + ", but statement.currency is " + code);
     }

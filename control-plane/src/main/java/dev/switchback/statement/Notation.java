@@ -1,6 +1,7 @@
 package dev.switchback.statement;
 
 import dev.switchback.config.AmountUnit;
+import dev.switchback.config.Currencies;
 import dev.switchback.config.Section;
 import dev.switchback.config.Values;
 import java.nio.charset.Charset;
@@ -38,7 +39,17 @@ public record Notation(
 
   /** How many digits of a major amount follow the decimal mark. */
   public int minorDigits() {
-    return currency == null ? 2 : currency.getDefaultFractionDigits();
+    return currency == null
+        ? Currencies.USUAL_EXPONENT
+        : Currencies.exponent(currency.getCurrencyCode());
+  }
+
+  /** By its alphabetic code in any case, or by its numeric one. */
+  public boolean isIn(String code) {
+    return currency != null
+        && (code.equalsIgnoreCase(currency.getCurrencyCode())
+            || code.equals(currency.getNumericCodeAsString())
+            || code.equals(Integer.toString(currency.getNumericCode())));
   }
 
   Notation with(Charset other) {

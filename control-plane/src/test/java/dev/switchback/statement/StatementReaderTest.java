@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class StatementReaderTest {
@@ -144,6 +145,17 @@ class StatementReaderTest {
         .isInstanceOf(Refusal.class)
         .message()
         .containsPattern(cause);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"JPY,jpy,1000,1000", "JPY,392,1000.00,1000", "BHD,048,1.234,1234", "BHD,48,1.5,1500"})
+  void anAmountHasTheDecimalsOfItsCurrencyWhichARowMayNameByNumber(
+      String currency, String cell, String major, long minor) throws IOException {
+    String settings = "format: csv, decimal_mark: '.', columns: {currency: ccy}, currency: ";
+    String text = "order,amount,ccy\nA1,%s,%s\n".formatted(major, cell);
+
+    assertThat(read(settings + currency, text.getBytes(UTF_8)))
+        .containsExactly(new Row(false, "A1", minor, null, ""));
   }
 
   @Test

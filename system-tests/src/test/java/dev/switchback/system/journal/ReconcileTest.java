@@ -84,6 +84,14 @@ class ReconcileTest {
   }
 
   @Test
+  void aJournalAmountIsShownWithTheDecimalsOfItsOwnCurrency() {
+    String noon = "2026-01-25T12:00";
+    bank.pay("yen", "SUCCEEDED", noon, noon, "currency", "JPY");
+
+    assertThat(bank.reconcile("2026-01-25", "").out()).containsPattern("yen +- +100 JPY");
+  }
+
+  @Test
   void aRowSettlesAnUnknownPaymentOnlyForItsAmountAndLocksOneThatWasReleased() {
     String day = "2026-02-10";
     bank.pay("lost", "UNKNOWN", day);
