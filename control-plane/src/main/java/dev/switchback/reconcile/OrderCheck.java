@@ -3,13 +3,17 @@ package dev.switchback.reconcile;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.switchback.payment.Attempt;
+import dev.switchback.payment.PaymentState;
 import dev.switchback.provider.TestOrders;
 import dev.switchback.reconcile.Difference.Kind;
 import dev.switchback.reconcile.Runs.Carried;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The rules for one order: its rows on the statement, against its attempts in the journal. */
@@ -18,6 +22,7 @@ final class OrderCheck {
   private final Tally tally;
   private final List<Booking> attempts;
   private final Carried earlier;
+  private final List<Booking> claimants;
   private final @Nullable Booking own;
   private final List<Difference> found = new ArrayList<>();
 
@@ -26,7 +31,35 @@ final class OrderCheck {
     this.tally = tally;
     this.attempts = attempts;
     this.earlier = requireNonNullElse(earlier, new Carried(tally.order, 0, 0));
-    own = attempts.stream().filter(this::isHere).min(Attempt.FOREMOST_FIRST).orElse(null);
+    List<Booking> here =
+        attempts.stream().filter(this::isHere).sorted(Attempt.FOREMOST_FIRST).toList();
+    claimants = claimants(here);
+    own = isShared() ? claimantInQuestion() : here.stream().findFirst().orElse(null);
+  }
+
+  /** The foremost attempt of each identity that may have been paid under this order number. */
+  private static List<Booking> claimants(List<Booking> foremostFirst) {
+    Map<String, Booking> byIdentity = new LinkedHashMap<>();
+    for (Booking booking : foremostFirst) {
+      if (!booking.unseen() && booking.state() != PaymentState.RELEASED) {
+        byIdentity.putIfAbsent(booking.identity(), booking);
+      }
+    }
+    return List.copyOf(byIdentity.values());
+  }
+
+  private boolean isShared() {
+    return claimants.size() > 1;
+  }
+
+  /** One that was paid on this day if those account for every row, or else one that is unpaid. */
+  private Booking claimantInQuestion() {
+    List<Booking> paid = claimants.stream().filter(day::mayList).toList();
+    Stream<Booking> candidates =
+        tally.payments <= paid.size()
+            ? paid.stream()
+            : claimants.stream().filter(one -> !one.succeeded());
+    return candidates.findFirst().orElse(claimants.get(0));
   }
 
   /** For a payment that is due and not listed: the earlier days whose statements may have it. */
@@ -82,7 +115,7 @@ final class OrderCheck {
       }
       return;
     }
-    boolean succeeded = own.succeeded() || settler.submit(own, tally).isPaid();
+    boolean succeeded = own.succeeded() || settle(own, settler);
     if (!succeeded && otherChannels.isEmpty()) {
       add(Kind.NOT_SUCCEEDED, tally.paid, null);
     }
@@ -96,6 +129,18 @@ final class OrderCheck {
     } else if (tally.payments == 1 && own.amount() != null && own.amount() != tally.paid) {
       add(Kind.AMOUNT_DIFFERS, tally.paid, null);
     }
+  }
+
+  /** Returns whether the attempt is now paid. A row names no identity, so none is guessed. */
+  private boolean settle(Booking booking, Settler settler) {
+    if (!isShared()) {
+      return settler.submit(booking, tally).isPaid();
+    }
+    // Whoever was paid, it should not have been: each gets a conflict, which locks its order.
+    if (claimants.stream().allMatch(one -> one.state().kind() == PaymentState.Kind.UNPAID)) {
+      claimants.forEach(one -> settler.submit(one, tally));
+    }
+    return false;
   }
 
   /** Another identity's order of the same number is another order. */
@@ -136,7 +181,8 @@ final class OrderCheck {
     return booking.channel().equals(day.channel());
   }
 
-  private void add(Kind kind, @Nullable Long amount, @Nullable String detail) {
+  private void add(Kind kind, @Nullable Long amount, @Nullable String finding) {
+    String detail = isShared() ? withSharedNumber(finding) : finding;
     found.add(
         own == null
             ? new Difference(
@@ -151,5 +197,11 @@ final class OrderCheck {
                 own.key(),
                 tally.reference,
                 detail));
+  }
+
+  private String withSharedNumber(@Nullable String finding) {
+    String cause =
+        claimants.size() + " identities have this order number, and a row does not say whose it is";
+    return finding == null ? cause : finding + "; " + cause;
   }
 }

@@ -49,6 +49,14 @@ public record StatementDay(String channel, LocalDate date, StatementConfig confi
     return !time.isBefore(dueFrom()) && time.isBefore(end().plus(config.midnightMargin()));
   }
 
+  boolean mayList(Booking booking) {
+    Instant at = booking.succeededAt();
+    return booking.succeeded()
+        && at != null
+        && !at.isBefore(dueFrom())
+        && Instant.ofEpochMilli(booking.createdMs()).isBefore(end().plus(config.midnightMargin()));
+  }
+
   Instant readyAt() {
     return date.plusDays(1).atTime(config.daily().readyAt()).atZone(config.timeZone()).toInstant();
   }

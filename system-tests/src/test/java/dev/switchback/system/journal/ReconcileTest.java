@@ -84,6 +84,17 @@ class ReconcileTest {
   }
 
   @Test
+  void aRowSettlesNoPaymentWhenTwoIdentitiesHaveItsOrderNumber() {
+    String noon = "2026-01-22T12:00";
+    bank.pay("whose", "UNKNOWN", noon, noon, "identity", "one");
+    bank.pay("whose", "UNKNOWN", noon, noon, "identity", "two");
+
+    assertThat(bank.reconcile("2026-01-22", "whose,100").out())
+        .containsPattern("NOT_SUCCEEDED +whose .* 2 identities have this order number")
+        .doesNotContain("Settled");
+  }
+
+  @Test
   void aJournalAmountIsShownWithTheDecimalsOfItsOwnCurrency() {
     String noon = "2026-01-25T12:00";
     bank.pay("yen", "SUCCEEDED", noon, noon, "currency", "JPY");

@@ -1,0 +1,128 @@
+package dev.switchback.reconcile;
+
+import static dev.switchback.payment.PaymentState.CANCELLED;
+import static dev.switchback.payment.PaymentState.FAILED;
+import static dev.switchback.payment.PaymentState.RELEASED;
+import static dev.switchback.payment.PaymentState.SUCCEEDED;
+import static dev.switchback.payment.PaymentState.UNKNOWN;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.switchback.config.InlineSection;
+import dev.switchback.payment.Observation;
+import dev.switchback.payment.Outcome;
+import dev.switchback.payment.PaymentState;
+import dev.switchback.statement.StatementConfig;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+
+class OrderCheckTest {
+  private static final Instant NOON = Instant.parse("2026-12-25T04:00:00Z");
+  private static final String SHARED =
+      "2 identities have this order number, and a row does not say whose it is";
+
+  private final List<Observation> submitted = new ArrayList<>();
+
+  @Test
+  void aRowSettlesNeitherOfTwoIdentitiesOpenPayments() {
+    assertThat(check(booking("a", UNKNOWN), booking("b", UNKNOWN)))
+        .containsExactly("NOT_SUCCEEDED UNKNOWN: " + SHARED);
+    assertThat(submitted).isEmpty();
+  }
+
+  @Test
+  void aRowDoesNotSettleAnOpenPaymentBesideAnotherIdentitysFailedOne() {
+    assertThat(check(booking("a", FAILED), booking("b", UNKNOWN)))
+        .containsExactly("NOT_SUCCEEDED UNKNOWN: " + SHARED);
+    assertThat(submitted).isEmpty();
+  }
+
+  @Test
+  void aRowIsExplainedByAnotherIdentitysSuccessOnlyOnThatDay() {
+    Booking longAgo = booking("a", SUCCEEDED, NOON.minus(Duration.ofDays(30)), null);
+
+    assertThat(check(booking("a", SUCCEEDED), booking("b", UNKNOWN))).isEmpty();
+    assertThat(check(longAgo, booking("b", UNKNOWN)))
+        .containsExactly("NOT_SUCCEEDED UNKNOWN: " + SHARED);
+    assertThat(submitted).isEmpty();
+  }
+
+  @Test
+  void aReleasedAttemptOrOneOfTheSameIdentityLeavesNoDoubt() {
+    check(booking("a", RELEASED), booking("b", FAILED), booking("b", UNKNOWN));
+
+    assertThat(submitted).extracting(news -> news.target().attempt()).containsExactly("b-UNKNOWN");
+  }
+
+  @Test
+  void aRowDisputesEveryIdentitysPaymentWhenAllEndedUnpaid() {
+    check(booking("a", FAILED), booking("b", CANCELLED));
+
+    assertThat(submitted)
+        .extracting(news -> news.target().attempt())
+        .containsExactlyInAnyOrder("a-FAILED", "b-CANCELLED");
+  }
+
+  @Test
+  void aRowReadWithTwoDecimalsSaysNothingOfAPaymentInYen() {
+    assertThat(check(booking("a", UNKNOWN, NOON, "JPY")))
+        .contains("AMOUNT_DIFFERS UNKNOWN: read with two decimals; set statement.currency to JPY");
+    assertThat(submitted).isEmpty();
+  }
+
+  @Test
+  void aNumericCodeIsTheSameCurrencyAsItsLetters() {
+    assertThat(check("format: csv, currency: JPY", booking("a", UNKNOWN, NOON, "392")))
+        .noneMatch(difference -> difference.startsWith("AMOUNT_DIFFERS"));
+    assertThat(submitted).extracting(Observation::currency).containsExactly("392");
+  }
+
+  private List<String> check(Booking... attempts) {
+    return check("format: csv", attempts);
+  }
+
+  /** Against one row of 100. */
+  private List<String> check(String settings, Booking... attempts) {
+    StatementConfig config = InlineSection.read("statement", settings, StatementConfig::read);
+    StatementDay day = new StatementDay("bank", LocalDate.of(2026, 12, 25), config);
+    Tally row = new Tally("1001");
+    row.payments = 1;
+    row.paid = 100;
+    row.firstPaid = 100;
+    Settler settler =
+        new Settler(
+            day,
+            news -> {
+              submitted.add(news);
+              return new Outcome(Outcome.Result.MISSING, null, null);
+            });
+    return new OrderCheck(day, row, List.of(attempts), null)
+        .differences(settler, true).stream()
+            .map(one -> one.kind() + " " + one.status() + ": " + one.detail())
+            .toList();
+  }
+
+  private static Booking booking(String identity, PaymentState state) {
+    return booking(identity, state, NOON, null);
+  }
+
+  private static Booking booking(
+      String identity, PaymentState state, Instant at, @Nullable String currency) {
+    return new Booking(
+        identity + "-" + state,
+        identity,
+        "key",
+        "1001",
+        "bank",
+        state,
+        100L,
+        currency,
+        at.toEpochMilli(),
+        state.isPaid() ? at : null,
+        false);
+  }
+}
