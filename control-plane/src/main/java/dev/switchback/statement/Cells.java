@@ -44,7 +44,7 @@ public final class Cells {
   /** The row that starts on this line, which goes on while a quoted cell does. */
   List<String> row(String line, int width, Lines lines) throws IOException {
     if (line.startsWith("`")) {
-      List<String> cells = split(line, beforeBacktick);
+      List<String> cells = split(withoutTrailingSeparators(line), beforeBacktick);
       if (cells.size() >= width) {
         return cells;
       }
@@ -70,6 +70,15 @@ public final class Cells {
       throw new Unreadable("a quote opened here runs over what looks like another row");
     }
     return cells;
+  }
+
+  /** No backtick follows them, so they would stay in the last cell. */
+  private String withoutTrailingSeparators(String line) {
+    int end = line.length();
+    while (end > 0 && line.charAt(end - 1) == separator) {
+      end--;
+    }
+    return line.substring(0, end);
   }
 
   private boolean swallowsRow(StringBuilder text, String firstLine, int width) {

@@ -6,9 +6,12 @@ import java.util.regex.Pattern;
 /** Reads order numbers and references, which spreadsheets like to mistake for numbers. */
 public final class Identifiers {
   private static final int MAX_LENGTH = 255;
+  private static final String NUMBER_MARKS = ".,+\u00A0\u202F";
   private static final Pattern TAKEN_FOR_NUMBER =
       Pattern.compile(
-          "\\d+[.,]\\d+[Ee][-+]?\\d+|\\d[Ee]\\+\\d+|\\d+[.,]0+|\\d{1,3}(,\\d{3})+(\\.0+)?");
+          "\\d+[.,]\\d+[Ee][-+]?\\d+|\\d[Ee]\\+\\d+|\\d+[.,]0+|\\d{1,3}(,\\d{3})+(\\.0+)?"
+              // With fewer points, it may well be an order number as the merchant wrote it.
+              + "|\\d{1,3}(\\.\\d{3}){3,}|\\d{1,3}([\\u00A0\\u202F]\\d{3})+");
 
   private Identifiers() {}
 
@@ -40,8 +43,12 @@ public final class Identifiers {
   }
 
   private static boolean wasTakenForNumber(String text) {
-    return (text.indexOf('.') >= 0 || text.indexOf(',') >= 0 || text.indexOf('+') >= 0)
-        && TAKEN_FOR_NUMBER.matcher(text).matches();
+    for (int i = 0; i < NUMBER_MARKS.length(); i++) {
+      if (text.indexOf(NUMBER_MARKS.charAt(i)) >= 0) {
+        return TAKEN_FOR_NUMBER.matcher(text).matches();
+      }
+    }
+    return false;
   }
 
   private static boolean isPrintable(String text) {

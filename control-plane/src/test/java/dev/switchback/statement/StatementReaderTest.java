@@ -72,6 +72,7 @@ class StatementReaderTest {
         "\uFEFF" + WECHAT.replace("\n", "\r\n"),
         "微信支付账单\n\n" + WECHAT.replace("\n", "\n\n"),
         WECHAT.replace("`", ""),
+        WECHAT.replace("\n", ",\n"),
         WECHAT.replace("`茶", "`茶,两盒"),
         WECHAT.replace("2026-12-25", "2026/12/25"),
         WECHAT.replace("`1234.50", "\"1,234.50\""),
@@ -134,6 +135,14 @@ class StatementReaderTest {
         Arguments.of(
             BANK_SETTINGS, BANK.replace("2026-12-25", "01/02/2026"), "line 2: .*date_order"),
         Arguments.of(BANK_SETTINGS, BANK.replace("0.07", "0.075"), "line 3: .*0.075"),
+        Arguments.of(
+            BANK_SETTINGS,
+            BANK.replace("20261225000000000001", "20.261.225.001"),
+            "line 2: .*spreadsheet"),
+        Arguments.of(
+            BANK_SETTINGS,
+            BANK.replace("20261225000000000001", "20\u00A0261"),
+            "line 2: .*spreadsheet"),
         Arguments.of(BANK_SETTINGS, "", "empty"));
   }
 
