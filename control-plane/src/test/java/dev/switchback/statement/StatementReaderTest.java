@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class StatementReaderTest {
@@ -71,6 +72,7 @@ class StatementReaderTest {
         "\uFEFF" + WECHAT.replace("\n", "\r\n"),
         "微信支付账单\n\n" + WECHAT.replace("\n", "\n\n"),
         WECHAT.replace("`", ""),
+        WECHAT.replace("\n", ",\n"),
         WECHAT.replace("`茶", "`茶,两盒"),
         WECHAT.replace("2026-12-25", "2026/12/25"),
         WECHAT.replace("`1234.50", "\"1,234.50\""),
@@ -133,6 +135,14 @@ class StatementReaderTest {
         Arguments.of(
             BANK_SETTINGS, BANK.replace("2026-12-25", "01/02/2026"), "line 2: .*date_order"),
         Arguments.of(BANK_SETTINGS, BANK.replace("0.07", "0.075"), "line 3: .*0.075"),
+        Arguments.of(
+            BANK_SETTINGS,
+            BANK.replace("20261225000000000001", "20.261.225.001"),
+            "line 2: .*spreadsheet"),
+        Arguments.of(
+            BANK_SETTINGS,
+            BANK.replace("20261225000000000001", "20\u00A0261"),
+            "line 2: .*spreadsheet"),
         Arguments.of(BANK_SETTINGS, "", "empty"));
   }
 
@@ -144,6 +154,17 @@ class StatementReaderTest {
         .isInstanceOf(Refusal.class)
         .message()
         .containsPattern(cause);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"JPY,jpy,1000,1000", "JPY,392,1000.00,1000", "BHD,048,1.234,1234", "BHD,48,1.5,1500"})
+  void anAmountHasTheDecimalsOfItsCurrencyWhichARowMayNameByNumber(
+      String currency, String cell, String major, long minor) throws IOException {
+    String settings = "format: csv, decimal_mark: '.', columns: {currency: ccy}, currency: ";
+    String text = "order,amount,ccy\nA1,%s,%s\n".formatted(major, cell);
+
+    assertThat(read(settings + currency, text.getBytes(UTF_8)))
+        .containsExactly(new Row(false, "A1", minor, null, ""));
   }
 
   @Test
