@@ -104,17 +104,18 @@ end
 ---@return string? verdict nil when no gap is left
 ---@return string? subject
 local function judge_gaps(claim, records)
-  local question, is_known = server.check, true
+  local question, was_open, is_known = server.check, true, true
   for _, order in ipairs(records) do
     if order.has_gap and not claim.recalled then
       return "recall"
     elseif order.has_gap then
-      question, is_known = question .. " " .. orders.ask(order, claim.attempt), is_known and order.is_known
+      was_open, is_known = was_open and order.question ~= nil, is_known and order.is_known
+      question = question .. " " .. orders.ask(order, claim.attempt)
     end
   end
   if question == server.check then
     return nil
-  elseif question ~= claim.recalled.question then
+  elseif not was_open or question ~= claim.recalled.question then
     return "recall", question
   end
   return not is_known and "unexplained" or nil

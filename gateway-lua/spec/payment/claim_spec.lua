@@ -118,14 +118,18 @@ describe("a claim", function()
     assert.equal("aborted", (payments:claim("a1")))
   end)
 
-  it("remembers the channels where its order failed, but not where it was released", function()
+  it("remembers every channel that its order and its key were sent to", function()
     payments:pay("a1", "FAILED")
-    payments:pay("a2", "CANCELLED", { key = "k2", channel = "beta" })
-    payments:pay("a3", "RELEASED", { key = "k3", channel = "gamma" })
+    payments:claim("a2", { key = "k2", channel = "beta" })
+    payments:pin("a2", "gamma")
+    payments:observe("answer", "RELEASED", { attempt = "a2" })
+    payments:claim("a3", { key = "k2", channel = "delta" })
+    payments:observe("abort", "RELEASED", { attempt = "a3" })
 
-    local _, record = payments:claim("a4", { key = "k4" })
+    local _, record = payments:claim("a4", { key = "k2" })
 
-    assert.same({ alpha = true, beta = true }, record.failed_on)
+    assert.same({ alpha = true, beta = true, gamma = true }, record.order_was_on)
+    assert.same({ beta = true, gamma = true }, record.key_was_on)
   end)
 
   it("is locked out by the late success of an attempt that others have followed", function()
@@ -144,7 +148,7 @@ describe("a claim", function()
 
     assert.same({ "claimed", "repeat", "order_locked" }, { reply[1], reply[3], reply[5] })
     assert.equal("a1", cjson.decode(reply[6]).attempt)
-    assert.equal(payments.epoch, reply[7])
+    assert.equal(payments:instance().check, reply[7])
   end)
 
   it("writes nothing if another in its batch is malformed", function()
@@ -201,6 +205,23 @@ describe("a pin", function()
 
       assert.equal("stale", payments:pin("a1", "beta"))
       assert.equal("alpha", payments:record("a1").channel)
+    end)
+  end
+
+  for _, case in ipairs({
+    { "an earlier attempt", {}, { attempt = "a2" } },
+    { "an attempt that was never seen", {}, { order = "o2", channel = "gamma", unseen = true } },
+    { "an attempt without an identity", { identity = "shop" }, { order = "o2", channel = "gamma", unseen = true } },
+  }) do
+    it("is refused once " .. case[1] .. " has paid the order", function()
+      local identity = case[2].identity
+      payments:pay("a2", "FAILED", { key = "k2", order = "o2", identity = identity })
+      payments:claim("a3", { key = "k3", order = "o2", identity = identity })
+
+      assert.equal("conflict", payments:observe("report", "SUCCEEDED", case[3]).result)
+
+      assert.equal("order_locked", payments:pin("a3", "beta"))
+      assert.equal("alpha", payments:record("a3").channel)
     end)
   end
 end)

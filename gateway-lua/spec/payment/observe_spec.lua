@@ -1,5 +1,4 @@
 local Payments = require("payment.payments")
-local cjson = require("cjson")
 
 describe("news", function()
   local payments
@@ -91,9 +90,8 @@ describe("news", function()
     payments:pay("a1", "FAILED")
     payments:drain()
     payments:wait(Payments.RETENTION_MS + 1)
-    local journalled = cjson.encode(payments.journal.a1.record)
 
-    local reply = payments:observe("callback", "SUCCEEDED", { attempt = "a1", record = journalled })
+    local reply = payments:observe("callback", "SUCCEEDED", { attempt = "a1" })
 
     assert.equal("conflict", reply.result)
     assert.equal("order_locked", (payments:claim("a2", { key = "k2" })))
@@ -166,7 +164,7 @@ describe("retention", function()
     payments:observe("callback", "SUCCEEDED", { attempt = "a1" })
     payments:observe("operator", "SUCCEEDED", { attempt = "a1" })
 
-    payments:run("journalled", { through = through, settled = { { "a1", 2 } }, retention_ms = 1000 })
+    payments:run("journalled", { through = through, leaving = { { "a1", 2 } }, retention_ms = 1000 })
 
     assert.equal(-1, payments:ttl_ms("a1"))
     assert.equal(2, #payments:changes())

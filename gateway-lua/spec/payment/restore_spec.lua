@@ -23,6 +23,13 @@ describe("a Redis", function()
     ["was flushed"] = function()
       payments.redis.values = {}
     end,
+    ["evicted a key under an allkeys policy"] = function()
+      payments.redis.policy = "allkeys-lru"
+      payments.redis:evict("somebody else's")
+    end,
+    ["evicted a key under a policy that has since been changed back"] = function()
+      payments.redis.evicted = 1
+    end,
     ["became a replica"] = function()
       payments.redis.role = "slave"
     end,
@@ -30,14 +37,13 @@ describe("a Redis", function()
 
   for what, change in pairs(CHANGES) do
     it("that " .. what .. " takes and tells nothing until it is checked", function()
-      local _, record = payments:claim("a1")
+      payments:claim("a1")
       change()
       payments:wait(Payments.LEASE_MS)
       local before = payments.redis:copy().values
 
       assert.equal("unverified", (payments:claim("a2", { key = "k2", order = "o2" })))
       assert.equal("unverified", payments:pin("a1", "beta"))
-      assert.equal("unverified", payments:adopt(record, "another epoch"))
       assert.equal("unverified", payments:observe("answer", "FAILED", { attempt = "a1" }).result)
       assert.equal("unverified", payments:run("lookup", { order = "o1" }).result)
       assert.equal("unverified", payments:run("expire", { limit = 9 }).result)
@@ -47,12 +53,12 @@ describe("a Redis", function()
     it("that " .. what .. " during a check voids the check", function()
       local _, record = payments:claim("a1")
       payments:lose_redis()
-      local ticket = payments:instance().ticket
+      local instance = payments:instance()
 
       change()
 
-      assert.same({ result = "stale", restored = 0 }, payments:restore(ticket, { record }))
-      assert.equal("stale", payments:verify(ticket))
+      assert.same({ result = "stale", restored = 0 }, payments:restore(instance.check, { record }))
+      assert.equal("stale", payments:verify(instance))
       assert.is_nil(payments:record("a1"))
       assert.is_false(payments:instance().verified)
     end)
@@ -60,18 +66,54 @@ describe("a Redis", function()
 
   it("that two daemons check is opened by the first, and takes no more from the second", function()
     payments:lose_redis()
-    local ticket = payments:instance().ticket
-    assert.equal(ticket, payments:run("instance", { nonce = "of the second" }).ticket)
+    local instance = payments:instance()
+    assert.equal(instance.check, payments:instance().check)
 
-    assert.equal("ok", payments:verify(ticket))
+    assert.equal("ok", payments:verify(instance))
 
-    assert.equal("stale", payments:restore(ticket, {}).result)
+    assert.equal("stale", payments:restore(instance.check, {}).result)
+  end)
+
+  it("that may evict anything is used until it does, and is then refilled whole", function()
+    payments.redis.policy = "allkeys-random"
+    assert.is_true(payments:instance().verified)
+    payments:pay("a1", "SUCCEEDED")
+    payments:drain()
+    payments:wait(1000)
+    payments:pay("a2", "SUCCEEDED", { key = "k2", order = "o2" })
+    payments:drain()
+
+    for _, key in ipairs(payments.redis:keys()) do
+      if key ~= "hc:pay:check" and key ~= Payments.STREAM then
+        payments.redis:evict(key)
+      end
+    end
+    payments.redis.policy = "volatile-lru"
+
+    assert.equal(2, payments:recover())
+  end)
+
+  it("whose primary may have evicted anything is refilled whole after a failover", function()
+    payments.redis.policy = "allkeys-lru"
+    assert.truthy(payments:instance().epoch)
+
+    payments.redis = payments.redis:copy()
+
+    assert.is_nil(payments:instance().epoch)
+  end)
+
+  it("that is not the one whose stream was read loses none of its own entries", function()
+    payments:claim("a1")
+
+    payments:run("journalled", { through = "9000000000000-0", leaving = {}, retention_ms = 1 })
+
+    assert.equal(1, #payments:changes())
   end)
 
   it("whose clock is behind goes on from the journal's last entry", function()
     payments:lose_redis()
     local ahead_ms = payments.clock.now_ms + 60000
-    payments:verify(payments:instance().ticket, ("%d-0"):format(ahead_ms))
+    payments:verify(payments:instance(), ("%d-0"):format(ahead_ms))
 
     payments:claim("a1")
 
@@ -162,6 +204,45 @@ describe("a restore", function()
     assert.equal("order_locked", (payments:claim("a3", { key = "k3" })))
   end)
 
+  it("gives only its locks to a payment that is past its retention", function()
+    payments:pay("a1", "SUCCEEDED")
+    payments:wait(Payments.RETENTION_MS)
+
+    assert.equal(0, lose_and_recover())
+
+    assert.is_nil(payments:record("a1"))
+    assert.equal("repeat", (payments:claim("a2")))
+    assert.equal("order_locked", (payments:claim("a3", { key = "k2" })))
+  end)
+
+  it("corrects a copy that is older than the retention", function()
+    payments:pay("a1", "FAILED")
+    payments:pay("a2", "PENDING", { key = "k2", order = "o2" })
+    local copy = payments.redis:copy()
+    payments:observe("callback", "FAILED", { order = "o2" })
+    payments:pay("a3", "SUCCEEDED", { key = "k3" })
+    lose_and_recover()
+    payments:wait(Payments.RETENTION_MS)
+    payments.redis = copy
+
+    payments:recover()
+    payments:wait(2)
+
+    assert.equal("order_locked", (payments:claim("a4", { key = "k4" })))
+    assert.equal("claimed", (payments:claim("a5", { key = "k5", order = "o2" })))
+  end)
+
+  it("remembers every channel of an order, in whatever order its attempts come", function()
+    for _, shuffle in ipairs({ false, reverse }) do
+      payments = Payments.new()
+      payments:pay("a1", "FAILED")
+      payments:pay("a2", "RELEASED", { key = "k2", channel = "beta" })
+      lose_and_recover(shuffle)
+
+      assert.same({ alpha = true, beta = true }, select(2, payments:claim("a3", { key = "k3" })).order_was_on)
+    end
+  end)
+
   it("gives back a lease, which then runs out", function()
     payments:claim("a1")
     lose_and_recover()
@@ -172,23 +253,24 @@ describe("a restore", function()
 
   for _, case in ipairs({
     { "replaces an older revision", 3, "SUCCEEDED", nil },
-    { "leaves the same revision and its stored answer", 2, "PENDING", "scan this" },
-    { "leaves a newer revision and its stored answer", 1, "PENDING", "scan this" },
+    { "keeps the stored answer of the same state", 2, "PENDING", "scan this" },
+    { "journals a newer revision, and leaves its stored answer", 1, "PENDING", "scan this" },
   }) do
     local name, rev, state, answer = unpack(case, 1, 4)
 
     it(name, function()
       payments:pay("a1", "PENDING", {}, "scan this")
       local journalled = payments:record("a1")
-      journalled.rev, journalled.state = rev, "SUCCEEDED"
+      journalled.rev, journalled.state = rev, rev == 2 and "PENDING" or "SUCCEEDED"
+      payments:drain()
+      payments.journal.a1.record = journalled
       payments.redis = payments.redis:copy()
-      local ticket = payments:instance().ticket
 
-      payments:restore(ticket, { journalled })
-      payments:verify(ticket)
+      payments:recover()
 
       local _, record, stored = payments:claim("a2")
       assert.same({ state, answer }, { record.state, stored })
+      assert.same(record, payments.journal.a1.record)
     end)
   end
 
@@ -208,50 +290,12 @@ describe("a restore", function()
   it("writes nothing if one of its records is malformed", function()
     local _, record = payments:claim("a1")
     payments:lose_redis()
-    local ticket = payments:instance().ticket
+    local check = payments:instance().check
 
     assert.has_error(function()
-      payments:restore(ticket, { record, { attempt = "a2" } })
+      payments:restore(check, { record, { attempt = "a2" } })
     end)
 
-    assert.is_nil(payments:record("a1"))
-  end)
-end)
-
-describe("a claim that a gateway gives back", function()
-  local payments, record, epoch
-
-  before_each(function()
-    payments = Payments.new()
-    record, epoch = select(2, payments:claim("a1")), payments.epoch
-  end)
-
-  it("is journalled and locks its order again, if Redis lost it", function()
-    payments:lose_redis()
-    payments:recover()
-
-    assert.equal("adopted", payments:adopt(record, epoch))
-
-    assert.equal("claim", payments:changes()[1].event)
-    assert.equal("order_locked", (payments:claim("a2", { key = "k2" })))
-  end)
-
-  it("does not replace what the journal gave back", function()
-    payments:observe("callback", "SUCCEEDED", { order = "o1" })
-    payments:drain()
-    payments:lose_redis()
-    payments:recover()
-
-    assert.equal("known", payments:adopt(record, epoch))
-    assert.equal("SUCCEEDED", payments:record("a1").state)
-  end)
-
-  it("is not revived after it finished and expired", function()
-    payments:observe("answer", "FAILED", { attempt = "a1" })
-    payments:drain()
-    payments:wait(Payments.RETENTION_MS + 1)
-
-    assert.equal("known", payments:adopt(record, epoch))
     assert.is_nil(payments:record("a1"))
   end)
 end)

@@ -87,10 +87,11 @@ describe("a payment", function()
   end
 
   for _, case in ipairs({
-    -- state, conflict, holds its order, is finished
+    -- state, conflict, holds its order, may leave Redis
     { "IN_FLIGHT", "no", true, false },
-    { "UNKNOWN", "no", true, false },
-    { "PENDING", "no", true, false },
+    { "UNKNOWN", "no", true, true },
+    { "PENDING", "no", true, true },
+    { "PENDING", "an open", true, false },
     { "SUCCEEDED", "no", true, true },
     { "SUCCEEDED", "an open", true, false },
     { "FAILED", "no", false, true },
@@ -100,16 +101,16 @@ describe("a payment", function()
     { "RELEASED", "no", false, true },
     { "RELEASED", "an open", true, false },
   }) do
-    local state, conflict, holds, finished = unpack(case)
-    local name = "that is %s with %s conflict %s its order and %s be forgotten"
+    local state, conflict, holds, leaves = unpack(case)
+    local name = "that is %s with %s conflict %s its order and %s leave Redis"
 
-    it(name:format(state, conflict, holds and "holds" or "frees", finished and "may" or "may not"), function()
+    it(name:format(state, conflict, holds and "holds" or "frees", leaves and "may" or "may not"), function()
       local record = attempt(state, {
         conflict = conflict ~= "no" and "late_success" or nil,
         conflict_closed_ms = conflict == "a closed" and 1 or nil,
       })
 
-      assert.same({ holds, finished }, { transitions.holds_order(record), transitions.is_finished(record) })
+      assert.same({ holds, leaves }, { transitions.holds_order(record), transitions.may_leave(record) })
     end)
   end
 end)
@@ -134,32 +135,66 @@ describe("NOT_FOUND", function()
   end
 end)
 
-describe("after an earlier attempt failed on alpha, a report", function()
-  local BY_ORDER, BY_KEY = { order = "o1" }, { order = "o1", key = "k2" }
+describe("after an earlier attempt went to alpha,", function()
+  local EARLY_MS, OVER_MS = DEADLINE_MS + GRACE_MS - 1, DEADLINE_MS + GRACE_MS
+
+  local function retry(state, fields)
+    return attempt(state, merged({ order_was_on = { alpha = true }, updated_ms = 100 }, fields))
+  end
+
+  local function unasked(record, source, status, names)
+    local decision = transitions.decide(record, merged({ source = source, status = status }, names), LONG_AFTER_MS)
+    return decision.state or decision.result
+  end
+
+  it("no news by order but a success moves the retry there, unless it was asked for after the grace", function()
+    for _, state in ipairs(words("IN_FLIGHT UNKNOWN PENDING")) do
+      for _, status in ipairs(words("PENDING FAILED CANCELLED NOT_FOUND")) do
+        local expected = status == state and "unchanged" or "ignored"
+        for _, source in ipairs(words("callback report statement")) do
+          assert.equal(expected, unasked(retry(state), source, status), source .. status)
+        end
+        assert.equal(expected, (decide(retry(state), "query", status, {}, EARLY_MS)), status)
+        assert.equal(expected, (decide(retry(state), "query", status, { age_ms = 1 }, OVER_MS)), status)
+        assert.equal(
+          (decide(attempt(state), "query", status, {}, OVER_MS)),
+          (decide(retry(state), "query", status, {}, OVER_MS))
+        )
+      end
+      assert.equal("SUCCEEDED", unasked(retry(state), "callback", "SUCCEEDED"))
+    end
+  end)
 
   for _, case in ipairs({
-    { "of failure that names only the order frees nothing there", "alpha", "FAILED", BY_ORDER, "ignored" },
-    {
-      "of cancellation that names only the order frees nothing there",
-      "alpha",
-      "CANCELLED",
-      BY_ORDER,
-      "ignored",
-    },
-    { "of failure that names the key counts", "alpha", "FAILED", BY_KEY, "FAILED" },
-    { "of failure counts for an attempt on another channel", "beta", "FAILED", BY_ORDER, "FAILED" },
-    { "of success counts although it names only the order", "alpha", "SUCCEEDED", BY_ORDER, "SUCCEEDED" },
+    { "of a PENDING retry counts at once", "PENDING", "CANCELLED", 0, "CANCELLED" },
+    { "that left before the retry was PENDING does not", "PENDING", "CANCELLED", EARLY_MS - 99, "ignored" },
+    { "that is answered with a failure does not", "PENDING", "FAILED", 0, "ignored" },
+    { "of an UNKNOWN retry, which may yet land, does not", "UNKNOWN", "CANCELLED", 0, "ignored" },
   }) do
-    local name, channel, status, names, expected = unpack(case)
+    local name, state, status, age_ms, expected = unpack(case)
 
-    it(name, function()
-      for _, state in ipairs({ "UNKNOWN", "PENDING" }) do
-        local record = attempt(state, { channel = channel, failed_on = { alpha = true } })
-
-        assert.equal(expected, (decide(record, "report", status, names)))
-      end
+    it("a close " .. name, function()
+      assert.equal(expected, (decide(retry(state), "close", status, { age_ms = age_ms }, EARLY_MS)))
     end)
   end
+
+  it("news by key counts, unless that key went there too", function()
+    local same_key = { key_was_on = { alpha = true } }
+
+    assert.equal("FAILED", unasked(retry("UNKNOWN"), "report", "FAILED", { key = "k2" }))
+    assert.equal("FAILED", (decide(retry("UNKNOWN"), "query", "FAILED", { by_key = true }, EARLY_MS)))
+    assert.equal("ignored", unasked(retry("UNKNOWN", same_key), "report", "FAILED", { key = "k1" }))
+    assert.equal("ignored", (decide(retry("UNKNOWN", same_key), "query", "FAILED", { by_key = true }, EARLY_MS)))
+  end)
+
+  it("news of a retry on another channel counts", function()
+    assert.equal("FAILED", unasked(retry("UNKNOWN", { channel = "beta" }), "callback", "FAILED"))
+  end)
+
+  it("the retry's own answer and an operator count", function()
+    assert.equal("FAILED", unasked(retry("IN_FLIGHT"), "answer", "FAILED"))
+    assert.equal("RELEASED", unasked(retry("UNKNOWN"), "operator", "RELEASED"))
+  end)
 end)
 
 describe("a success", function()
@@ -217,6 +252,8 @@ describe("an operator", function()
     { "SUCCEEDED", "never_seen", "SUCCEEDED", "SUCCEEDED", true },
     { "SUCCEEDED", "never_seen", "CANCELLED", "RELEASED", true },
     { "SUCCEEDED", "amount_mismatch", "SUCCEEDED", "SUCCEEDED", true },
+    { "SUCCEEDED", "amount_mismatch", "CANCELLED", "CANCELLED", true },
+    { "SUCCEEDED", "amount_mismatch", "FAILED", "FAILED", true },
     { "PENDING", "amount_mismatch", "SUCCEEDED", "SUCCEEDED", true },
     { "PENDING", "amount_mismatch", "CANCELLED", "CANCELLED", true },
     { "PENDING", "amount_mismatch", "RELEASED", "ignored", false },

@@ -1,0 +1,193 @@
+local ClaimLog = require("switchback.guard.claim_log")
+local Keeper = require("switchback.guard.keeper")
+local Payments = require("payment.payments")
+local cjson = require("cjson")
+local lfs = require("lfs")
+
+describe("a gateway's claims", function()
+  local real_ngx, folder, payments, shared, unkept, keeper = _G.ngx, nil, nil, nil, nil, nil
+
+  local function new_keeper(path)
+    local redis = {
+      load = function() end,
+      run = function(_, script, arguments)
+        return payments.redis:run(script, unpack(arguments))
+      end,
+    }
+    local dict = {
+      get = function(_, key)
+        return shared[key]
+      end,
+      set = function(_, key, value)
+        shared[key] = value
+      end,
+    }
+    local counter = {
+      add = function(_, amount)
+        unkept = unkept + amount
+      end,
+    }
+    local metrics = {
+      counter = function()
+        return counter
+      end,
+    }
+    local deps = { settings = { name = "one" }, redis = redis, dict = dict, metrics = metrics }
+    return Keeper.new(deps, ClaimLog.new(path or folder))
+  end
+
+  local function files()
+    local names = {}
+    for name in lfs.dir(folder) do
+      names[#names + 1] = name:match("^claims.*")
+    end
+    return names
+  end
+
+  local function rounds(count)
+    for _ = 1, count do
+      keeper:round()
+    end
+  end
+
+  local function claim(number)
+    local _, record = payments:claim("a" .. number, { key = "k" .. number, order = "o" .. number })
+    keeper:keep({ cjson.encode(record) })
+  end
+
+  local function is_locked(number)
+    return payments:claim("retry" .. number, { key = "other" .. number, order = "o" .. number }) == "order_locked"
+  end
+
+  before_each(function()
+    _G.ngx = {
+      now = function()
+        return payments.clock.now_ms / 1000
+      end,
+      worker = {
+        exiting = function()
+          return false
+        end,
+      },
+    }
+    folder = os.tmpname()
+    assert(os.remove(folder) and lfs.mkdir(folder))
+    payments, shared, unkept = Payments.new(), {}, 0
+    keeper = new_keeper()
+    rounds(1)
+  end)
+
+  after_each(function()
+    _G.ngx = real_ngx
+    for _, name in ipairs(files()) do
+      os.remove(folder .. "/" .. name)
+    end
+    assert(lfs.rmdir(folder))
+  end)
+
+  it("are kept until the journal has them, and no longer", function()
+    claim(1)
+    rounds(3)
+    payments:drain()
+    claim(2)
+    rounds(5)
+    assert.same({ "claims.closed" }, files())
+
+    payments:drain()
+    rounds(1)
+
+    assert.same({}, files())
+  end)
+
+  it("are all given back to a Redis that lost them, also by a gateway that has restarted", function()
+    for number = 1, 450 do
+      claim(number)
+      rounds(number % 100 == 0 and 1 or 0)
+    end
+    payments:lose_redis()
+    shared, keeper = {}, new_keeper()
+
+    rounds(1)
+
+    assert.is_true(payments:instance().gateways.one.has_given_back)
+    assert.equal(450, payments:recover())
+  end)
+
+  it("are kept when Redis is lost again before the journal has what was given back", function()
+    claim(1)
+    rounds(2)
+    payments:lose_redis()
+    rounds(5)
+    payments:lose_redis()
+
+    rounds(1)
+    payments:recover()
+
+    assert.is_true(is_locked(1))
+  end)
+
+  it("close a Redis again that was opened without them", function()
+    claim(1)
+    payments:lose_redis()
+    payments:recover()
+
+    rounds(2)
+
+    assert.is_false(payments:instance().verified)
+    payments:recover()
+    assert.is_true(is_locked(1))
+  end)
+
+  it("do not close a Redis that has them", function()
+    claim(1)
+    payments.redis = payments.redis:copy()
+    payments:recover()
+
+    rounds(2)
+
+    assert.is_true(payments:instance().verified)
+  end)
+
+  it("do not revive a payment that has since ended and left Redis", function()
+    claim(1)
+    payments:observe("answer", "FAILED", { attempt = "a1" })
+    payments:drain()
+    payments:wait(Payments.RETENTION_MS + 1)
+    payments:lose_redis()
+
+    rounds(1)
+    payments:recover()
+
+    assert.equal("FAILED", payments.journal.a1.record.state)
+    assert.is_false(is_locked(1))
+  end)
+
+  it("are given back after a line that was cut off", function()
+    keeper:keep({ '{"attempt":"a0","re' })
+    claim(1)
+    payments:lose_redis()
+
+    rounds(1)
+
+    assert.equal(1, payments:recover())
+  end)
+
+  it("are not sent if they reach the log after it was given back", function()
+    local check = payments:instance().check
+    assert.is_true(keeper:allows(check))
+    payments:lose_redis()
+
+    rounds(1)
+
+    assert.is_false(keeper:allows(check))
+    assert.is_true(keeper:allows(payments:instance().check))
+  end)
+
+  it("are counted if they cannot be written", function()
+    keeper = new_keeper(folder .. "/missing")
+
+    claim(1)
+
+    assert.equal(1, unkept)
+  end)
+end)
