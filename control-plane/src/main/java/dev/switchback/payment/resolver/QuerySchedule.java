@@ -5,24 +5,31 @@ import dev.switchback.payment.PaymentState;
 import dev.switchback.payment.ResolverConfig;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 
 /**
  * When to ask about an open payment. The waits are those of {@code query_after}; then each is half
  * as long again as the last, up to {@code max_query_wait}. None runs past the moment from which the
  * same answer would settle the payment: the end of its grace, or its expiry.
+ *
+ * <p>Past its expiry, a PENDING payment waits at least a tenth of the time since then. Some stay
+ * PENDING for ever, and at a fixed wait they would in time crowd out the fresh ones.
  */
 record QuerySchedule(ResolverConfig config) {
   private static final double GROWTH = 1.5;
+  private static final int OVERDUE_PER_WAIT = 10;
 
   /** Covers a small difference between this clock and Redis's, which judges the grace. */
   private static final Duration MARGIN = Duration.ofMillis(100);
 
   /** The time of the next query, as the {@code queries}-th is sent. */
   Instant next(Payment payment, int queries, Instant now) {
-    Instant backedOff = now.plus(waitAfter(queries));
-    Instant turningPoint =
-        payment.state().kind() == PaymentState.Kind.PAYABLE ? expiry(payment) : endOfGrace(payment);
+    boolean payable = payment.state().kind() == PaymentState.Kind.PAYABLE;
+    Duration overdue = payable ? Duration.between(expiry(payment), now) : Duration.ZERO;
+    Instant backedOff =
+        now.plus(Collections.max(List.of(waitAfter(queries), overdue.dividedBy(OVERDUE_PER_WAIT))));
+    Instant turningPoint = payable ? expiry(payment) : endOfGrace(payment);
     return turningPoint.isAfter(now) && turningPoint.isBefore(backedOff) ? turningPoint : backedOff;
   }
 

@@ -44,6 +44,15 @@ class QueryScheduleTest {
         .isEqualTo(BEGUN.plusSeconds(7200));
   }
 
+  @ParameterizedTest(name = "{0}, {1} s after the expiry, waits {2} s")
+  @CsvSource({"PENDING, 3000, 600", "PENDING, 86400, 8640", "UNKNOWN, 86400, 600"})
+  void aPendingPaymentWaitsAtLeastATenthOfTheTimeSinceItExpired(
+      String state, long overdue, long seconds) {
+    Instant now = BEGUN.plusSeconds(7200 + overdue);
+
+    assertThat(SCHEDULE.next(payment(state), 9, now)).isEqualTo(now.plusSeconds(seconds));
+  }
+
   private static Payment payment(String state) {
     return Payment.parse(
         """
