@@ -8,8 +8,10 @@ import dev.switchback.sql.DatabaseCheck;
 import dev.switchback.sql.DatabaseConfig;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.exceptions.JedisException;
 
 /** What {@code switchback check} says of settling payments and of keeping them. */
@@ -30,7 +32,20 @@ public final class PaymentChecks {
             .filter(channel -> !withProvider.contains(channel) || config.orderField() == null)
             .collect(Collectors.joining(", "));
     findings.add(backendUrls(config.resolver(), withoutProvider));
+    if (config.identityHeader() != null) {
+      byOrderAlone("payments.status_url", config.resolver().statusUrl()).ifPresent(findings::add);
+      byOrderAlone("payments.cancel_url", config.resolver().cancelUrl()).ifPresent(findings::add);
+    }
     return findings;
+  }
+
+  private static Optional<Finding> byOrderAlone(String setting, @Nullable UrlTemplate url) {
+    return url == null || !url.goesByOrderAlone()
+        ? Optional.empty()
+        : Optional.of(
+            Finding.warning(
+                setting,
+                "has neither {key} nor {identity}, so it is not used for an order number that two identities share"));
   }
 
   public static List<Finding> keeping(RedisConfig redis, DatabaseConfig database) {

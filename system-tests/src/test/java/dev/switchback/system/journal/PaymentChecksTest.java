@@ -27,6 +27,19 @@ class PaymentChecksTest {
   }
 
   @Test
+  void aUrlThatCannotTellIdentitiesApartIsWarnedOf() {
+    stack.configure(
+        "payments: {order_field: order, status_url: '$BACKEND/{order}', cancel_url: '$BACKEND/{order}'}");
+    assertThat(stack.cli("check").out()).doesNotContain("two identities");
+    assertThat(stack.configure("payments: {identity_header: X-Shop}").cli("check").out())
+        .containsPattern("warning +payments.status_url .* two identities")
+        .containsPattern("warning +payments.cancel_url .* two identities");
+    stack.configure(
+        "payments: {status_url: '$BACKEND/{key}', cancel_url: '$BACKEND/{identity}/{order}'}");
+    assertThat(stack.cli("check").out()).contains("is valid").doesNotContain("two identities");
+  }
+
+  @Test
   void aListThatLeavesOutSentinelsIsWarnedOf() {
     String redis = "redis: {url: ~, sentinel: {master: shop, nodes: ['a:1', 'b:1'%s]}}";
     assertThat(stack.configure(redis.formatted("")).cli("check").out())
