@@ -65,7 +65,7 @@ public final class Daemon implements AutoCloseable {
             context, outbox.outbox(), underSentinel, config.payments(), config.channels().keySet());
     paging = new PagingPart(context, routing, journal, config.paging());
     health = new HealthPart(context, routing, providers, config.health(), config.probes());
-    resolver = new ResolverPart(context, journal.live(), providers, config.payments());
+    resolver = new ResolverPart(context, journal.observations(), providers, config.payments());
     callbacks = new CallbacksPart(context, providers, journal.observations());
     reconcile = new ReconcilePart(context, journal.observations(), providers, config.statements());
     ledger =

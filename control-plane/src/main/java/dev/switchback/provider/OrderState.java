@@ -8,5 +8,7 @@ public enum OrderState {
   CANCELLED,
   NOT_FOUND,
   /** Not found, by a provider that says the same of a QR code that can still be paid. */
-  UNSCANNED
+  UNSCANNED,
+  /** Not found, and the time for which the merchant's orders can be paid is over. */
+  EXPIRED
 }

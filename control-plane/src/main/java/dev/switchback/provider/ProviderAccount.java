@@ -10,6 +10,11 @@ public interface ProviderAccount extends ProviderConfig.Account {
   /** The files to watch: when one changes, the account is connected again. */
   List<Path> keyFiles();
 
+  /** What {@code switchback check} should say of settings that are valid but have a cost. */
+  default List<String> warnings() {
+    return List.of();
+  }
+
   /** Reads the key files, and refuses a wrong one by name. Sends nothing. */
   Provider connect(ProviderConfig config, Clock clock);
 }

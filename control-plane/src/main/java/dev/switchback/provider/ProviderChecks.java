@@ -46,6 +46,9 @@ public final class ProviderChecks {
     Provider provider = Providers.connect(config, Clock.systemUTC());
     List<Finding> findings = new ArrayList<>();
     findings.add(Finding.ok(subject, "the " + config.type() + " key files are usable"));
+    Providers.account(config)
+        .warnings()
+        .forEach(text -> findings.add(Finding.warning(subject, text)));
     Instant now = Instant.now();
     for (Provider.Expiry expiry : provider.expiries()) {
       if (expiry.isNear(now)) {

@@ -106,7 +106,7 @@ public final class Providers {
     }
   }
 
-  private static ProviderAccount account(ProviderConfig config) {
+  static ProviderAccount account(ProviderConfig config) {
     return (ProviderAccount) config.account();
   }
 }

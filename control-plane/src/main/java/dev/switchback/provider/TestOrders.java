@@ -2,6 +2,7 @@ package dev.switchback.provider;
 
 import dev.switchback.crypto.Digests;
 import java.time.Instant;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** The orders that probes ask for and create. */
@@ -11,6 +12,10 @@ public final class TestOrders {
   private static final int RANDOM_BYTES = 12;
   private static final Pattern PAID =
       Pattern.compile(PAID_PREFIX + "\\p{XDigit}{" + 2 * RANDOM_BYTES + "}");
+
+  /** EXPIRED too: a short lifetime in the configuration is no fault of the provider's. */
+  private static final Set<OrderState> UNPAID_AND_NEW =
+      Set.of(OrderState.PENDING, OrderState.UNSCANNED, OrderState.EXPIRED);
 
   private TestOrders() {}
 
@@ -33,7 +38,7 @@ public final class TestOrders {
     provider.createTestOrder(order, deadline.remaining());
     OrderState state = provider.query(order, sentBy, deadline.remaining()).state();
     provider.close(order, sentBy, deadline.remaining());
-    if (state != OrderState.PENDING && state != OrderState.UNSCANNED) {
+    if (!UNPAID_AND_NEW.contains(state)) {
       throw new ProviderException(Fault.DOWN, "a new test order is " + state);
     }
   }

@@ -26,6 +26,7 @@ channels:
       alipay_certificate_file: '<alipay_certificate>'
       root_certificate_file: '<alipay_root>'
       notify_url: '<gateway>/_switchback/callbacks/alipay'
+      unpaid_lifetime: 2h
     probes:
       tcp: {address: '<alipay_address>'}
   bank:

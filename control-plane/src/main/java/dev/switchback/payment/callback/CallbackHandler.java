@@ -71,7 +71,8 @@ final class CallbackHandler {
           case SUCCEEDED -> PaymentState.SUCCEEDED;
           case FAILED -> PaymentState.FAILED;
           case CANCELLED -> PaymentState.CANCELLED;
-          case NOT_FOUND, UNSCANNED -> throw new IllegalStateException("no callback says this");
+          case NOT_FOUND, UNSCANNED, EXPIRED ->
+              throw new IllegalStateException("no callback says this");
         };
     Outcome outcome =
         observations.submit(

@@ -9,6 +9,7 @@ import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentState;
 import dev.switchback.payment.PaymentsConfig;
 import dev.switchback.payment.ResolverConfig;
+import dev.switchback.payment.Source;
 import dev.switchback.payment.UrlTemplate;
 import java.io.IOException;
 import java.net.http.HttpRequest;
@@ -31,6 +32,17 @@ final class BackendStatusSource implements StatusSource {
     config = payments.resolver();
     identityHeader = payments.identityHeader();
     http = new BoundedHttp(config.caFile());
+  }
+
+  @Override
+  public Naming naming(Source call) {
+    UrlTemplate url =
+        Objects.requireNonNull(call == Source.CLOSE ? config.cancelUrl() : config.statusUrl());
+    // The identity header is sent too, but nothing shows that the service reads it.
+    if (url.goesByOrderAlone()) {
+      return Naming.ORDER;
+    }
+    return url.uses("key") ? Naming.KEY : Naming.IDENTITY_AND_ORDER;
   }
 
   @Override

@@ -1,45 +1,36 @@
 package dev.switchback.payment.resolver;
 
-import dev.switchback.payment.LivePayments;
 import dev.switchback.payment.Observation;
 import dev.switchback.payment.Outcome;
 import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentState;
 import dev.switchback.payment.Source;
 import dev.switchback.payment.Target;
-import java.time.Duration;
-import java.util.List;
+import dev.switchback.payment.resolver.Questioner.Reply;
 import java.util.Objects;
-import java.util.Optional;
+import java.util.function.Function;
 
-/** Puts a question about one payment to the first source that can answer, and submits the reply. */
-record Inquiry(
-    List<StatusSource> sources, LivePayments live, Duration notFoundGrace, Listener listener) {
-  interface Listener {
-    void answered(String channel, Source call, StatusAnswer answer);
-  }
-
+/** Queries or closes one payment, and submits what that proved to the state machine. */
+record Inquiry(Questioner questioner, Function<Observation, Outcome> stateMachine) {
   /** The payment afterwards, and what was learned, in words for an operator. */
   record Result(Payment payment, String note) {}
 
-  private record Reply(Source call, StatusAnswer answer, long askedAtNanos) {}
-
   boolean canClose(Payment payment) {
-    return closer(payment).isPresent();
+    return questioner.canClose(payment);
   }
 
   /** {@code beforeCall} runs before each call to a source, and may hold it back. */
   Result query(Payment payment, Runnable beforeCall) {
-    return submit(payment, askForStatus(payment, beforeCall));
+    return submit(payment, questioner.ask(Source.QUERY, payment, beforeCall));
   }
 
-  /** Closes, then asks once more: the customer may have paid at the same moment. */
+  /**
+   * Closes, then asks once more: the customer may have paid at the same moment. A close answers
+   * with the order's real state, so it stands even if that query fails.
+   */
   Result close(Payment payment, Runnable beforeCall) {
-    StatusSource source = closer(payment).orElseThrow();
-    beforeCall.run();
-    long askedAt = System.nanoTime();
-    Reply close = heard(payment, Source.CLOSE, source.close(payment), askedAt);
-    Reply query = askForStatus(payment, beforeCall);
+    Reply close = questioner.ask(Source.CLOSE, payment, beforeCall);
+    Reply query = questioner.ask(Source.QUERY, payment, beforeCall);
     // A close that finds nothing is no proof, since it stops nothing from being created later.
     boolean closeDecides =
         close.answer() instanceof StatusAnswer.Says says
@@ -49,49 +40,30 @@ record Inquiry(
       return submit(payment, close);
     }
     Result result = submit(payment, query);
+    String why = close.answer().describe();
     return new Result(
-        result.payment(), "not closed (%s); %s".formatted(describe(close), result.note()));
-  }
-
-  private Optional<StatusSource> closer(Payment payment) {
-    return sources.stream().filter(source -> source.canClose(payment)).findFirst();
-  }
-
-  private Reply askForStatus(Payment payment, Runnable beforeCall) {
-    for (StatusSource source : sources) {
-      if (source.canQuery(payment)) {
-        beforeCall.run();
-        long askedAt = System.nanoTime();
-        return heard(payment, Source.QUERY, source.query(payment), askedAt);
-      }
-    }
-    return new Reply(
-        Source.QUERY,
-        new StatusAnswer.NoProof("no status_url or provider can be asked about it"),
-        0);
-  }
-
-  private Reply heard(Payment payment, Source call, StatusAnswer answer, long askedAtNanos) {
-    listener.answered(payment.channel(), call, answer);
-    return new Reply(call, answer, askedAtNanos);
+        result.payment(),
+        why.equals(result.note())
+            ? "not closed: " + why
+            : "not closed (%s); %s".formatted(why, result.note()));
   }
 
   private Result submit(Payment payment, Reply reply) {
+    String heard = reply.answer().describe();
     if (reply.answer() instanceof StatusAnswer.NoProof) {
-      return new Result(payment, describe(reply));
+      return new Result(payment, heard);
     }
-    Outcome outcome = live.observe(observation(payment, reply));
+    Outcome outcome = stateMachine.apply(observation(payment, reply));
     String reason =
         outcome.result() == Outcome.Result.MISSING ? "Redis does not hold it" : outcome.reason();
     return new Result(
         Objects.requireNonNullElse(outcome.payment(), payment),
-        reason == null ? describe(reply) : describe(reply) + ": " + reason);
+        reason == null ? heard : heard + ": " + reason);
   }
 
-  private Observation observation(Payment payment, Reply reply) {
+  private static Observation observation(Payment payment, Reply reply) {
     Target asked = new Target(payment.attempt(), null, null, null, payment.channel());
-    Observation.Question question =
-        new Observation.Question(reply.askedAtNanos(), notFoundGrace, false);
+    Observation.Question question = Objects.requireNonNull(reply.question());
     if (reply.answer() instanceof StatusAnswer.Says says) {
       return Observation.answering(question, reply.call(), says.state(), asked)
           .withAmount(says.amount(), says.currency())
@@ -99,9 +71,5 @@ record Inquiry(
     }
     return Observation.answering(question, reply.call(), null, asked)
         .withDetail("NOT_FOUND after the grace");
-  }
-
-  private static String describe(Reply reply) {
-    return reply.answer() instanceof StatusAnswer.NoProof none ? none.why() : reply.answer().word();
   }
 }

@@ -2,26 +2,29 @@ package dev.switchback.payment.resolver;
 
 import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentState;
+import dev.switchback.payment.Source;
 import dev.switchback.provider.Order;
 import dev.switchback.provider.Provider;
 import dev.switchback.provider.ProviderException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Map;
 import java.util.Objects;
-import java.util.function.Supplier;
 
 /** Asks the provider of the payment's channel, which knows payments by their order number. */
-record ProviderStatusSource(Supplier<Map<String, Provider>> providers, Duration timeout)
-    implements StatusSource {
+record ProviderStatusSource(Provider provider, Duration timeout) implements StatusSource {
   private interface Call {
     Order to(Provider provider, String order, Instant sentBy, Duration timeout)
         throws ProviderException;
   }
 
   @Override
+  public Naming naming(Source call) {
+    return Naming.ORDER_AT_PROVIDER;
+  }
+
+  @Override
   public boolean canQuery(Payment payment) {
-    return payment.order() != null && providers.get().containsKey(payment.channel());
+    return payment.order() != null;
   }
 
   @Override
@@ -43,7 +46,7 @@ record ProviderStatusSource(Supplier<Map<String, Provider>> providers, Duration 
     try {
       return answer(
           call.to(
-              Objects.requireNonNull(providers.get().get(payment.channel())),
+              provider,
               Objects.requireNonNull(payment.order()),
               Instant.ofEpochMilli(payment.deadlineMs()),
               timeout));
@@ -58,8 +61,10 @@ record ProviderStatusSource(Supplier<Map<String, Provider>> providers, Duration 
       case SUCCEEDED -> says(PaymentState.SUCCEEDED, order);
       case FAILED -> says(PaymentState.FAILED, order);
       case CANCELLED -> says(PaymentState.CANCELLED, order);
-      case NOT_FOUND -> new StatusAnswer.NotFound();
-      case UNSCANNED -> new StatusAnswer.NoProof("not found, but its QR code may still be paid");
+      case NOT_FOUND -> new StatusAnswer.Missing(false);
+      case EXPIRED -> new StatusAnswer.Missing(true);
+      case UNSCANNED ->
+          new StatusAnswer.NoProof("not found, but its QR code or payment page may still be paid");
     };
   }
 

@@ -2,8 +2,10 @@ package dev.switchback.payment.resolver;
 
 import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentState;
+import dev.switchback.payment.PaymentsConfig;
 import dev.switchback.payment.ResolverConfig;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -13,6 +15,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,21 +33,29 @@ final class Resolver {
   private record Lane(Pacer pacer, Set<String> inFlight) {}
 
   private final QueryQueue queue;
+  private final Consumer<Payment> letGo;
   private final Executor workers;
   private final BooleanSupplier leads;
   private final Clock clock;
   private final Map<String, Lane> lanes = new ConcurrentHashMap<>();
   private final Map<String, String> notes = new ConcurrentHashMap<>();
 
-  Resolver(QueryQueue queue, Executor workers, BooleanSupplier leads, Clock clock) {
+  Resolver(
+      QueryQueue queue,
+      Consumer<Payment> letGo,
+      Executor workers,
+      BooleanSupplier leads,
+      Clock clock) {
     this.leads = leads;
     this.queue = queue;
+    this.letGo = letGo;
     this.workers = workers;
     this.clock = clock;
   }
 
   /** Starts the inquiries that are due and have a place, and returns without waiting for them. */
-  void dispatch(ResolverConfig config, Inquiry inquiry, Predicate<String> hasSource) {
+  void dispatch(PaymentsConfig payments, Inquiry inquiry, Predicate<String> hasSource) {
+    ResolverConfig config = payments.resolver();
     QuerySchedule schedule = new QuerySchedule(config);
     Instant now = clock.instant();
     int places = Math.max(LEAST_PLACES, config.queryRate() / 4);
@@ -64,12 +75,13 @@ final class Resolver {
     for (QueryQueue.Item item : queue.take(nextTimes, learned)) {
       Payment payment = item.payment();
       lane(payment.channel()).inFlight().add(payment.attempt());
-      workers.execute(() -> inquire(payment, inquiry, schedule));
+      workers.execute(() -> inquire(payment, inquiry, schedule, payments.retention()));
     }
     learned.forEach(notes::remove);
   }
 
-  private void inquire(Payment payment, Inquiry inquiry, QuerySchedule schedule) {
+  private void inquire(
+      Payment payment, Inquiry inquiry, QuerySchedule schedule, Duration retention) {
     Lane lane = lane(payment.channel());
     Runnable pace = () -> awaitTurn(lane, schedule.config().queryRate());
     try {
@@ -78,6 +90,9 @@ final class Resolver {
           && schedule.hasExpired(payment, clock.instant())
           && inquiry.canClose(payment)) {
         result = inquiry.close(result.payment(), pace);
+      }
+      if (result.payment().rev() == payment.rev() && isStale(payment, retention)) {
+        letGo.accept(payment);
       }
       notes.put(payment.attempt(), result.note());
     } catch (CancellationException deposed) {
@@ -88,6 +103,11 @@ final class Resolver {
     } finally {
       lane.inFlight().remove(payment.attempt());
     }
+  }
+
+  /** What nothing settles must not fill Redis. A conflict stays, since it has paged somebody. */
+  private boolean isStale(Payment payment, Duration retention) {
+    return !payment.conflictOpen() && clock.millis() - payment.updatedMs() > retention.toMillis();
   }
 
   /** Calls that were waiting when the lease ended would come on top of the next leader's. */

@@ -6,27 +6,30 @@ import dev.switchback.part.DaemonContext;
 import dev.switchback.part.DaemonPart;
 import dev.switchback.part.Leadership;
 import dev.switchback.part.Loop;
-import dev.switchback.payment.LivePayments;
+import dev.switchback.payment.Observations;
 import dev.switchback.payment.PaymentsConfig;
 import dev.switchback.payment.ResolverConfig;
-import dev.switchback.payment.Source;
+import dev.switchback.provider.Provider;
 import dev.switchback.provider.Providers;
 import io.prometheus.client.Counter;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Function;
 
 /** Runs the resolver on the leader, and takes cancellations on every daemon. */
 public final class ResolverPart implements DaemonPart {
   private static final Duration PAUSE = Duration.ofMillis(100);
 
-  private record Setup(ResolverConfig config, Inquiry inquiry) {}
+  private record Setup(PaymentsConfig config, Inquiry inquiry) {}
 
   private final Leadership leadership;
-  private final LivePayments live;
+  private final Clock clock;
+  private final Observations observations;
+  private final Neighbours neighbours;
   private final Providers providers;
   private final Counter calls;
   // The resolver bounds how many inquiries run at once.
@@ -37,9 +40,14 @@ public final class ResolverPart implements DaemonPart {
   private volatile Setup setup;
 
   public ResolverPart(
-      DaemonContext context, LivePayments live, Providers providers, PaymentsConfig config) {
+      DaemonContext context,
+      Observations observations,
+      Providers providers,
+      PaymentsConfig config) {
     leadership = context.leadership();
-    this.live = live;
+    clock = context.clock();
+    this.observations = observations;
+    neighbours = new SqlNeighbours(context.database(), observations.commits());
     this.providers = providers;
     calls =
         Counter.build("switchback_resolver_calls_total", "Queries and closes, by their answer.")
@@ -47,27 +55,41 @@ public final class ResolverPart implements DaemonPart {
             .register(context.metrics());
     resolver =
         new Resolver(
-            new SqlQueryQueue(context.database()), workers, leadership::isLeader, context.clock());
+            new SqlQueryQueue(context.database()),
+            observations.live()::letGo,
+            workers,
+            leadership::isLeader,
+            clock);
     setup = setup(config);
   }
 
   private Setup setup(PaymentsConfig config) {
     ResolverConfig settings = config.resolver();
-    List<StatusSource> sources = new ArrayList<>();
-    sources.add(new ProviderStatusSource(providers::byChannel, settings.queryTimeout()));
-    if (settings.hasBackendUrl()) {
-      sources.add(new BackendStatusSource(config));
-    }
-    return new Setup(settings, new Inquiry(sources, live, settings.notFoundGrace(), this::count));
+    List<StatusSource> service =
+        settings.hasBackendUrl() ? List.of(new BackendStatusSource(config)) : List.of();
+    Function<String, List<StatusSource>> sourcesOf =
+        channel -> {
+          List<StatusSource> sources = new ArrayList<>(service);
+          Provider provider = providers.byChannel().get(channel);
+          if (provider != null) {
+            sources.add(0, new ProviderStatusSource(provider, settings.queryTimeout()));
+          }
+          return sources;
+        };
+    Witnesses witnesses = new Witnesses(neighbours, this::count, System::nanoTime);
+    Questioner questioner =
+        new Questioner(
+            sourcesOf, neighbours, witnesses, settings.notFoundGrace(), clock, this::count);
+    return new Setup(config, new Inquiry(questioner, observations::apply));
   }
 
-  private void count(String channel, Source call, StatusAnswer answer) {
-    calls.labels(channel, call.name().toLowerCase(Locale.ROOT), answer.word()).inc();
+  private void count(String channel, String call, StatusAnswer answer) {
+    calls.labels(channel, call, answer.word()).inc();
   }
 
   @Override
   public void addRoutes(Routes routes) {
-    new CancelRoutes(live, () -> setup.inquiry()).addTo(routes);
+    new CancelRoutes(observations.live(), () -> setup.inquiry()).addTo(routes);
   }
 
   @Override
@@ -77,7 +99,7 @@ public final class ResolverPart implements DaemonPart {
 
   private void dispatch() {
     Setup now = setup;
-    boolean everyChannel = now.config().hasBackendUrl();
+    boolean everyChannel = now.config().resolver().hasBackendUrl();
     if (leadership.isLeader() && (everyChannel || !providers.byChannel().isEmpty())) {
       resolver.dispatch(
           now.config(),

@@ -18,6 +18,14 @@ sealed interface StatusAnswer {
 
   record NotFound() implements StatusAnswer {}
 
+  /**
+   * A provider's "not found", which it also says when it is asked by the wrong number, account or
+   * product. It is no news until {@link Witnesses} rule that out.
+   *
+   * @param expired whether the order, if it was ever made, can no longer be paid
+   */
+  record Missing(boolean expired) implements StatusAnswer {}
+
   /** A timeout, an error, or any answer that is not one of the agreed ones. */
   record NoProof(String why) implements StatusAnswer {}
 
@@ -25,11 +33,16 @@ sealed interface StatusAnswer {
     return this instanceof Says says && says.state() == state;
   }
 
+  /** For an operator. */
+  default String describe() {
+    return this instanceof NoProof none ? none.why() : word();
+  }
+
   /** One of a few words, fit for a metric's label. */
   default String word() {
     if (this instanceof Says says) {
       return says.state().name();
     }
-    return this instanceof NotFound ? "NOT_FOUND" : "NO_PROOF";
+    return this instanceof NoProof ? "NO_PROOF" : "NOT_FOUND";
   }
 }

@@ -1,9 +1,22 @@
 package dev.switchback.payment.resolver;
 
 import dev.switchback.payment.Payment;
+import dev.switchback.payment.Source;
 
 /** Somebody who knows what became of a payment. Calls block, and end within a timeout. */
 interface StatusSource {
+  /** What a question tells the source about which payment is meant. */
+  enum Naming {
+    KEY,
+    IDENTITY_AND_ORDER,
+    ORDER,
+    /** The source is a provider, and so knows only the orders of its own channel. */
+    ORDER_AT_PROVIDER
+  }
+
+  /** Only for a call that it can take: {@link Source#QUERY} or {@link Source#CLOSE}. */
+  Naming naming(Source call);
+
   boolean canQuery(Payment payment);
 
   boolean canClose(Payment payment);

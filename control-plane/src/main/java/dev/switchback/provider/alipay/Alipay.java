@@ -68,11 +68,12 @@ final class Alipay implements Provider {
   @Override
   public Order query(String order, Instant sentBy, Duration timeout) throws ProviderException {
     // Judged before asking: the code could be scanned between the answer and its expiry.
-    boolean expired = clock.instant().isAfter(sentBy.plus(account.unpaidLifetime()));
+    Duration lifetime = account.unpaidLifetime();
+    boolean expired = lifetime != null && clock.instant().isAfter(sentBy.plus(lifetime));
     AlipayApi.Answer answer =
         api.call("alipay.trade.query", Map.of("out_trade_no", order), new Deadline(timeout));
     if (answer.is("TRADE_NOT_EXIST")) {
-      return new Order(order, expired ? OrderState.CANCELLED : OrderState.UNSCANNED);
+      return new Order(order, expired ? OrderState.EXPIRED : OrderState.UNSCANNED);
     }
     JsonNode trade = answer.accepted();
     return Trades.read(name -> trade.path(name).asText(""))

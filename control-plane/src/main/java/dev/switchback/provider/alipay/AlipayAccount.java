@@ -19,7 +19,7 @@ record AlipayAccount(
     Path privateKeyFile,
     List<Path> publicKeyFiles,
     @Nullable CertificateFiles certificates,
-    Duration unpaidLifetime)
+    @Nullable Duration unpaidLifetime)
     implements ProviderAccount {
 
   record CertificateFiles(Path app, List<Path> alipay, Path root) {}
@@ -32,7 +32,7 @@ record AlipayAccount(
             provider.required("private_key_file", provider::resolve),
             provider.list("alipay_public_key_file", provider::resolve),
             certificateFiles(provider),
-            provider.get("unpaid_lifetime", Values::duration, Duration.ofHours(2)));
+            provider.optional("unpaid_lifetime", Values::duration).orElse(null));
     if (account.publicKeyFiles.isEmpty() == (account.certificates == null)) {
       throw provider.error(
           "give either alipay_public_key_file, or app_certificate_file, alipay_certificate_file"
@@ -55,6 +55,16 @@ record AlipayAccount(
       files.addAll(List.of(certificates.app, certificates.root));
     }
     return files;
+  }
+
+  @Override
+  public List<String> warnings() {
+    return unpaidLifetime != null
+        ? List.of()
+        : List.of(
+            "unpaid_lifetime is not set, so an order that the customer never opens stays locked"
+                + " until it is reported or resolved by hand; set it to the longest time for"
+                + " which any of your orders can be paid (2h if all are QR codes)");
   }
 
   @Override

@@ -2,22 +2,35 @@ package dev.switchback.payment.resolver;
 
 import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentState;
+import dev.switchback.payment.Source;
 import java.util.function.Function;
 
 /** Cannot take a call whose function is null. */
-record FakeSource(Function<Payment, StatusAnswer> onQuery, Function<Payment, StatusAnswer> onClose)
+record FakeSource(
+    Function<Payment, StatusAnswer> onQuery, Function<Payment, StatusAnswer> onClose, Naming naming)
     implements StatusSource {
+  FakeSource(Function<Payment, StatusAnswer> onQuery, Function<Payment, StatusAnswer> onClose) {
+    this(onQuery, onClose, Naming.KEY);
+  }
+
   static FakeSource answering(String query, String close) {
     return new FakeSource(asked -> answer(query), close == null ? null : asked -> answer(close));
   }
 
-  /** The reverse of {@link StatusAnswer#word}. */
+  /** The reverse of {@link StatusAnswer#word}. MISSING and EXPIRED are a provider's. */
   static StatusAnswer answer(String word) {
     return switch (word) {
       case "NOT_FOUND" -> new StatusAnswer.NotFound();
+      case "MISSING" -> new StatusAnswer.Missing(false);
+      case "EXPIRED" -> new StatusAnswer.Missing(true);
       case "NO_PROOF" -> new StatusAnswer.NoProof("timed out");
       default -> new StatusAnswer.Says(PaymentState.valueOf(word));
     };
+  }
+
+  @Override
+  public Naming naming(Source call) {
+    return naming;
   }
 
   @Override

@@ -22,7 +22,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class InquiryTest {
   private static final Duration GRACE = Duration.ofSeconds(60);
 
-  private final FakeRedis redis = new FakeRedis(new ManualClock());
+  private final ManualClock clock = new ManualClock();
+  private final FakeRedis redis = new FakeRedis(clock);
   private final Payment payment = redis.write("a", PENDING).payment();
   private final List<String> calls = new ArrayList<>();
 
@@ -147,7 +148,7 @@ class InquiryTest {
   }
 
   private Inquiry inquiry(StatusSource... sources) {
-    return new Inquiry(List.of(sources), redis, GRACE, (channel, call, answer) -> {});
+    return new Inquiry(new FakeNeighbours().questioner(GRACE, clock, sources), redis::observe);
   }
 
   private String submitted() {

@@ -14,7 +14,7 @@ import dev.switchback.payment.Crash;
 import dev.switchback.payment.Observation;
 import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentState;
-import dev.switchback.payment.ResolverConfig;
+import dev.switchback.payment.PaymentsConfig;
 import dev.switchback.payment.Simulation;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,8 +30,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Two daemons that die and take turns to lead, on channels that fail. The seed replays a run. */
 class ResolverSimulationTest extends Simulation {
   // The pacer keeps real time, so the rate is the highest there is.
-  private static final ResolverConfig CONFIG =
-      payments("query_rate: 1000, pending_expiry: 3m, max_query_wait: 2m").resolver();
+  private static final PaymentsConfig CONFIG =
+      payments("query_rate: 1000, pending_expiry: 3m, max_query_wait: 2m");
   private static final List<String> CHANNELS = List.of("wechat", "alipay", "card");
 
   /** What the channels know. RELEASED stands for a request that never arrived. */
@@ -65,7 +65,7 @@ class ResolverSimulationTest extends Simulation {
     }
     faulty = false;
     for (int round = 0; round < 5; round++) {
-      pass(CONFIG.maxQueryWait());
+      pass(CONFIG.resolver().maxQueryWait());
     }
 
     for (Observation news : redis.observed) {
@@ -115,7 +115,7 @@ class ResolverSimulationTest extends Simulation {
     String attempt = payment.attempt();
     assertThat(clock.millis() - payment.createdMs())
         .as("age of %s when it is closed", attempt)
-        .isGreaterThanOrEqualTo(CONFIG.pendingExpiry().toMillis());
+        .isGreaterThanOrEqualTo(CONFIG.resolver().pendingExpiry().toMillis());
     if (truth.get(attempt) != PENDING) {
       return query(attempt);
     } else if (fault(8)) {
@@ -135,16 +135,18 @@ class ResolverSimulationTest extends Simulation {
 
   private final class Daemon {
     final List<Runnable> started = new ArrayList<>();
-    final Resolver resolver = new Resolver(queue, started::add, () -> equals(leader), clock);
+    final Resolver resolver =
+        new Resolver(queue, redis::letGo, started::add, () -> equals(leader), clock);
     final Inquiry inquiry =
         new Inquiry(
-            List.of(
-                new FakeSource(
-                    asked -> call(asked, () -> query(asked.attempt())),
-                    asked -> call(asked, () -> close(asked)))),
-            redis,
-            CONFIG.notFoundGrace(),
-            (channel, call, answer) -> {});
+            new FakeNeighbours()
+                .questioner(
+                    CONFIG.resolver().notFoundGrace(),
+                    clock,
+                    new FakeSource(
+                        asked -> call(asked, () -> query(asked.attempt())),
+                        asked -> call(asked, () -> close(asked)))),
+            redis::observe);
 
     /** Runs inquiries in any order, and may leave some hanging until a later round. */
     void work() {

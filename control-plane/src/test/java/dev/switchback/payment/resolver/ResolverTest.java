@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.switchback.payment.Change;
 import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentState;
-import dev.switchback.payment.ResolverConfig;
+import dev.switchback.payment.PaymentsConfig;
 import dev.switchback.payment.WithStores;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,11 +25,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ResolverTest extends WithStores {
   /** This rate gives a channel 50 places. */
-  private static final ResolverConfig CONFIG =
-      payments("query_rate: 200, query_after: [5s, 15s], pending_expiry: 2h").resolver();
+  private static final PaymentsConfig CONFIG =
+      payments("query_rate: 200, query_after: [5s, 15s], pending_expiry: 2h, retention: 3h");
 
   private final QueryQueue queue = new SqlQueryQueue(journal.database());
   private final List<String> calls = new ArrayList<>();
+  private final List<Payment> letGo = new ArrayList<>();
   private int leadsForCalls = Integer.MAX_VALUE;
 
   /** Inquiries that have started. One that is not run stands for a call that hangs. */
@@ -175,7 +176,7 @@ class ResolverTest extends WithStores {
             return queue.take(nextTimes, notes);
           }
         };
-    resolver = new Resolver(overtaken, started::add, () -> true, clock);
+    resolver = new Resolver(overtaken, letGo::add, started::add, () -> true, clock);
 
     resolveAfter(5);
 
@@ -208,8 +209,28 @@ class ResolverTest extends WithStores {
     assertThat(redis.lookUp("a").map(Payment::state)).contains(SUCCEEDED);
   }
 
+  @ParameterizedTest(name = "{0} for {1} s with conflict {2}, and said to be {3}: {4}")
+  @CsvSource({
+    "UNKNOWN, 10800, ,                NO_PROOF,  false",
+    "UNKNOWN, 10801, ,                NO_PROOF,  true",
+    "PENDING, 10801, ,                PENDING,   true",
+    "UNKNOWN, 10801, ,                PENDING,   false",
+    "UNKNOWN, 10801, ,                SUCCEEDED, false",
+    "UNKNOWN, 10801, amount_mismatch, NO_PROOF,  false"
+  })
+  void whatNoAnswerHasChangedForTheRetentionLeavesRedis(
+      PaymentState state, int ageSeconds, String conflict, String answer, boolean leaves) {
+    source = answering(answer, null);
+    Change change = redis.write("a", "wechat", state, conflict);
+    journal(change);
+
+    resolveAfter(ageSeconds);
+
+    assertThat(letGo).isEqualTo(leaves ? List.of(change.payment()) : List.of());
+  }
+
   private Resolver newResolver() {
-    return new Resolver(queue, started::add, () -> calls.size() < leadsForCalls, clock);
+    return new Resolver(queue, letGo::add, started::add, () -> calls.size() < leadsForCalls, clock);
   }
 
   private StatusSource answering(String query, String close) {
@@ -237,7 +258,9 @@ class ResolverTest extends WithStores {
   private void dispatchAfter(int seconds) {
     clock.advance(Duration.ofSeconds(seconds));
     Inquiry inquiry =
-        new Inquiry(List.of(source), redis, CONFIG.notFoundGrace(), (channel, call, answer) -> {});
+        new Inquiry(
+            new FakeNeighbours().questioner(CONFIG.resolver().notFoundGrace(), clock, source),
+            redis::observe);
     resolver.dispatch(CONFIG, inquiry, channel -> !channel.equals("cash"));
   }
 

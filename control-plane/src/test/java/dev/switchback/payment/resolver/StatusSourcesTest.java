@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentState;
+import dev.switchback.payment.Source;
 import dev.switchback.provider.Fault;
 import dev.switchback.provider.Order;
 import dev.switchback.provider.OrderState;
@@ -16,7 +17,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -79,13 +79,26 @@ class StatusSourcesTest {
     assertThat(closes.canQuery(payment)).isFalse();
   }
 
-  @ParameterizedTest(name = "WeChat can be asked about order {0} on {1}: {2}")
-  @CsvSource({"o, wechat, true", ", wechat, false", "o, alipay, false"})
-  void aProviderIsAskedOnlyAboutOrdersOnItsChannel(String order, String channel, boolean asked) {
+  @ParameterizedTest(name = "{0} goes by {1}")
+  @CsvSource({
+    "/{key},              KEY",
+    "/{order}?key={key},  KEY",
+    "/{identity}/{order}, IDENTITY_AND_ORDER",
+    "/{channel}/{order},  ORDER"
+  })
+  void theServiceIsToldOnlyWhatTheUrlOfThatCallNames(String path, StatusSource.Naming naming) {
+    assertThat(service("status_url", path).naming(Source.QUERY)).isEqualTo(naming);
+    assertThat(service("cancel_url", path).naming(Source.CLOSE)).isEqualTo(naming);
+  }
+
+  @ParameterizedTest(name = "WeChat can be asked about order {0}: {1}")
+  @CsvSource({"o, true", ", false"})
+  void aProviderIsAskedOnlyByOrder(String order, boolean asked) {
     StatusSource source = wechat(() -> new Order("o", OrderState.PENDING));
 
-    assertThat(source.canQuery(payment("k", order, "", channel))).isEqualTo(asked);
-    assertThat(source.canClose(payment("k", order, "", channel))).isEqualTo(asked);
+    assertThat(source.canQuery(payment("k", order, "", "wechat"))).isEqualTo(asked);
+    assertThat(source.canClose(payment("k", order, "", "wechat"))).isEqualTo(asked);
+    assertThat(source.naming(Source.QUERY)).isEqualTo(StatusSource.Naming.ORDER_AT_PROVIDER);
   }
 
   @ParameterizedTest(name = "an order that is {0} means {1}")
@@ -94,11 +107,17 @@ class StatusSourcesTest {
     "SUCCEEDED, SUCCEEDED",
     "FAILED,    FAILED",
     "CANCELLED, CANCELLED",
-    "NOT_FOUND, NOT_FOUND",
     "UNSCANNED, NO_PROOF"
   })
   void aProviderIsBelievedUnlessItsCodeMayStillBeScanned(OrderState state, String meaning) {
     assertThat(wechat(() -> new Order("o", state)).query(PAYMENT).word()).isEqualTo(meaning);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"NOT_FOUND, false", "EXPIRED, true"})
+  void whatAProviderDoesNotFindIsLeftForWitnessesToConfirm(OrderState state, boolean expired) {
+    assertThat(wechat(() -> new Order("o", state)).query(PAYMENT))
+        .isEqualTo(new StatusAnswer.Missing(expired));
   }
 
   @Test
@@ -140,7 +159,7 @@ class StatusSourcesTest {
                   List.of(method.getName(), arguments[0], arguments[1], arguments[2]));
               return answer.call();
             });
-    return new ProviderStatusSource(() -> Map.of("wechat", (Provider) provider), TIMEOUT);
+    return new ProviderStatusSource((Provider) provider, TIMEOUT);
   }
 
   private static Payment payment(String key, String order, String identity, String channel) {

@@ -80,6 +80,10 @@ class ProviderSettlementTest {
 
   @Test
   void notFoundReleasesAtWechatButNotAtAlipayWhereAnUnscannedCodeCanStillBePaid() {
+    for (String channel : List.of("wechat", "alipay")) {
+      charge(channel, "witness_" + channel, 100);
+      pay(channel, "witness_" + channel, "SUCCEEDED");
+    }
     SANDBOX.alipay().books().create("unscanned", "tea", 100, "");
     pay("alipay", "unscanned", "UNKNOWN");
     pay("wechat", "never_sent", "UNKNOWN");
@@ -151,6 +155,7 @@ class ProviderSettlementTest {
 
   /** Its deadline has passed already. */
   private static String pay(String channel, String order, String state) {
-    return TILL.pay(order, state, "channel", channel, "order", order, "timeout_ms", -1);
+    return TILL.pay(
+        order, state, "channel", channel, "order", order, "route", "qr", "timeout_ms", -1);
   }
 }

@@ -8,13 +8,16 @@ import static dev.switchback.system.provider.Accounts.Kind.ALIPAY_CERTIFICATES;
 import static dev.switchback.system.provider.Accounts.Kind.ALIPAY_PUBLIC_KEY;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.switchback.provider.Callback;
 import dev.switchback.provider.OrderState;
 import dev.switchback.provider.Provider;
 import dev.switchback.sandbox.alipay.Alipay;
 import dev.switchback.sandbox.channel.Days;
+import dev.switchback.system.harness.Stack;
 import java.nio.charset.Charset;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -27,13 +30,41 @@ class AlipayAdapterTest extends AdapterTest {
 
   @Test
   void anUnscannedCodeStaysOpenThroughACloseUntilItHasExpired() throws Exception {
+    Provider codesOnly = withLifetime("2h");
     String order = created(alipay).number();
     Instant sent = Instant.now();
 
-    assertThat(provider.query(order, sent, TIMEOUT).state()).isEqualTo(OrderState.UNSCANNED);
-    assertThat(provider.close(order, sent, TIMEOUT).state()).isEqualTo(OrderState.UNSCANNED);
-    assertThat(provider.close(order, sent.minus(Duration.ofMinutes(121)), TIMEOUT).state())
-        .isEqualTo(OrderState.CANCELLED);
+    assertThat(codesOnly.query(order, sent, TIMEOUT).state()).isEqualTo(OrderState.UNSCANNED);
+    assertThat(codesOnly.close(order, sent, TIMEOUT).state()).isEqualTo(OrderState.UNSCANNED);
+    assertThat(codesOnly.close(order, sent.minus(Duration.ofMinutes(121)), TIMEOUT).state())
+        .isEqualTo(OrderState.EXPIRED);
+  }
+
+  @Test
+  void withoutALifetimeNoOrderEverExpires() throws Exception {
+    assertThat(provider.query(created(alipay).number(), Instant.EPOCH, TIMEOUT).state())
+        .isEqualTo(OrderState.UNSCANNED);
+  }
+
+  @Test
+  void aLifetimeShorterThanATradeProbeDoesNotFailIt() {
+    assertThatCode(() -> withLifetime("1ms").probeTrade(TIMEOUT)).doesNotThrowAnyException();
+  }
+
+  @Test
+  void checkSaysWhatItMeansToHaveNoLifetime() {
+    assertThat(check(Map.of())).containsPattern("warning .* unpaid_lifetime is not set");
+    assertThat(check(Map.of("unpaid_lifetime", "2h"))).doesNotContain("unpaid_lifetime");
+  }
+
+  private String check(Map<String, String> changes) {
+    return Stack.command("check", "-c", accounts.configFile(ALIPAY_PUBLIC_KEY, changes).toString())
+        .out();
+  }
+
+  private Provider withLifetime(String lifetime) {
+    return accounts.connect(
+        ALIPAY_PUBLIC_KEY, Map.of("unpaid_lifetime", lifetime), Clock.systemUTC());
   }
 
   @Test

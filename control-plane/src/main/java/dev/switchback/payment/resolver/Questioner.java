@@ -1,0 +1,155 @@
+package dev.switchback.payment.resolver;
+
+import dev.switchback.payment.Observation.Question;
+import dev.switchback.payment.Payment;
+import dev.switchback.payment.PaymentState;
+import dev.switchback.payment.Source;
+import dev.switchback.payment.resolver.StatusSource.Naming;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts one question to a channel's sources in turn, until an answer is surely about the payment. A
+ * source is passed over when it cannot tell the payment from another identity's, and when it is a
+ * provider whose "not found" is in doubt.
+ *
+ * @param sourcesOf by channel, the provider first
+ */
+record Questioner(
+    Function<String, List<StatusSource>> sourcesOf,
+    Neighbours neighbours,
+    Witnesses witnesses,
+    Duration grace,
+    Clock clock,
+    CallListener listener) {
+  private static final String NOBODY = "no status_url or provider can be asked about it";
+  private static final String SHARED =
+      "another identity uses this order number, and a question by order cannot tell the two"
+          + " apart; put {key} or {identity} in status_url and cancel_url, or resolve it by hand";
+
+  /** The answer is never {@link StatusAnswer.Missing}. Only "no proof" may lack a question. */
+  record Reply(Source call, StatusAnswer answer, @Nullable Question question) {
+    static Reply noProof(Source call, String why) {
+      return new Reply(call, new StatusAnswer.NoProof(why), null);
+    }
+  }
+
+  boolean canClose(Payment payment) {
+    return !sources(Source.CLOSE, payment).isEmpty();
+  }
+
+  Reply ask(Source call, Payment payment, Runnable beforeCall) {
+    Set<String> causes = new LinkedHashSet<>();
+    List<StatusSource> confused = new ArrayList<>();
+    for (StatusSource source : sources(call, payment)) {
+      boolean inGrace = clock.millis() < payment.deadlineMs() + grace.toMillis();
+      Reply reply = askUnlessShared(source, call, payment, beforeCall).orElse(null);
+      if (reply == null) {
+        causes.add(SHARED);
+        confused.add(source);
+        continue;
+      }
+      StatusAnswer answer = reply.answer();
+      boolean nextMayKnow = answer.equals(new StatusAnswer.Missing(false));
+      if (answer instanceof StatusAnswer.Missing missing) {
+        answer = weigh(missing, source, payment, inGrace, beforeCall);
+      } else if (answer instanceof StatusAnswer.NotFound && call == Source.QUERY) {
+        answer = unlessStillPayable(confused, payment, beforeCall);
+      }
+      if (!(answer instanceof StatusAnswer.NoProof none)) {
+        return new Reply(call, answer, reply.question());
+      }
+      causes.add(none.why());
+      // Of an order that may be unscanned, the service would only relay the same "not found".
+      if (!nextMayKnow) {
+        break;
+      }
+    }
+    return Reply.noProof(call, causes.isEmpty() ? NOBODY : String.join("; ", causes));
+  }
+
+  private List<StatusSource> sources(Source call, Payment payment) {
+    return sourcesOf.apply(payment.channel()).stream()
+        .filter(
+            source -> call == Source.CLOSE ? source.canClose(payment) : source.canQuery(payment))
+        .toList();
+  }
+
+  private Optional<Reply> askUnlessShared(
+      StatusSource source, Source call, Payment payment, Runnable beforeCall) {
+    Naming naming = source.naming(call);
+    // An answer can be dropped afterwards, but a close cannot be taken back.
+    if (isShared(payment, naming, call == Source.CLOSE)) {
+      return Optional.empty();
+    }
+    Reply reply = call(source, call, payment, beforeCall);
+    boolean isNews = !(reply.answer() instanceof StatusAnswer.NoProof);
+    return isNews && isShared(payment, naming, true) ? Optional.empty() : Optional.of(reply);
+  }
+
+  private boolean isShared(Payment payment, Naming naming, boolean catchUp) {
+    boolean atProvider = naming == Naming.ORDER_AT_PROVIDER;
+    if (payment.identity().isEmpty() || !(atProvider || naming == Naming.ORDER)) {
+      return false;
+    }
+    if (catchUp) {
+      neighbours.catchUp();
+    }
+    return neighbours.shareOrder(payment, atProvider ? payment.channel() : null);
+  }
+
+  private Reply call(StatusSource source, Source call, Payment payment, Runnable beforeCall) {
+    beforeCall.run();
+    Question question = new Question(System.nanoTime(), grace, source.naming(call) == Naming.KEY);
+    StatusAnswer answer = call == Source.CLOSE ? source.close(payment) : source.query(payment);
+    listener.answered(payment.channel(), call.name().toLowerCase(Locale.ROOT), answer);
+    return new Reply(call, answer, question);
+  }
+
+  /** Spends no control queries on an answer that could free nothing. */
+  private StatusAnswer weigh(
+      StatusAnswer.Missing missing,
+      StatusSource provider,
+      Payment payment,
+      boolean inGrace,
+      Runnable beforeCall) {
+    boolean pending = payment.state().kind() == PaymentState.Kind.PAYABLE;
+    Optional<String> doubt;
+    if (pending && !missing.expired()) {
+      doubt = Optional.of("that never frees a PENDING payment");
+    } else if (!pending && inGrace) {
+      doubt = Optional.of("that proves nothing until the grace has passed");
+    } else {
+      doubt = witnesses.doubt(payment, provider, beforeCall);
+    }
+    if (doubt.isPresent()) {
+      return new StatusAnswer.NoProof("the provider does not find it, but " + doubt.get());
+    }
+    return missing.expired()
+        ? new StatusAnswer.Says(PaymentState.CANCELLED)
+        : new StatusAnswer.NotFound();
+  }
+
+  /**
+   * The service may be relaying "not found" of an unscanned code. A provider that was passed over
+   * cannot say whose code that is, but can still say that one may be out there.
+   */
+  private StatusAnswer unlessStillPayable(
+      List<StatusSource> passedOver, Payment payment, Runnable beforeCall) {
+    for (StatusSource provider : passedOver) {
+      StatusAnswer answer = call(provider, Source.QUERY, payment, beforeCall).answer();
+      if (answer instanceof StatusAnswer.NoProof) {
+        return answer;
+      }
+    }
+    return new StatusAnswer.NotFound();
+  }
+}

@@ -1,0 +1,124 @@
+package dev.switchback.payment.resolver;
+
+import dev.switchback.payment.Payment;
+import dev.switchback.payment.PaymentState;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tests a provider's "not found" with control queries about other payments of the same route and
+ * channel. A provider that misses those too is being asked by the wrong number, account or product.
+ */
+final class Witnesses {
+  private static final int ASKED = 3;
+  private static final List<PaymentState> PAID = PaymentState.that(PaymentState::isPaid);
+  private static final List<PaymentState> UNPAID =
+      List.of(PaymentState.PENDING, PaymentState.FAILED, PaymentState.CANCELLED);
+
+  /** Lets the payments of an outage share their control queries. */
+  private static final Duration TRUST_LASTS = Duration.ofSeconds(10);
+
+  /** The next payment may end a doubt, so that lasts only long enough to keep testing cheap. */
+  private static final Duration DOUBT_LASTS_AT_LEAST = Duration.ofMillis(50);
+
+  private static final int DOUBT_PER_TEST_TIME = 10;
+
+  private static final String WRONG_QUESTION =
+      ", so it may know this route's payments by another number, account or product";
+
+  private record Route(String id, String channel) {}
+
+  private record Verdict(StatusSource provider, Optional<String> doubt, long endNanos) {}
+
+  /** Also the lock under which one inquiry tests a route while the others wait for its verdict. */
+  private static final class Memory {
+    @Nullable Verdict verdict;
+  }
+
+  private final Neighbours neighbours;
+  private final CallListener listener;
+  private final LongSupplier nanoTime;
+  private final Map<Route, Memory> memories = new ConcurrentHashMap<>();
+
+  Witnesses(Neighbours neighbours, CallListener listener, LongSupplier nanoTime) {
+    this.neighbours = neighbours;
+    this.listener = listener;
+    this.nanoTime = nanoTime;
+  }
+
+  /** Why this provider's "not found" proves nothing of the payment, unless it does. */
+  Optional<String> doubt(Payment payment, StatusSource provider, Runnable beforeCall) {
+    String route = payment.route();
+    if (route == null) {
+      return Optional.of("an earlier release took this payment, and did not record its route");
+    }
+    Function<Payment, StatusAnswer> control =
+        witness -> {
+          beforeCall.run();
+          StatusAnswer answer = provider.query(witness);
+          listener.answered(payment.channel(), "control", answer);
+          return answer;
+        };
+    Memory memory =
+        memories.computeIfAbsent(new Route(route, payment.channel()), unused -> new Memory());
+    synchronized (memory) {
+      long begun = nanoTime.getAsLong();
+      Verdict verdict = memory.verdict;
+      if (verdict == null
+          || !verdict.provider().equals(provider)
+          || begun - verdict.endNanos() >= 0) {
+        Optional<String> doubt = test(payment, control);
+        long now = nanoTime.getAsLong();
+        long lasts = doubt.isEmpty() ? TRUST_LASTS.toNanos() : doubtLasts(now - begun);
+        verdict = new Verdict(provider, doubt, now + lasts);
+        memory.verdict = verdict;
+      }
+      return verdict.doubt();
+    }
+  }
+
+  private static long doubtLasts(long testNanos) {
+    long nanos = Math.max(DOUBT_LASTS_AT_LEAST.toNanos(), DOUBT_PER_TEST_TIME * testNanos);
+    return Math.min(nanos, TRUST_LASTS.toNanos());
+  }
+
+  private Optional<String> test(Payment payment, Function<Payment, StatusAnswer> control) {
+    List<Payment> paid = neighbours.latestOfRoute(payment, PAID, ASKED);
+    if (!paid.isEmpty()) {
+      return findsAllPaid(paid, control);
+    }
+    List<Payment> unpaid = neighbours.latestOfRoute(payment, UNPAID, ASKED);
+    if (unpaid.isEmpty()) {
+      return Optional.of("no other payment shows yet that it can find this route's payments");
+    }
+    // One is enough: an order that was never opened, or was refused, may truly not be there.
+    return unpaid.stream().anyMatch(witness -> control.apply(witness) instanceof StatusAnswer.Says)
+        ? Optional.empty()
+        : Optional.of("it confirmed none of this route's latest orders either" + WRONG_QUESTION);
+  }
+
+  /** One that it finds unpaid was paid under another number, which is as bad as not finding it. */
+  private static Optional<String> findsAllPaid(
+      List<Payment> paid, Function<Payment, StatusAnswer> control) {
+    for (Payment witness : paid) {
+      StatusAnswer answer = control.apply(witness);
+      if (answer instanceof StatusAnswer.NoProof none) {
+        return Optional.of(
+            "it did not confirm the paid order %s either (%s)"
+                .formatted(witness.order(), none.why()));
+      }
+      if (!answer.says(PaymentState.SUCCEEDED)) {
+        return Optional.of(
+            "it says %s of the paid order %s".formatted(answer.word(), witness.order())
+                + WRONG_QUESTION);
+      }
+    }
+    return Optional.empty();
+  }
+}

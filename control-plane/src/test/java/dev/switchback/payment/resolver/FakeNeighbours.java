@@ -1,0 +1,58 @@
+package dev.switchback.payment.resolver;
+
+import dev.switchback.json.Json;
+import dev.switchback.payment.Payment;
+import dev.switchback.payment.PaymentState;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** One route's payments, newest first, and the channels where another identity has the order. */
+final class FakeNeighbours implements Neighbours {
+  final List<Payment> ofRoute = new ArrayList<>();
+  final List<String> sharedOn = new ArrayList<>();
+
+  /** As {@link #sharedOn}, but in Redis alone until the journal catches up. */
+  final List<String> soonSharedOn = new ArrayList<>();
+
+  int lookUps;
+
+  /** Other fields are given as name, value, name, value. */
+  static Payment payment(String order, PaymentState state, Object... pairs) {
+    Map<String, Object> record =
+        new HashMap<>(Map.of("attempt", order, "key", order, "order", order, "state", state));
+    record.putAll(Map.of("rev", 1, "route", "qr", "channel", "wechat"));
+    record.putAll(Map.of("created_ms", 0, "updated_ms", 0));
+    for (int i = 0; i < pairs.length; i += 2) {
+      record.put((String) pairs[i], pairs[i + 1]);
+    }
+    return Payment.parse(Json.write(record));
+  }
+
+  Questioner questioner(Duration grace, Clock clock, StatusSource... sources) {
+    CallListener nobody = (channel, call, answer) -> {};
+    Witnesses witnesses = new Witnesses(this, nobody, () -> 0);
+    return new Questioner(channel -> List.of(sources), this, witnesses, grace, clock, nobody);
+  }
+
+  @Override
+  public List<Payment> latestOfRoute(Payment payment, List<PaymentState> states, int limit) {
+    lookUps++;
+    return ofRoute.stream().filter(other -> states.contains(other.state())).limit(limit).toList();
+  }
+
+  @Override
+  public boolean shareOrder(Payment payment, String channel) {
+    lookUps++;
+    return channel == null ? !sharedOn.isEmpty() : sharedOn.contains(channel);
+  }
+
+  @Override
+  public void catchUp() {
+    lookUps++;
+    sharedOn.addAll(soonSharedOn);
+  }
+}

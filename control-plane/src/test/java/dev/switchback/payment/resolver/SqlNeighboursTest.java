@@ -1,0 +1,58 @@
+package dev.switchback.payment.resolver;
+
+import static dev.switchback.payment.PaymentState.PENDING;
+import static dev.switchback.payment.PaymentState.RELEASED;
+import static dev.switchback.payment.PaymentState.SUCCEEDED;
+import static dev.switchback.payment.PaymentState.UNKNOWN;
+import static dev.switchback.payment.resolver.FakeNeighbours.payment;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.switchback.payment.Change;
+import dev.switchback.payment.Payment;
+import dev.switchback.payment.WithStores;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class SqlNeighboursTest extends WithStores {
+  private static final Payment LOST = payment("lost", UNKNOWN, "identity", "shop");
+
+  private final Neighbours neighbours = new SqlNeighbours(journal.database(), null);
+
+  @Test
+  void witnessesAreTheLatestOtherOrdersOfTheRouteOnTheChannel() {
+    journal(
+        payment("first", SUCCEEDED, "created_ms", 1),
+        payment("third", SUCCEEDED, "created_ms", 3),
+        payment("second", SUCCEEDED, "created_ms", 2),
+        payment("unpaid", PENDING, "created_ms", 4),
+        payment("lost", SUCCEEDED, "created_ms", 4),
+        payment("no-order", SUCCEEDED, "created_ms", 4, "order", null),
+        payment("unseen-1", SUCCEEDED, "created_ms", 4, "route", null),
+        payment("other-route", SUCCEEDED, "created_ms", 4, "route", "combined"),
+        payment("other-channel", SUCCEEDED, "created_ms", 4, "channel", "alipay"));
+
+    assertThat(neighbours.latestOfRoute(LOST, List.of(SUCCEEDED), 2))
+        .extracting(Payment::order)
+        .containsExactly("third", "second");
+  }
+
+  @Test
+  void anOrderIsSharedOnceAnotherIdentityHasAnyAttemptWithItsNumber() {
+    journal(LOST, payment("other-order", SUCCEEDED, "identity", "rival"));
+    assertThat(neighbours.shareOrder(LOST, null)).isFalse();
+
+    journal(payment("twin", RELEASED, "identity", "rival", "order", "lost", "channel", "alipay"));
+
+    assertThat(neighbours.shareOrder(LOST, null)).isTrue();
+    assertThat(neighbours.shareOrder(LOST, "alipay")).isTrue();
+    assertThat(neighbours.shareOrder(LOST, "wechat")).isFalse();
+  }
+
+  private void journal(Payment... payments) {
+    for (Payment payment : payments) {
+      Change written = redis.write(payment.attempt(), payment.state());
+      Change change = new Change(written.entry(), payment, written.step());
+      journal.log().append(List.of(change), journal.log().checks(), clock.instant());
+    }
+  }
+}

@@ -1,0 +1,137 @@
+package dev.switchback.payment.resolver;
+
+import static dev.switchback.payment.PaymentState.SUCCEEDED;
+import static dev.switchback.payment.PaymentState.UNKNOWN;
+import static dev.switchback.payment.resolver.FakeNeighbours.payment;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.switchback.payment.Payment;
+import dev.switchback.payment.PaymentState;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class WitnessesTest {
+  private static final Payment LOST = payment("lost", UNKNOWN);
+
+  private final FakeNeighbours journal = new FakeNeighbours();
+  private final Map<String, String> atProvider = new HashMap<>();
+  private Duration now = Duration.ZERO;
+  private Duration callTakes = Duration.ZERO;
+  private int calls;
+  private int turns;
+  private final Witnesses witnesses =
+      new Witnesses(journal, (channel, call, answer) -> calls++, () -> now.toNanos());
+  private StatusSource provider = newProvider();
+
+  @ParameterizedTest(name = "journal:provider {0} leaves the doubt {1}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          SUCCEEDED:SUCCEEDED PENDING:MISSING                        |
+          SUCCEEDED:SUCCEEDED SUCCEEDED:SUCCEEDED SUCCEEDED:MISSING  | NOT_FOUND of the paid order o2
+          SUCCEEDED:SUCCEEDED SUCCEEDED:SUCCEEDED SUCCEEDED:SUCCEEDED SUCCEEDED:MISSING |
+          PENDING:PENDING SUCCEEDED:EXPIRED                          | another number, account or product
+          SUCCEEDED:CANCELLED                                        | CANCELLED of the paid order o0
+          SUCCEEDED:NO_PROOF                                         | timed out
+          PENDING:MISSING FAILED:MISSING CANCELLED:CANCELLED         |
+          PENDING:SUCCEEDED                                          |
+          FAILED:FAILED                                              |
+          PENDING:NO_PROOF FAILED:MISSING CANCELLED:EXPIRED          | confirmed none
+          UNKNOWN:SUCCEEDED RELEASED:CANCELLED IN_FLIGHT:PENDING     | no other payment
+          """)
+  void theProviderMustFindAllTheLatestPaidOrdersOrFailingThoseOneUnpaid(
+      String payments, String doubt) {
+    for (String pair : payments.split(" ", -1)) {
+      String[] states = pair.split(":", -1);
+      witness(PaymentState.valueOf(states[0]), states[1]);
+    }
+
+    if (doubt == null) {
+      assertThat(doubt(LOST)).isEmpty();
+    } else {
+      assertThat(doubt(LOST).orElseThrow()).contains(doubt);
+    }
+    assertThat(turns).as("each call waits its turn").isEqualTo(calls);
+  }
+
+  @Test
+  void aPaymentWithoutARouteHasNoWitness() {
+    witness(SUCCEEDED, "SUCCEEDED");
+
+    assertThat(doubt(payment("old", UNKNOWN, "route", null))).isPresent();
+  }
+
+  @Test
+  void trustIsSharedForSecondsAndThenTestedAgain() {
+    witness(SUCCEEDED, "SUCCEEDED");
+    doubt(LOST);
+    atProvider.put("o0", "MISSING");
+
+    now = Duration.ofSeconds(9);
+    assertThat(doubt(payment("another", UNKNOWN))).isEmpty();
+    assertThat(calls).isOne();
+
+    now = Duration.ofSeconds(10);
+    assertThat(doubt(LOST)).isPresent();
+  }
+
+  @Test
+  void trustDoesNotPassToAnotherRouteChannelOrProvider() {
+    witness(SUCCEEDED, "SUCCEEDED");
+    doubt(LOST);
+    atProvider.put("o0", "MISSING");
+
+    assertThat(doubt(payment("lost", UNKNOWN, "route", "combined"))).isPresent();
+    assertThat(doubt(payment("lost", UNKNOWN, "channel", "alipay"))).isPresent();
+    provider = newProvider();
+    assertThat(doubt(LOST)).isPresent();
+  }
+
+  @Test
+  void aLaterPaymentSoonServesAsWitness() {
+    assertThat(doubt(LOST)).isPresent();
+    witness(SUCCEEDED, "SUCCEEDED");
+
+    now = Duration.ofMillis(50);
+
+    assertThat(doubt(LOST)).isEmpty();
+  }
+
+  @Test
+  void aRouteInDoubtIsTestedForATenthOfTheTimeAtMost() {
+    witness(SUCCEEDED, "MISSING");
+    callTakes = Duration.ofMillis(100);
+
+    while (now.toSeconds() < 10) {
+      assertThat(doubt(LOST)).isPresent();
+      now = now.plusMillis(20);
+    }
+
+    assertThat(calls).isEqualTo(10);
+  }
+
+  private void witness(PaymentState state, String answer) {
+    String order = "o" + journal.ofRoute.size();
+    journal.ofRoute.add(payment(order, state));
+    atProvider.put(order, answer);
+  }
+
+  private StatusSource newProvider() {
+    return new FakeSource(
+        asked -> {
+          now = now.plus(callTakes);
+          return FakeSource.answer(atProvider.get(asked.order()));
+        },
+        null);
+  }
+
+  private Optional<String> doubt(Payment payment) {
+    return witnesses.doubt(payment, provider, () -> turns++);
+  }
+}
