@@ -7,7 +7,7 @@ import dev.switchback.http.Inputs;
 import dev.switchback.http.JsonBodies;
 import dev.switchback.http.Routes;
 import dev.switchback.json.Json;
-import dev.switchback.payment.LivePayments;
+import dev.switchback.payment.Observations;
 import dev.switchback.payment.Payment;
 import io.javalin.http.Context;
 import java.io.IOException;
@@ -23,12 +23,12 @@ final class CancelRoutes {
 
   private record Cancel(@Nullable String attempt) {}
 
-  private final LivePayments live;
+  private final Observations observations;
   private final Supplier<Inquiry> inquiry;
   private final Semaphore places = new Semaphore(MAX_AT_ONCE);
 
-  CancelRoutes(LivePayments live, Supplier<Inquiry> inquiry) {
-    this.live = live;
+  CancelRoutes(Observations observations, Supplier<Inquiry> inquiry) {
+    this.observations = observations;
     this.inquiry = inquiry;
   }
 
@@ -39,11 +39,11 @@ final class CancelRoutes {
   private void cancel(Context request) throws IOException {
     String attempt = Inputs.required("attempt", JsonBodies.read(request, Cancel.class).attempt());
     Payment payment =
-        live.lookUp(attempt).orElseThrow(() -> new ApiProblem(404, "no such attempt"));
+        observations.current(attempt).orElseThrow(() -> new ApiProblem(404, "no such attempt"));
     // Not while IN_FLIGHT: the close could overtake the charge that it is meant to stop.
     if (payment.state().awaitsNews() && inquiry.get().canClose(payment)) {
       close(payment);
-      payment = live.lookUp(attempt).orElse(payment);
+      payment = observations.current(attempt).orElse(payment);
     }
     JsonBodies.answer(request, 200, Map.of("record", Json.tree(payment.json())));
   }

@@ -12,8 +12,12 @@ import java.util.function.Function;
 
 /** Queries or closes one payment, and submits what that proved to the state machine. */
 record Inquiry(Questioner questioner, Function<Observation, Outcome> stateMachine) {
-  /** The payment afterwards, and what was learned, in words for an operator. */
-  record Result(Payment payment, String note) {}
+  /**
+   * The payment afterwards, and what was learned, in words for an operator.
+   *
+   * @param isKnown a source has named its state
+   */
+  record Result(Payment payment, String note, boolean isKnown) {}
 
   boolean canClose(Payment payment) {
     return questioner.canClose(payment);
@@ -45,20 +49,20 @@ record Inquiry(Questioner questioner, Function<Observation, Outcome> stateMachin
         result.payment(),
         why.equals(result.note())
             ? "not closed: " + why
-            : "not closed (%s); %s".formatted(why, result.note()));
+            : "not closed (%s); %s".formatted(why, result.note()),
+        result.isKnown());
   }
 
   private Result submit(Payment payment, Reply reply) {
     String heard = reply.answer().describe();
     if (reply.answer() instanceof StatusAnswer.NoProof) {
-      return new Result(payment, heard);
+      return new Result(payment, heard, false);
     }
     Outcome outcome = stateMachine.apply(observation(payment, reply));
-    String reason =
-        outcome.result() == Outcome.Result.MISSING ? "Redis does not hold it" : outcome.reason();
     return new Result(
         Objects.requireNonNullElse(outcome.payment(), payment),
-        reason == null ? heard : heard + ": " + reason);
+        outcome.reason() == null ? heard : heard + ": " + outcome.reason(),
+        reply.answer() instanceof StatusAnswer.Says);
   }
 
   private static Observation observation(Payment payment, Reply reply) {

@@ -91,7 +91,7 @@ final class Resolver {
           && inquiry.canClose(payment)) {
         result = inquiry.close(result.payment(), pace);
       }
-      if (result.payment().rev() == payment.rev() && isStale(payment, retention)) {
+      if (!result.isKnown() && isStale(payment, retention)) {
         letGo.accept(payment);
       }
       notes.put(payment.attempt(), result.note());
@@ -105,7 +105,7 @@ final class Resolver {
     }
   }
 
-  /** What nothing settles must not fill Redis. A conflict stays, since it has paged somebody. */
+  /** What nobody knows of must not fill Redis. A conflict stays, since it has paged somebody. */
   private boolean isStale(Payment payment, Duration retention) {
     return !payment.conflictOpen() && clock.millis() - payment.updatedMs() > retention.toMillis();
   }

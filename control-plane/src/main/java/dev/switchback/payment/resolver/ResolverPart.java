@@ -89,7 +89,7 @@ public final class ResolverPart implements DaemonPart {
 
   @Override
   public void addRoutes(Routes routes) {
-    new CancelRoutes(observations.live(), () -> setup.inquiry()).addTo(routes);
+    new CancelRoutes(observations, () -> setup.inquiry()).addTo(routes);
   }
 
   @Override

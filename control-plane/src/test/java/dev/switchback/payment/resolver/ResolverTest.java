@@ -213,12 +213,13 @@ class ResolverTest extends WithStores {
   @CsvSource({
     "UNKNOWN, 10800, ,                NO_PROOF,  false",
     "UNKNOWN, 10801, ,                NO_PROOF,  true",
-    "PENDING, 10801, ,                PENDING,   true",
+    "PENDING, 10801, ,                NO_PROOF,  true",
+    "PENDING, 10801, ,                PENDING,   false",
     "UNKNOWN, 10801, ,                PENDING,   false",
     "UNKNOWN, 10801, ,                SUCCEEDED, false",
     "UNKNOWN, 10801, amount_mismatch, NO_PROOF,  false"
   })
-  void whatNoAnswerHasChangedForTheRetentionLeavesRedis(
+  void whatNoSourceKnowsLeavesRedisAfterItsRetention(
       PaymentState state, int ageSeconds, String conflict, String answer, boolean leaves) {
     source = answering(answer, null);
     Change change = redis.write("a", "wechat", state, conflict);

@@ -78,6 +78,8 @@ class StateMachinePropertyTest {
     String order;
     boolean overdue;
     String state = "IN_FLIGHT";
+    boolean isRetry;
+    boolean isAborted;
     boolean hadConflict;
     boolean inConflict;
 
@@ -139,6 +141,8 @@ class StateMachinePropertyTest {
       attempt.key = key;
       attempt.order = order;
       attempt.overdue = overdue;
+      attempt.isRetry =
+          attempts.stream().anyMatch(other -> other.order.equals(order) && !other.isAborted);
       long timeout = overdue ? Scripts.LONG_PAST_MS : 600_000;
       String verdict = scripts.claim(attempt.id, key, order, "timeout_ms", timeout);
       List<String> allowed =
@@ -180,11 +184,24 @@ class StateMachinePropertyTest {
       } else if (paid && !attempt.holdsOrder() && !attempt.hadConflict) {
         attempt.inConflict = true;
         attempt.hadConflict = true;
-      } else if (MOVES.containsKey(move)
-          && (attempt.overdue || !seen.status().equals("NOT_FOUND"))) {
+      } else if (MOVES.containsKey(move) && (attempt.overdue || !needsTheGrace(seen))) {
+        attempt.isAborted = seen.source().equals("abort");
         attempt.state = MOVES.get(move);
         movesSeen.add(move);
       }
+    }
+
+    /** Here all news is by order, and is asked for at once. */
+    private boolean needsTheGrace(Observation seen) {
+      Attempt attempt = seen.attempt();
+      boolean isBadNewsByOrder =
+          !words("answer abort operator").contains(seen.source())
+              && !seen.status().equals("SUCCEEDED");
+      boolean confirmsAClose =
+          List.of(attempt.state, seen.source(), seen.status())
+              .equals(words("PENDING close CANCELLED"));
+      return seen.status().equals("NOT_FOUND")
+          || (attempt.isRetry && isBadNewsByOrder && !confirmsAClose);
     }
 
     private void endLeases() {
@@ -208,7 +225,7 @@ class StateMachinePropertyTest {
       for (Attempt attempt : attempts) {
         assertThat(redis.client().pttl("hc:pay:attempt:" + attempt.id) > 0)
             .as("seed %d: TTL while %s", seed, attempt.state)
-            .isEqualTo(!OPEN.contains(attempt.state) && !attempt.inConflict);
+            .isEqualTo(!attempt.state.equals("IN_FLIGHT") && !attempt.inConflict);
       }
     }
 
@@ -234,7 +251,9 @@ class StateMachinePropertyTest {
       }
       Stream<String> lasting =
           redis.client().keys("*").stream().filter(key -> redis.client().pttl(key) < 0);
-      assertThat(lasting).as("seed %d", seed).isSubsetOf("hc:pay:verified", Scripts.JOURNAL);
+      assertThat(lasting.filter(key -> !key.startsWith("hc:pay:known:")))
+          .as("seed %d", seed)
+          .isSubsetOf("hc:pay:check", Scripts.JOURNAL);
     }
 
     private Attempt recent() {
