@@ -431,6 +431,7 @@ components:
               order: {type: string}
               statement_amount: {type: integer}
               journal_amount: {type: integer}
+              journal_currency: {type: string, description: Present if its decimals are not the statement's.}
               status: {$ref: "#/components/schemas/PaymentState"}
               key: {type: string}
               reference: {type: string}
@@ -505,7 +506,7 @@ components:
           items:
             properties:
               at: {type: string, format: date-time}
-              event: {enum: [claim, pin, transition, conflict, conflict_closed]}
+              event: {enum: [claim, pin, transition, conflict, conflict_closed, lock_ended]}
               source: {type: string}
               from: {$ref: "#/components/schemas/PaymentState"}
               status: {$ref: "#/components/schemas/PaymentState"}

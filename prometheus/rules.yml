@@ -207,6 +207,13 @@ groups:
           summary: The guard is unavailable and refuses payments
           runbook_url: docs/runbook.md#guardunavailable
 
+      - alert: ClaimLogUnwritable
+        expr: sum(increase(switchback_guard_unkept_total[5m])) > 0
+        labels: {severity: P2}
+        annotations:
+          summary: A gateway cannot write its claim log
+          runbook_url: docs/runbook.md#claimlogunwritable
+
       - alert: GuardRefusalsHigh
         expr: |
           sum(switchback:guard_requests:rate5m{result=~"bad_request|key_reused"})

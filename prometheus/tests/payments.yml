@@ -19,6 +19,21 @@ tests:
               runbook_url: docs/runbook.md#guardunavailable
       - {alertname: GuardUnavailable, eval_time: 8m}
 
+  - name: a gateway's disk is full for a minute
+    interval: 1m
+    input_series:
+      - {series: switchback_guard_unkept_total, values: 0x3 40x10}
+    alert_rule_test:
+      - {alertname: ClaimLogUnwritable, eval_time: 3m}
+      - alertname: ClaimLogUnwritable
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: P2}
+            exp_annotations:
+              summary: A gateway cannot write its claim log
+              runbook_url: docs/runbook.md#claimlogunwritable
+      - {alertname: ClaimLogUnwritable, eval_time: 12m}
+
   - name: a tenth of payments are malformed, counted once though two daemons report some
     interval: 1m
     input_series:

@@ -83,6 +83,7 @@ final class FaultInjector {
       case KILL_LEADER -> leader().map(FaultInjector::kill);
       case FREEZE_LEADER -> leader().map(process -> freeze(process.pid()));
       case RESTART_REDIS, FAIL_OVER_REDIS -> Optional.of(crash(cluster.redis().primary()));
+      case EMPTY_REDIS -> cluster.redis().empty() ? Optional.of(() -> {}) : Optional.empty();
       case FREEZE_REDIS -> Optional.of(freeze(cluster.redis().primary().pid()));
       case REPLACE_LIVE_REDIS ->
           cluster.redis().failOver(number) ? Optional.of(() -> {}) : Optional.empty();

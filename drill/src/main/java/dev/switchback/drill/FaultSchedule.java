@@ -68,7 +68,7 @@ final class FaultSchedule {
   /** A freeze may or may not outlast the leader's lease and the Sentinels' patience. */
   private static long lengthMs(Kind kind, Random random) {
     return switch (kind) {
-      case KILL_WORKER, KILL_LEADER, RESTART_REDIS, REPLACE_LIVE_REDIS, RELOAD -> 200;
+      case KILL_WORKER, KILL_LEADER, RESTART_REDIS, EMPTY_REDIS, REPLACE_LIVE_REDIS, RELOAD -> 200;
       case FAIL_OVER_REDIS -> 4000;
       case FREEZE_WORKER, FREEZE_LEADER, FREEZE_REDIS -> 1000 + random.nextInt(4000);
       default -> 2000 + random.nextInt(2000);

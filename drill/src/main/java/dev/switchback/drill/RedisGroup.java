@@ -41,6 +41,16 @@ final class RedisGroup {
     }
   }
 
+  /** The replicas follow, so every copy is lost. False while the primary takes no writes. */
+  boolean empty() {
+    try (Jedis primary = new Jedis("127.0.0.1", primary().port())) {
+      primary.flushAll();
+      return true;
+    } catch (JedisException notNow) {
+      return false;
+    }
+  }
+
   /** The primary runs on meanwhile. False while a failover is under way, or no replica is fit. */
   boolean failOver(int sentinelNumber) {
     try (Jedis sentinel = sentinels.connect(sentinelNumber)) {

@@ -32,6 +32,7 @@ public record ScheduledFault(Kind kind, String target, long startMs, long length
     KILL_LEADER(Track.SYSTEM, null),
     FREEZE_LEADER(Track.SYSTEM, null),
     RESTART_REDIS(Track.SYSTEM, null),
+    EMPTY_REDIS(Track.SYSTEM, null),
     FREEZE_REDIS(Track.SYSTEM, null),
     FAIL_OVER_REDIS(Track.SYSTEM, null),
     REPLACE_LIVE_REDIS(Track.SYSTEM, null),

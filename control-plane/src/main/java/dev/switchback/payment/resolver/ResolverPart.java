@@ -50,7 +50,9 @@ public final class ResolverPart implements DaemonPart {
     neighbours = new SqlNeighbours(context.database(), observations.commits());
     this.providers = providers;
     calls =
-        Counter.build("switchback_resolver_calls_total", "Queries and closes, by their answer.")
+        Counter.build(
+                "switchback_resolver_calls_total",
+                "Queries, closes and control queries, by their answer.")
             .labelNames("channel", "call", "answer")
             .register(context.metrics());
     resolver =

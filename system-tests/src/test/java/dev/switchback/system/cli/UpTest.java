@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
@@ -166,6 +167,26 @@ class UpTest {
     Socket socket = new Socket(InetAddress.getLoopbackAddress(), stack.gatewayPort());
     socket.getOutputStream().write(start.getBytes(UTF_8));
     return socket;
+  }
+
+  @Test
+  void aPaymentThatOnlyTheClaimLogHasIsBackBeforeThePortOpens() throws IOException {
+    start();
+    ProcessHandle daemon = child("--supervised");
+    Program.run(stack.dir(), List.of("kill", "-STOP", "" + daemon.pid()));
+    assertThat(pay("lost").status()).isEqualTo(200);
+    List<ProcessHandle> all = up.handle().descendants().toList();
+    up.kill();
+    daemon.destroyForcibly();
+    eventually(() -> assertGone(all));
+    Path redis = stack.dir().resolve("data/redis");
+    Files.move(redis, redis.resolveSibling("lost"));
+
+    start();
+
+    assertThat(pay("lost").header("Idempotent-Replayed")).isEqualTo("true");
+    assertThat(stack.backend().received()).hasSize(1);
+    assertThat(up.output()).doesNotContain("silent");
   }
 
   @Test
