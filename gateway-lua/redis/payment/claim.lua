@@ -54,7 +54,8 @@ local function end_locks(claim, records)
   local lapsed = {}
   for _, order in ipairs(records) do
     for _, record in ipairs(order.attempts) do
-      local is_due = record.updated_ms + claim.paid_lock_ms <= store.now_ms and not transitions.in_conflict(record)
+      local is_due = record.updated_ms + claim.paid_lock_ms <= store.now_ms
+        and not transitions.in_conflict(record)
       if is_due and transitions.KIND[record.state] == "paid" and not record.lock_ended then
         record.lock_ended, lapsed[record.attempt] = true, record
       end
@@ -69,7 +70,8 @@ end
 ---@return boolean
 local function holds_key(claim, record)
   local has_expired = claim.recalled and record.updated_ms + claim.recalled.retention_ms <= store.now_ms
-  return transitions.holds_order(record) or not (record.state == "RELEASED" or record.lock_ended or has_expired)
+  return transitions.holds_order(record)
+    or not (record.state == "RELEASED" or record.lock_ended or has_expired)
 end
 
 ---@param claim table
@@ -109,7 +111,7 @@ local function judge_gaps(claim, records)
     if order.has_gap and not claim.recalled then
       return "recall"
     elseif order.has_gap then
-      was_open, is_known = was_open and order.question ~= nil, is_known and order.is_known
+      was_open, is_known = was_open and order.question ~= nil, is_known and order.is_known == true
       question = question .. " " .. orders.ask(order, claim.attempt)
     end
   end

@@ -21,7 +21,8 @@ if daemon.leads and not server.verified then
   redis.call("HSET", ARGV[1] .. "hc:pay:checking", "format", "2")
 end
 
-local mark, policy = redis.call("HMGET", server.MARK, "opened_ms", "since", "epoch", "policy"), server.policy()
+local mark, policy =
+  redis.call("HMGET", server.MARK, "opened_ms", "since", "epoch", "policy"), server.policy()
 if policy ~= mark[4] then
   redis.pcall("HSET", server.MARK, "policy", policy)
 end

@@ -26,7 +26,8 @@ for _, record in ipairs(leaving) do
   orders.retire(record, retention_ms)
 end
 -- A Redis that lacks the entry is not the one that was read, and its earlier entries may be others.
-if batch.through and redis.call("XDEL", store.JOURNAL, batch.through) == 1 then
+if batch.through and redis.call("XRANGE", store.JOURNAL, batch.through, batch.through)[1] then
   redis.call("XTRIM", store.JOURNAL, "MINID", batch.through)
+  redis.call("XDEL", store.JOURNAL, batch.through)
 end
 return '{"result":"ok"}'

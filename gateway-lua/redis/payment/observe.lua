@@ -52,7 +52,7 @@ local function read(json)
   if observation.unseen then
     request.check(observation, { channel = "string" })
   end
-  observation.record = observation.record and request.record(observation.record)
+  observation.journalled = observation.record and request.record(observation.record)
   if type(observation.amount) == "number" then
     observation.amount = ("%.0f"):format(observation.amount)
   end
@@ -101,7 +101,7 @@ end
 ---attempt back since. That would have ended the question.
 ---@return PaymentRecord?
 local function recalled(observation)
-  local record = observation.record
+  local record = observation.journalled
   return record
       and record.attempt == observation.attempt
       and observation.question == redis.call("GET", store.note_key("asked", record.attempt))
@@ -146,7 +146,7 @@ end
 local function commit(observation, record, change)
   change.source, change.actor, change.reference = observation.source, observation.actor, observation.reference
   local json, entry = store.commit(record, change)
-  local is_recalled = record == observation.record
+  local is_recalled = record == observation.journalled
   if is_recalled then
     redis.call("DEL", store.note_key("asked", record.attempt))
   end

@@ -16,7 +16,9 @@ end
 
 -- Ids must go on rising even if this server's clock is behind the last one's. XADD refuses an id
 -- that the stream has already passed, which is just as good.
-if done.floor_id and type(redis.pcall("XADD", store.JOURNAL, done.floor_id, "event", "floor")) == "string" then
+if
+  done.floor_id and type(redis.pcall("XADD", store.JOURNAL, done.floor_id, "event", "floor")) == "string"
+then
   redis.call("XDEL", store.JOURNAL, done.floor_id)
 end
 redis.call("HSET", server.MARK, "passed", "", "epoch", done.epoch)

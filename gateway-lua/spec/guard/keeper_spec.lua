@@ -56,7 +56,8 @@ describe("a gateway's claims", function()
   end
 
   local function is_locked(number)
-    return payments:claim("retry" .. number, { key = "other" .. number, order = "o" .. number }) == "order_locked"
+    return payments:claim("retry" .. number, { key = "other" .. number, order = "o" .. number })
+      == "order_locked"
   end
 
   before_each(function()

@@ -211,7 +211,11 @@ describe("a pin", function()
   for _, case in ipairs({
     { "an earlier attempt", {}, { attempt = "a2" } },
     { "an attempt that was never seen", {}, { order = "o2", channel = "gamma", unseen = true } },
-    { "an attempt without an identity", { identity = "shop" }, { order = "o2", channel = "gamma", unseen = true } },
+    {
+      "an attempt without an identity",
+      { identity = "shop" },
+      { order = "o2", channel = "gamma", unseen = true },
+    },
   }) do
     it("is refused once " .. case[1] .. " has paid the order", function()
       local identity = case[2].identity

@@ -254,13 +254,12 @@ function commands:XADD(key, id, ...)
 end
 
 function commands:XRANGE(key, from, to, _, count)
-  assert(from == "-")
   local entries = {}
-  for i, entry in ipairs(self:find(key) or {}) do
-    if to ~= "+" and precedes(to, entry[1]) or count and i > integer(count) then
+  for _, entry in ipairs(self:find(key) or {}) do
+    if to ~= "+" and precedes(to, entry[1]) or count and #entries == integer(count) then
       break
     end
-    entries[i] = entry
+    entries[#entries + 1] = (from == "-" or not precedes(entry[1], from)) and entry or nil
   end
   return entries
 end

@@ -336,7 +336,10 @@ function Simulation:audit(customers)
   assert(not payments:changes()[1], "the stream is not empty")
   payments:wait(Payments.RETENTION_MS + 1)
   for _, key in ipairs(payments.redis:keys()) do
-    assert(key == Payments.STREAM or key == "hc:pay:check" or key:find("^hc:pay:known:"), key .. " stays in Redis for ever")
+    assert(
+      key == Payments.STREAM or key == "hc:pay:check" or key:find("^hc:pay:known:"),
+      key .. " stays in Redis for ever"
+    )
   end
 end
 

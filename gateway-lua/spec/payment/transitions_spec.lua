@@ -143,27 +143,31 @@ describe("after an earlier attempt went to alpha,", function()
   end
 
   local function unasked(record, source, status, names)
-    local decision = transitions.decide(record, merged({ source = source, status = status }, names), LONG_AFTER_MS)
+    local decision =
+      transitions.decide(record, merged({ source = source, status = status }, names), LONG_AFTER_MS)
     return decision.state or decision.result
   end
 
-  it("no news by order but a success moves the retry there, unless it was asked for after the grace", function()
-    for _, state in ipairs(words("IN_FLIGHT UNKNOWN PENDING")) do
-      for _, status in ipairs(words("PENDING FAILED CANCELLED NOT_FOUND")) do
-        local expected = status == state and "unchanged" or "ignored"
-        for _, source in ipairs(words("callback report statement")) do
-          assert.equal(expected, unasked(retry(state), source, status), source .. status)
+  it(
+    "no news by order but a success moves the retry there, unless it was asked for after the grace",
+    function()
+      for _, state in ipairs(words("IN_FLIGHT UNKNOWN PENDING")) do
+        for _, status in ipairs(words("PENDING FAILED CANCELLED NOT_FOUND")) do
+          local expected = status == state and "unchanged" or "ignored"
+          for _, source in ipairs(words("callback report statement")) do
+            assert.equal(expected, unasked(retry(state), source, status), source .. status)
+          end
+          assert.equal(expected, (decide(retry(state), "query", status, {}, EARLY_MS)), status)
+          assert.equal(expected, (decide(retry(state), "query", status, { age_ms = 1 }, OVER_MS)), status)
+          assert.equal(
+            (decide(attempt(state), "query", status, {}, OVER_MS)),
+            (decide(retry(state), "query", status, {}, OVER_MS))
+          )
         end
-        assert.equal(expected, (decide(retry(state), "query", status, {}, EARLY_MS)), status)
-        assert.equal(expected, (decide(retry(state), "query", status, { age_ms = 1 }, OVER_MS)), status)
-        assert.equal(
-          (decide(attempt(state), "query", status, {}, OVER_MS)),
-          (decide(retry(state), "query", status, {}, OVER_MS))
-        )
+        assert.equal("SUCCEEDED", unasked(retry(state), "callback", "SUCCEEDED"))
       end
-      assert.equal("SUCCEEDED", unasked(retry(state), "callback", "SUCCEEDED"))
     end
-  end)
+  )
 
   for _, case in ipairs({
     { "of a PENDING retry counts at once", "PENDING", "CANCELLED", 0, "CANCELLED" },
@@ -184,7 +188,10 @@ describe("after an earlier attempt went to alpha,", function()
     assert.equal("FAILED", unasked(retry("UNKNOWN"), "report", "FAILED", { key = "k2" }))
     assert.equal("FAILED", (decide(retry("UNKNOWN"), "query", "FAILED", { by_key = true }, EARLY_MS)))
     assert.equal("ignored", unasked(retry("UNKNOWN", same_key), "report", "FAILED", { key = "k1" }))
-    assert.equal("ignored", (decide(retry("UNKNOWN", same_key), "query", "FAILED", { by_key = true }, EARLY_MS)))
+    assert.equal(
+      "ignored",
+      (decide(retry("UNKNOWN", same_key), "query", "FAILED", { by_key = true }, EARLY_MS))
+    )
   end)
 
   it("news of a retry on another channel counts", function()

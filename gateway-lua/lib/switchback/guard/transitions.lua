@@ -204,7 +204,8 @@ end
 ---@param now_ms integer
 ---@return boolean
 local function was_asked_after_grace(record, observation, now_ms)
-  return observation.age_ms ~= nil and now_ms - observation.age_ms >= record.deadline_ms + observation.grace_ms
+  return observation.age_ms ~= nil
+    and now_ms - observation.age_ms >= record.deadline_ms + observation.grace_ms
 end
 
 -- These know attempts. A provider or a service knows keys or orders, and may be speaking of an earlier attempt.

@@ -36,7 +36,8 @@ return function(store, digests, transitions)
   ---@return OrderRecord
   function orders.load(kind, identity, text)
     local name = store.name(kind, identity, text)
-    local order = { name = name, was_on_field = kind .. "_was_on", attempts = {}, channels = {}, has_gap = false }
+    local order =
+      { name = name, was_on_field = kind .. "_was_on", attempts = {}, channels = {}, has_gap = false }
     local words = redis.call("GET", name)
     if not words then
       order.has_gap = digests.has(name)
@@ -56,7 +57,7 @@ return function(store, digests, transitions)
   end
 
   ---All that a send must ask. A provider names no identity, so its word on an order never seen locks it for all.
-  ---@param payment PaymentName
+  ---@param payment PaymentName|PaymentRecord
   ---@return OrderRecord[] records the key's, then any of the order
   function orders.of(payment)
     local order = payment.order
@@ -73,7 +74,8 @@ return function(store, digests, transitions)
   function orders.holder(order, other_than)
     local holders = {}
     for _, record in ipairs(order.attempts) do
-      holders[#holders + 1] = record.attempt ~= other_than and transitions.holds_order(record) and record or nil
+      holders[#holders + 1] = record.attempt ~= other_than and transitions.holds_order(record) and record
+        or nil
     end
     return transitions.foremost(holders)
   end

@@ -80,7 +80,11 @@ function store.stream()
     fields[listing[i]] = listing[i + 1]
   end
   local oldest = fields["first-entry"]
-  return { last_id = fields["last-generated-id"], length = fields.length, oldest_id = oldest and oldest[1] or nil }
+  return {
+    last_id = fields["last-generated-id"],
+    length = fields.length,
+    oldest_id = oldest and oldest[1] or nil,
+  }
 end
 
 ---@param record PaymentRecord

@@ -90,8 +90,8 @@ class JournalTest {
   }
 
   @Test
-  void onlyASettledAndJournalledPaymentStartsItsRetention() {
-    String open = till.pay("kept", "PENDING");
+  void aJournalledPaymentStartsItsRetentionUnlessItIsInFlight() {
+    String open = till.claim("kept");
     String settled = till.pay("retired", "FAILED");
     till.awaitDrained();
 

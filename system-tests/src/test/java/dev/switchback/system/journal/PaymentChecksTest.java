@@ -50,16 +50,19 @@ class PaymentChecksTest {
   }
 
   @Test
-  void aRedisThatMayEvictOrForgetFailsEvenWhenItHidesItsSettings() {
+  void aRedisThatMayEvictLocksOrForgetFailsEvenWhenItHidesItsSettings() {
     assertThat(stack.cli("check", "--live").exit()).isZero();
 
-    redis.configSet("maxmemory-policy", "volatile-lru", "appendfsync", "everysec");
-    assertThat(failedLiveCheck()).contains("is volatile-lru", "appendfsync is everysec");
+    redis.configSet("maxmemory-policy", "volatile-lru");
+    assertThat(stack.cli("check", "--live").exit()).isZero();
+
+    redis.configSet("maxmemory-policy", "allkeys-lru", "appendfsync", "everysec");
+    assertThat(failedLiveCheck()).contains("is allkeys-lru", "appendfsync is everysec");
 
     redis.configSet("appendonly", "no");
     redis.aclSetUser("default", "-config");
     assertThat(failedLiveCheck())
-        .contains("is volatile-lru", "appendonly is no", "will not tell its appendfsync");
+        .contains("is allkeys-lru", "appendonly is no", "will not tell its appendfsync");
   }
 
   @Test
