@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One line of a payment's timeline. Stored as JSON.
  *
- * @param event claim, pin, transition, conflict, conflict_closed or lock_ended
+ * @param event claim, pin, transition, conflict, conflict_closed, lock_ended or upgrade
  * @param reference the provider's name for the payment
  */
 public record Step(

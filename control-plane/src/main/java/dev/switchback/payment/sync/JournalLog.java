@@ -1,6 +1,7 @@
 package dev.switchback.payment.sync;
 
 import dev.switchback.Unavailable;
+import dev.switchback.config.AmountUnit;
 import dev.switchback.payment.Change;
 import dev.switchback.payment.Payment;
 import java.time.Instant;
@@ -24,6 +25,9 @@ public interface JournalLog {
   long checks();
 
   void beginCheck();
+
+  /** Rewrites the records of format 1, unless that has been done. Returns how many it changed. */
+  long upgrade(AmountUnit unit, Instant now);
 
   /** The name of the last check of Redis against this journal. */
   Optional<String> epoch();

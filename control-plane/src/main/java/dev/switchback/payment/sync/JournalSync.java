@@ -44,7 +44,7 @@ final class JournalSync {
     this.metrics = metrics;
     this.underSentinel = underSentinel;
     drain = new Drain(live, log, clock, commits, metrics);
-    restoration = new Restoration(live, log);
+    restoration = new Restoration(live, log, clock);
   }
 
   /** Returns whether changes are left to drain at once. */
@@ -57,18 +57,18 @@ final class JournalSync {
       warnIfSplit(redis);
       noteGateways(redis);
     } else if (!underSentinel || ReplicaWait.isOver(redis)) {
-      check(redis, keeping);
+      check(redis, config, keeping);
     }
     return false;
   }
 
-  private void check(Instance redis, Keeping keeping) {
+  private void check(Instance redis, PaymentsConfig config, Keeping keeping) {
     Set<String> known = log.gateways();
     // Before the first check no gateway can have made a claim.
     if (log.epoch().isPresent() && !GatewayWait.isOver(redis, known)) {
       return;
     }
-    long restored = restoration.restoreAndVerify(redis, keeping);
+    long restored = restoration.restoreAndVerify(redis, keeping, config.amountUnit());
     metrics.countRestored(restored);
     LOG.info("Redis is checked against the journal; attempts restored: {}", restored);
     Set<String> silent = GatewayWait.owing(redis, known);

@@ -1,16 +1,20 @@
 package dev.switchback.payment.sync;
 
+import dev.switchback.config.AmountUnit;
 import dev.switchback.crypto.Digests;
 import dev.switchback.payment.Change;
 import dev.switchback.payment.Instance;
 import dev.switchback.payment.Keeping;
 import dev.switchback.payment.LivePayments;
 import dev.switchback.payment.Payment;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Checks a Redis that is new, restarted or promoted against the journal, gives back what it lacks,
@@ -20,13 +24,19 @@ import java.util.function.Consumer;
  * the journal's epoch holds a prefix of the same history, and lacks at most the changes after its
  * last entry. Any other is given every record, or the digests of those past their retention.
  */
-record Restoration(LivePayments live, JournalLog log) {
+record Restoration(LivePayments live, JournalLog log, Clock clock) {
+  private static final Logger LOG = LoggerFactory.getLogger(Restoration.class);
   private static final int BATCH = 500;
 
   /** The stream must have been drained. Returns how many attempts Redis lacked. */
-  long restoreAndVerify(Instance redis, Keeping keeping) {
+  long restoreAndVerify(Instance redis, Keeping keeping, AmountUnit unit) {
     Instance.Check check = Objects.requireNonNull(redis.check());
     log.beginCheck();
+    // Only now can no daemon or gateway of format 1 add to the journal.
+    long upgraded = log.upgrade(unit, clock.instant());
+    if (upgraded > 0) {
+      LOG.info("the journal is upgraded; attempts changed, as their timelines tell: {}", upgraded);
+    }
     Optional<String> epoch = log.epoch();
     boolean isPrefix = epoch.isPresent() && epoch.get().equals(redis.epoch());
     Batches batches = new Batches(check, keeping);

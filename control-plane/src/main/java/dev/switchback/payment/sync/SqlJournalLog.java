@@ -1,6 +1,7 @@
 package dev.switchback.payment.sync;
 
 import dev.switchback.Unavailable;
+import dev.switchback.config.AmountUnit;
 import dev.switchback.json.Json;
 import dev.switchback.outbox.SqlOutbox;
 import dev.switchback.payment.Change;
@@ -181,6 +182,11 @@ public record SqlJournalLog(Database database, SqlOutbox outbox) implements Jour
   @Override
   public void beginCheck() {
     database.write(handle -> handle.execute("UPDATE journal_state SET checks = checks + 1"));
+  }
+
+  @Override
+  public long upgrade(AmountUnit unit, Instant now) {
+    return new SqlUpgrade(database, new RecordUpgrade(unit, now)).run();
   }
 
   @Override
