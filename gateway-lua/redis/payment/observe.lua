@@ -243,9 +243,10 @@ local observations, replies = {}, {}
 for i = 2, #ARGV, 2 do
   observations[#observations + 1] = read(ARGV[i])
 end
-local is_trusted = server.verified or server.is_led_in_format_1()
 for i, observation in ipairs(observations) do
   local answer = ARGV[2 * i + 1]
+  -- A record of format 1 cannot tell old news from new, so it takes only what frees no order.
+  local is_trusted = server.verified or observation.status == "SUCCEEDED" and server.is_led_in_format_1()
   replies[i] = is_trusted and observe(observation, answer ~= "" and answer or nil)
     or '{"result":"unverified"}'
 end

@@ -71,7 +71,7 @@ function server.is_under(check)
 end
 
 ---Whether a daemon of format 1 still leads. Until one of this format does, Redis lacks the digests, so it can take
----news but no claim.
+---a success but no claim.
 ---@return boolean
 function server.is_led_in_format_1()
   return is_master and redis.call("HGET", ARGV[1] .. "hc:pay:verified", "instance") == id
