@@ -29,6 +29,8 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          # The upgrade tests build the last release from its commit.
+          fetch-depth: 0
       # scripts/setup fetches the lint tools with it.
       - uses: mamba-org/setup-micromamba@v2
         with:
