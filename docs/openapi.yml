@@ -506,7 +506,7 @@ components:
           items:
             properties:
               at: {type: string, format: date-time}
-              event: {enum: [claim, pin, transition, conflict, conflict_closed, lock_ended]}
+              event: {enum: [claim, pin, transition, conflict, conflict_closed, lock_ended, upgrade]}
               source: {type: string}
               from: {$ref: "#/components/schemas/PaymentState"}
               status: {$ref: "#/components/schemas/PaymentState"}
