@@ -6,29 +6,47 @@
 --#include redis/payment/lib/request.lua
 --#include redis/payment/lib/server.lua
 --#include redis/payment/lib/store.lua
--- luacheck: read globals request server store
+--#include lib/switchback/guard/transitions.lua
+-- luacheck: read globals request server store transitions
 
 local BEAT_MS = 1000
 
 local call = request.read({ gateway = "string", nonce = "string", given = "string?", through = "string?" })
 request.stream_id("through", call.through)
 
+---@param record PaymentRecord
+---@return PaymentRecord? news the revision that Redis lacks
+local function news_in(record)
+  local present = store.load(record.attempt)
+  if not present or present.rev < record.rev then
+    return record
+  elseif record.state ~= "SUCCEEDED" then
+    return nil
+  end
+  -- Redis went on without this success, and has given its number to another change.
+  local decision = transitions.decide(present, { source = "callback", status = "SUCCEEDED" }, store.now_ms)
+  present.rev, present.updated_ms, present.channel = present.rev + 1, store.now_ms, record.channel
+  present.state, present.conflict = decision.state or present.state, decision.conflict or present.conflict
+  return (decision.state or decision.conflict) and present or nil
+end
+
+if not server.check then
+  server.open_check(call.nonce, store.stream().last_id, store.now_ms)
+end
+
+-- After an eviction a record may be there without its entry in the stream.
+local may_have_holes = not redis.call("HGET", server.MARK, "epoch")
 for i = 3, #ARGV do
   -- A full disk or a power cut leaves half a line.
   local is_whole, record = pcall(request.record, ARGV[i])
-  local present = is_whole and server.verified and store.load(record.attempt)
-  if is_whole and not (present and present.rev >= record.rev) then
+  local news = is_whole and (may_have_holes and record or news_in(record))
+  if news then
     -- Only the journal can tell a lost claim from one that has left, so a late one needs another check.
-    if server.verified or not server.check then
+    if server.verified then
       server.open_check(call.nonce, store.stream().last_id, store.now_ms)
     end
-    store.resend(record, ARGV[i])
+    store.resend(news, news == record and ARGV[i] or cjson.encode(news))
   end
-end
-
-local stream = store.stream()
-if not server.check then
-  server.open_check(call.nonce, stream.last_id, store.now_ms)
 end
 
 local before = cjson.decode(redis.call("HGET", store.GATEWAYS, call.gateway) or '{"seen_ms":0}')
@@ -40,7 +58,7 @@ end
 return cjson.encode({
   check = server.check,
   given = given,
-  last_id = stream.last_id,
+  last_id = store.stream().last_id,
   is_journalled = call.through ~= nil
     and server.verified
     and not redis.call("XRANGE", store.JOURNAL, "-", call.through, "COUNT", "1")[1],

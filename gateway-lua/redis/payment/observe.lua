@@ -33,6 +33,7 @@ local SHAPE = {
   record = "string?",
   question = "string?",
   by_key = "boolean?",
+  of_any_channel = "boolean?",
   unseen = "boolean?",
 }
 
@@ -90,7 +91,9 @@ local function find(observation)
   local attempt = observation.attempt
   if not attempt then
     local record, is_sure = speaker_for(observation, observation.channel)
-    attempt = is_sure and record and record.attempt
+    -- One that was never sent has no identity. Once refunded, it must not hide the payment of an identity.
+    local is_refunded = record and record.conflict == "never_seen" and not transitions.holds_order(record)
+    attempt = is_sure and record and not is_refunded and record.attempt
   end
   if attempt then
     return store.load(attempt)

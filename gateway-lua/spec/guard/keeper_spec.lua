@@ -139,6 +139,43 @@ describe("a gateway's claims", function()
     assert.is_true(is_locked(1))
   end)
 
+  for meanwhile, expected in pairs({ UNKNOWN = { "SUCCEEDED" }, FAILED = { "FAILED", "late_success" } }) do
+    it("bring their success to a payment that has become " .. meanwhile .. " without them", function()
+      claim(1)
+      payments:drain()
+      keeper:keep({ cjson.encode(payments:observe("answer", "SUCCEEDED", { attempt = "a1" }).record) })
+      payments:lose_redis()
+      payments:recover()
+      payments:observe("answer", meanwhile, { attempt = "a1" })
+
+      rounds(2)
+      payments:recover()
+
+      assert.same(expected, { payments:record("a1").state, payments:record("a1").conflict })
+      assert.is_true(is_locked(1))
+    end)
+  end
+
+  it("are not added to the stream of a Redis that restarted with them", function()
+    claim(1)
+    payments.redis = payments.redis:copy()
+
+    rounds(1)
+
+    assert.equal(1, #payments:changes())
+  end)
+
+  it("reach the journal although Redis has evicted only their stream", function()
+    claim(1)
+    payments.redis.policy = "allkeys-lru"
+    payments.redis:evict(Payments.STREAM)
+
+    rounds(1)
+    payments:recover()
+
+    assert.truthy(payments.journal.a1)
+  end)
+
   it("do not close a Redis that has them", function()
     claim(1)
     payments.redis = payments.redis:copy()

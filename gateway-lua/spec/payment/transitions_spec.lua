@@ -194,8 +194,16 @@ describe("after an earlier attempt went to alpha,", function()
     )
   end)
 
-  it("news of a retry on another channel counts", function()
-    assert.equal("FAILED", unasked(retry("UNKNOWN", { channel = "beta" }), "callback", "FAILED"))
+  it("news of a retry on another channel counts, if it is surely of that channel", function()
+    local elsewhere = retry("UNKNOWN", { channel = "beta" })
+
+    assert.equal("FAILED", unasked(elsewhere, "callback", "FAILED"))
+    assert.equal("FAILED", (decide(elsewhere, "query", "FAILED", {}, EARLY_MS)))
+    assert.equal("ignored", (decide(elsewhere, "query", "FAILED", { of_any_channel = true }, EARLY_MS)))
+    assert.equal(
+      "FAILED",
+      (decide(attempt("UNKNOWN"), "query", "FAILED", { of_any_channel = true }, EARLY_MS))
+    )
   end)
 
   it("the retry's own answer and an operator count", function()

@@ -101,7 +101,7 @@ function Endpoints:cancel(request, escaped_key)
     return no_cancel()
   end
   local body = cjson.encode({ attempt = record.attempt })
-  record = Finder.record_in(self.daemon.call("POST", "/internal/payments/cancel", body))
+  record = Finder.record_in(self.daemon.call("POST", "/internal/payments/cancel", { body = body }))
   if not record then
     return answers.unavailable("the cancellation is not confirmed; ask for the payment's status")
   end
@@ -123,7 +123,8 @@ function Endpoints:callback(request, channel)
   end
   local query = request:query()
   local target = "/internal/callbacks/" .. channel .. (query ~= "" and "?" .. query or "")
-  return self.daemon.call("POST", target, request:body())
+  -- The provider's signature is among the headers.
+  return self.daemon.call("POST", target, { body = request:body(), headers = ngx.req.get_headers(0, true) })
     or problem.answer(503, "daemon_unavailable", "the callback was not recorded", { ["Retry-After"] = "5" })
 end
 

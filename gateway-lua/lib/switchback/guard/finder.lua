@@ -3,7 +3,7 @@
 local cjson = require("cjson.safe")
 
 local KIND = require("switchback.guard.transitions").KIND
-local LOOKUP_TIMEOUT_MS = 2000
+local BRIEFLY = { timeout_ms = 2000 }
 
 ---@class FoundPayment
 ---@field record? PaymentRecord
@@ -43,8 +43,7 @@ function Finder:find(wanted, trusted)
   if in_redis and in_redis.record and not in_redis.is_unsure then
     return in_redis
   end
-  local answer =
-    self.daemon.call("GET", "/internal/payments?" .. ngx.encode_args(wanted), nil, LOOKUP_TIMEOUT_MS)
+  local answer = self.daemon.call("GET", "/internal/payments?" .. ngx.encode_args(wanted), BRIEFLY)
   local record = Finder.record_in(answer)
   local at_hand = in_redis and in_redis.record
   if at_hand and (record and record.attempt == at_hand.attempt or answer and answer.status == 404) then
@@ -61,7 +60,7 @@ end
 ---@return Recalled? recalled what the journal has of its key and its order; nil if it cannot say
 function Finder:recall(intent)
   local names = ngx.encode_args({ identity = intent.identity, key = intent.key, order = intent.order })
-  local answer = self.daemon.call("GET", "/internal/payments/recall?" .. names, nil, LOOKUP_TIMEOUT_MS)
+  local answer = self.daemon.call("GET", "/internal/payments/recall?" .. names, BRIEFLY)
   local recalled = answer and answer.status == 200 and cjson.decode(answer.body)
   return type(recalled) == "table" and recalled.records and recalled or nil
 end

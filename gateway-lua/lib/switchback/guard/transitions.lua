@@ -37,6 +37,7 @@
 ---@field grace_ms? integer
 ---@field age_ms? integer how long ago the question was sent; absent from news that came unasked
 ---@field by_key? boolean the question named the key
+---@field of_any_channel? boolean the question did not name the channel
 
 ---@class PaymentDecision
 ---@field result "applied"|"unchanged"|"ignored"|"conflict"
@@ -219,7 +220,8 @@ local KNOWS_ATTEMPTS = { answer = true, abort = true, operator = true }
 local function may_be_old_news(record, observation, now_ms)
   local source, status = observation.source, observation.status
   local was_on = record[(observation.key or observation.by_key) and "key_was_on" or "order_was_on"]
-  if KNOWS_ATTEMPTS[source] or status == "SUCCEEDED" or not (was_on and was_on[record.channel]) then
+  local has_earlier = was_on and (observation.of_any_channel or was_on[record.channel])
+  if KNOWS_ATTEMPTS[source] or status == "SUCCEEDED" or not has_earlier then
     return false
   end
   local confirms_our_close = source == "close"
@@ -251,7 +253,7 @@ local function by_table(record, observation, now_ms)
     return ignored("NOT_FOUND proves nothing until the grace has passed")
   elseif may_be_old_news(record, observation, now_ms) then
     return ignored(
-      "this may be news of an earlier attempt on that channel; a query after the grace, or an operator, can tell"
+      "this may be news of an earlier attempt; a query after the grace, or an operator, can tell"
     )
   end
   return { result = "applied", state = target }

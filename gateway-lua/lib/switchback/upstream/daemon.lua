@@ -26,22 +26,20 @@ function daemon.configure(admin, names)
   base_path, login = path, "Authorization: Bearer " .. admin.token_sha256 .. "\r\n"
 end
 
----The headers of the request being served go along, as a provider's signature is among them.
 ---@param method string
 ---@param target string path and query, already escaped
----@param body? string
----@param timeout_ms? number
+---@param options { body: string?, headers: table?, timeout_ms: number? }
 ---@return Answer? answer
-function daemon.call(method, target, body, timeout_ms)
+function daemon.call(method, target, options)
   local message = {
     method = method,
     target = base_path .. target,
-    headers = ngx.req.get_headers(0, true),
+    headers = options.headers or {},
     dropped = DROPPED,
     added = login,
-    body = body or "",
+    body = options.body or "",
   }
-  return (exchange.send(backends, message, ngx.now() * 1000 + (timeout_ms or TIMEOUT_MS)))
+  return (exchange.send(backends, message, ngx.now() * 1000 + (options.timeout_ms or TIMEOUT_MS)))
 end
 
 return daemon

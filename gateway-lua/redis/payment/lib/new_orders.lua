@@ -3,7 +3,7 @@
 --   @<channel>    where an attempt went that is no longer listed
 --   ?             a gap: the journal may know attempts that are not listed
 --   ?<question>   the same, and nothing has happened to the order since that question was put to the journal
--- Who holds the order is read from the attempts, so the two cannot disagree. No attempt gets a TTL before the journal
+-- Who holds the order is read from the attempts, so the two cannot disagree. No attempt gets a TTL unless the journal
 -- has it and its names have their digests. So whatever expires or is evicted leaves a gap, never a free order.
 
 ---@class OrderRecord
@@ -185,12 +185,10 @@ return function(store, digests, transitions)
   ---@param record PaymentRecord
   ---@param ttl_ms string
   function orders.retire(record, ttl_ms)
-    local names = { store.names_of(record) }
-    for _, name in ipairs(names) do
-      digests.add(name)
-    end
+    -- First, because a full Redis lets a script add data only once it has written something.
     redis.call("PEXPIRE", store.attempt_key(record.attempt), ttl_ms)
-    for _, name in ipairs(names) do
+    for _, name in ipairs({ store.names_of(record) }) do
+      digests.add(name)
       local words = redis.call("GET", name)
       local life_ms = words == record.attempt and ttl_ms or words and longest_life(words)
       if life_ms then

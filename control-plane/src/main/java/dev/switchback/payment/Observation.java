@@ -25,8 +25,9 @@ public record Observation(
    *
    * @param sentNanos by {@link System#nanoTime}
    * @param namesKey false if it went by the order alone
+   * @param namesChannel false if the answer may be about any channel
    */
-  public record Question(long sentNanos, Duration grace, boolean namesKey) {
+  public record Question(long sentNanos, Duration grace, boolean namesKey, boolean namesChannel) {
     public Duration age() {
       return Duration.ofNanos(System.nanoTime() - sentNanos);
     }

@@ -52,6 +52,7 @@ public record Observations(LivePayments live, Journal journal, Commits commits) 
     boolean isSuccess = news.state() == PaymentState.SUCCEEDED;
     long identities =
         attempts.stream()
+            .filter(attempt -> !attempt.unseen())
             .filter(attempt -> !isSuccess || attempt.state() != PaymentState.RELEASED)
             .map(Payment::identity)
             .distinct()

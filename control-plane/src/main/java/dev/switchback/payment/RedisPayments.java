@@ -89,7 +89,8 @@ public final class RedisPayments implements LivePayments {
       argument
           .put("grace_ms", question.grace().toMillis())
           .put("age_ms", question.age().toMillis())
-          .put("by_key", question.namesKey());
+          .put("by_key", question.namesKey())
+          .put("of_any_channel", !question.namesChannel());
     }
     return argument.put("status", Objects.toString(observation.state(), "NOT_FOUND"));
   }

@@ -36,13 +36,22 @@ final class BackendStatusSource implements StatusSource {
 
   @Override
   public Naming naming(Source call) {
-    UrlTemplate url =
-        Objects.requireNonNull(call == Source.CLOSE ? config.cancelUrl() : config.statusUrl());
+    UrlTemplate url = urlFor(call);
     // The identity header is sent too, but nothing shows that the service reads it.
     if (url.goesByOrderAlone()) {
       return Naming.ORDER;
     }
     return url.uses("key") ? Naming.KEY : Naming.IDENTITY_AND_ORDER;
+  }
+
+  /** A service that answers from its own table of orders does not read the channel header. */
+  @Override
+  public boolean namesChannel(Source call) {
+    return urlFor(call).uses("channel");
+  }
+
+  private UrlTemplate urlFor(Source call) {
+    return Objects.requireNonNull(call == Source.CLOSE ? config.cancelUrl() : config.statusUrl());
   }
 
   @Override

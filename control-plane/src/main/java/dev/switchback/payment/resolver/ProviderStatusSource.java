@@ -23,6 +23,11 @@ record ProviderStatusSource(Provider provider, Duration timeout) implements Stat
   }
 
   @Override
+  public boolean namesChannel(Source call) {
+    return true;
+  }
+
+  @Override
   public boolean canQuery(Payment payment) {
     return payment.order() != null;
   }

@@ -108,7 +108,9 @@ record Questioner(
 
   private Reply call(StatusSource source, Source call, Payment payment, Runnable beforeCall) {
     beforeCall.run();
-    Question question = new Question(System.nanoTime(), grace, source.naming(call) == Naming.KEY);
+    Question question =
+        new Question(
+            System.nanoTime(), grace, source.naming(call) == Naming.KEY, source.namesChannel(call));
     StatusAnswer answer = call == Source.CLOSE ? source.close(payment) : source.query(payment);
     listener.answered(payment.channel(), call.name().toLowerCase(Locale.ROOT), answer);
     return new Reply(call, answer, question);

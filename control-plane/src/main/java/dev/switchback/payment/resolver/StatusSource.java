@@ -17,6 +17,9 @@ interface StatusSource {
   /** Only for a call that it can take: {@link Source#QUERY} or {@link Source#CLOSE}. */
   Naming naming(Source call);
 
+  /** False if it may answer with what became of the order on another channel. */
+  boolean namesChannel(Source call);
+
   boolean canQuery(Payment payment);
 
   boolean canClose(Payment payment);

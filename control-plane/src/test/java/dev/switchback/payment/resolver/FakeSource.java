@@ -29,6 +29,11 @@ record FakeSource(
   }
 
   @Override
+  public boolean namesChannel(Source call) {
+    return true;
+  }
+
+  @Override
   public Naming naming(Source call) {
     return naming;
   }

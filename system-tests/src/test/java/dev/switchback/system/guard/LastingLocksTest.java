@@ -51,7 +51,7 @@ class LastingLocksTest {
   @ParameterizedTest
   @ValueSource(strings = {"volatile-lru", "volatile-random", "allkeys-lru", "allkeys-random"})
   void paidKeysAndOrdersAreNotSentAgainAfterAnEviction(String policy) {
-    open("", "SUCCEEDED");
+    open("{}", "SUCCEEDED");
     try (Jedis admin = new Jedis("127.0.0.1", shop.stack().redis().port())) {
       admin.configSet("maxmemory-policy", policy);
       admin.aclSetUser("admin", "on", "nopass", "~*", "+@all");
@@ -128,6 +128,43 @@ class LastingLocksTest {
     assertThat(shop.pay("retry", "mute").status()).isEqualTo(200);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"GBK", "utf8mb4"})
+  void theJournalIsAskedAlikeWhateverHeadersTheClientSends(String charset) {
+    open("payments: {retention: 200ms}", "FAILED");
+    shop.pay("first", "订单 1+1");
+    eventually(() -> assertThat(records()).isEmpty());
+
+    Answer retry =
+        shop.post(
+            "/payments",
+            Shop.body("订单 1+1"),
+            Shop.KEY,
+            "second",
+            "Content-Type",
+            "application/json; charset=" + charset,
+            "Cookie",
+            "c=" + "x".repeat(9000));
+
+    assertThat(retry.status()).as(retry.text()).isEqualTo(200);
+  }
+
+  @Test
+  void aRedisThatFilledWhileTheJournalWasBehindIsDrained() {
+    open("{}", "SUCCEEDED");
+    shop.stack().stopDaemon();
+    KEYS.forEach(shop::pay);
+    Scripts scripts = new Scripts(shop.stack().redis());
+    try (Jedis admin = new Jedis("127.0.0.1", shop.stack().redis().port())) {
+      admin.configSet("maxmemory", "1");
+
+      assertThat(scripts.drain()).hasSize(2 * KEYS.size());
+
+      assertThat(scripts.stream()).isEmpty();
+      assertThat(records()).allMatch(key -> admin.pttl(key) > 0);
+    }
+  }
+
   @Test
   void aPaidLockOfADurationEnds() {
     open("payments: {retention: 200ms, paid_lock: 1h}", "SUCCEEDED");
@@ -143,7 +180,7 @@ class LastingLocksTest {
   }
 
   private void open(String yaml, String status) {
-    shop = Shop.open(yaml.isEmpty() ? "{}" : yaml);
+    shop = Shop.open(yaml);
     shop.stack().allowLog("OOM|Redis");
     shop.stack()
         .backend()

@@ -20,6 +20,7 @@ class RetriedOrdersTest {
           """
           routes:
             - {match: {path: /cards}, action: pay, channels: [bank]}
+            - {match: {path: /wallets}, action: pay, channels: [wechat]}
             - {match: {path: /brief}, action: pay, channels: [bank], timeout: 1s}
             - {match: {path: /payments}, action: pay}
           payments:
@@ -69,6 +70,25 @@ class RetriedOrdersTest {
     assertThat(SHOP.status(order + 2)).isEqualTo("UNKNOWN");
     assertThat(SHOP.pay(order + 3, order).status()).isEqualTo(409);
     assertThat(SHOP.deliveries(order)).hasSize(2);
+  }
+
+  @Test
+  void aServiceThatGoesByOrderAloneDoesNotFreeARetryOnAnotherChannel() {
+    AtomicInteger queries = new AtomicInteger();
+    answer(Reply.status(402));
+    pay("/wallets", "moved1", "moved");
+    SHOP.stack()
+        .backend()
+        .answer(
+            request ->
+                request.target().equals("/status/moved") && queries.incrementAndGet() > 0
+                    ? says("FAILED")
+                    : Reply.drop());
+
+    pay("/cards", "moved2", "moved");
+    eventually(() -> assertThat(queries).hasValueGreaterThan(1));
+
+    assertThat(SHOP.pay("moved3", "moved").status()).isEqualTo(409);
   }
 
   @Test

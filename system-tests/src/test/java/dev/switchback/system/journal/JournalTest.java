@@ -101,6 +101,18 @@ class JournalTest {
   }
 
   @Test
+  void aRefundedSuccessThatWasNeverSentDoesNotHideALaterPaymentOfAnIdentity() {
+    String unseen =
+        till.report("SUCCEEDED", "order", "order-hidden").json().path("attempt").asText();
+    till.resolve(unseen, "CANCELLED");
+    till.pay("hidden", "PENDING", "identity", "shop");
+
+    till.report("SUCCEEDED", "order", "order-hidden");
+
+    assertThat(till.status("hidden")).isEqualTo("SUCCEEDED");
+  }
+
+  @Test
   void keysAndOrdersStayText() {
     String key = "'; DROP TABLE payments; -- :rev ? \\ % 订单 \uD83D\uDCB3 \"{x}\"";
     till.pay(key, "PENDING", "order", "12345678901234567890", "amount", "999999999999999999");
