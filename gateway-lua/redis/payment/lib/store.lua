@@ -160,6 +160,9 @@ end
 function store.end_lease_if_due(record)
   if record.state ~= "IN_FLIGHT" or record.deadline_ms + LEASE_MARGIN_MS > store.now_ms then
     return false
+  elseif redis.call("EXISTS", store.attempt_key(record.attempt)) == 0 then
+    -- An outdated copy from the journal: the attempt has since ended, and left Redis.
+    return false
   end
   record.state = "UNKNOWN"
   store.commit(record, { event = "transition", source = "lease", from = "IN_FLIGHT" })
