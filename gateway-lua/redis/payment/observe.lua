@@ -97,6 +97,13 @@ local function find(observation)
   end
 end
 
+---@param attempt string
+---@return string? question never one from before a loss, which may have been ended in what was lost
+local function open_question(attempt)
+  local question, prefix = redis.call("GET", store.note_key("asked", attempt)), (server.check or "") .. " "
+  return question and question:sub(1, #prefix) == prefix and question or nil
+end
+
 ---The journal's copy is the newest only if it was read after Redis missed the attempt, and nobody has brought the
 ---attempt back since. That would have ended the question.
 ---@return PaymentRecord?
@@ -104,7 +111,8 @@ local function recalled(observation)
   local record = observation.journalled
   return record
       and record.attempt == observation.attempt
-      and observation.question == redis.call("GET", store.note_key("asked", record.attempt))
+      and observation.question
+      and observation.question == open_question(record.attempt)
       and record
     or nil
 end
@@ -115,12 +123,10 @@ local function missing(observation)
   if attempt and observation.source == "abort" then
     redis.call("SET", store.note_key("aborted", attempt), "", "PX", TOMBSTONE_TTL_MS)
   elseif attempt and observation.source ~= "answer" then
-    local key, prefix = store.note_key("asked", attempt), (server.check or "") .. " "
-    question = redis.call("GET", key)
-    -- One from before a loss may have been ended in what was lost.
-    if not question or question:sub(1, #prefix) ~= prefix then
-      question = prefix .. store.now_ms
-      redis.call("SET", key, question, "PX", QUESTION_TTL_MS)
+    question = open_question(attempt)
+    if not question then
+      question = (server.check or "") .. " " .. store.now_ms
+      redis.call("SET", store.note_key("asked", attempt), question, "PX", QUESTION_TTL_MS)
     end
   end
   return cjson.encode({ result = "missing", check = server.check, question = question })
