@@ -133,9 +133,9 @@ local function missing(observation)
 end
 
 ---A channel knows orders, not attempts. If a question about one attempt was overtaken by its release and a retry
----on the same channel, the success that it finds is the retry's.
+---on the same channel, the success that it finds is the retry's. That retry may have left Redis since.
 ---@param record PaymentRecord
----@return PaymentRecord?
+---@return string? whose
 local function successor(record, observation)
   local was_asked = observation.source == "query" or observation.source == "close"
   if not was_asked or observation.status ~= "SUCCEEDED" or transitions.holds_order(record) then
@@ -143,8 +143,11 @@ local function successor(record, observation)
   end
   local name =
     { identity = record.identity, order = record.order, key = not record.order and record.key or nil }
-  local later = speaker_for(name, record.channel)
-  return later and transitions.holds_order(later) and later or nil
+  local later, is_sure = speaker_for(name, record.channel)
+  if later and transitions.holds_order(later) then
+    return "is that of attempt " .. later.attempt
+  end
+  return not is_sure and "may be that of an attempt which has left Redis" or nil
 end
 
 ---@param record PaymentRecord
@@ -204,7 +207,7 @@ local function observe(observation, answer)
 
   local later = successor(record, observation)
   if later then
-    return reply("ignored", cjson.encode(record), nil, "the success is that of attempt " .. later.attempt)
+    return reply("ignored", cjson.encode(record), nil, "the success " .. later)
   end
 
   -- What was learned on one channel says nothing of another. Only the owner knows better than the pin.
