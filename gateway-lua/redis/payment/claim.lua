@@ -1,7 +1,7 @@
 -- For each argument: claims a key, locks its order, pins the channel and journals all that, or says
 -- why not. A claim without a channel is only answered if it is a repeat.
--- The reply is a list: two items for each claim, the check that Redis has passed, and how many
--- replicas to wait for, which is "" if nothing was claimed.
+-- The reply is a list: two items for each claim, any further records for the claim log, the check
+-- that Redis has passed, and how many replicas to wait for, which is "" if nothing was claimed.
 --   claimed                                            the new record
 --   repeat                                             the record; then a newline and its stored answer, if any
 --   left_open | key_reused | conflict | order_locked   the record in the way
@@ -155,6 +155,21 @@ local function take(claim, key, order)
   return json
 end
 
+local endings = {}
+
+---A claim rests on the end of the attempts before it. Were it given back without them, they would be open again, and
+---its success would be booked to them too. Only a journalled attempt has a TTL.
+---@param records OrderRecord[]
+local function note_endings(records)
+  for _, order in ipairs(records) do
+    for _, record in ipairs(order.attempts) do
+      if redis.call("PTTL", store.attempt_key(record.attempt)) == -1 then
+        endings[#endings + 1] = cjson.encode(record)
+      end
+    end
+  end
+end
+
 ---@param claim table
 ---@return string verdict
 ---@return string? subject
@@ -190,6 +205,7 @@ local function judge(claim)
   for _, record in pairs(lapsed) do
     store.commit(record, { event = "lock_ended", source = "gateway", from = record.state })
   end
+  note_endings(records)
   return "claimed", take(claim, records[1], records[2])
 end
 
@@ -206,6 +222,9 @@ for i, claim in ipairs(claims) do
   end
   reply[2 * i - 1], reply[2 * i] = verdict, subject or ""
   wrote = wrote or verdict == "claimed"
+end
+for _, json in ipairs(endings) do
+  reply[#reply + 1] = json
 end
 reply[#reply + 1] = server.check or ""
 reply[#reply + 1] = wrote and server.replicas_to_await() or ""

@@ -40,7 +40,8 @@ local function claim_all(redis, keeper, calls)
   if not reply then
     return nil, err, sent
   end
-  local claimed = {}
+  -- First the ends of earlier attempts, on which the claims rest.
+  local claimed = { unpack(reply, 2 * #calls + 1, #reply - 2) }
   for i = 1, #calls do
     claimed[#claimed + 1] = reply[2 * i - 1] == "claimed" and reply[2 * i] or nil
   end
