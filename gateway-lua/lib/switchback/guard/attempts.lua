@@ -45,8 +45,12 @@ local function claim_all(redis, keeper, calls)
   for i = 1, #calls do
     claimed[#claimed + 1] = reply[2 * i - 1] == "claimed" and reply[2 * i] or nil
   end
-  keeper:keep(claimed)
-  if claimed[1] and not keeper:allows(reply[#reply - 1]) then
+  -- Asked first as well, or the next loss would bring back a claim that was never sent.
+  local check = reply[#reply - 1]
+  if keeper:allows(check) then
+    keeper:keep(claimed)
+  end
+  if claimed[1] and not keeper:allows(check) then
     return nil, UNVERIFIED, true
   end
   return reply
