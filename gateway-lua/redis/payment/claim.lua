@@ -176,7 +176,9 @@ end
 local function judge(claim)
   local records = orders.of(claim)
   for _, order in ipairs(claim.recalled and records or {}) do
-    order.is_known = order.has_gap and orders.recall(order, claim.recalled.records)
+    -- A gap with no digest is a claim that was evicted with its stream entry, and that no gateway has sent.
+    order.is_known = order.has_gap
+      and (orders.recall(order, claim.recalled.records) or not digests.has(order.name))
   end
   local lapsed = claim.paid_lock_ms and end_locks(claim, records) or {}
 
