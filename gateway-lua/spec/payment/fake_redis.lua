@@ -82,19 +82,21 @@ function commands:TIME()
   return { ("%d"):format(now_ms / 1000), ("%d"):format(now_ms % 1000 * 1000) }
 end
 
+local REPLICATION = "role:%s\r\nconnected_slaves:%d\r\n%smaster_replid:%s\r\nmaster_replid2:"
+  .. ("0"):rep(40)
+  .. "\r\n"
+
 function commands:INFO(section)
   if section == "stats" then
     return ("# Stats\r\nevicted_keys:%d\r\n"):format(self.evicted)
   elseif section == "memory" then
     return ("# Memory\r\nmaxmemory_policy:%s\r\n"):format(self.policy)
   end
-  local lines = { "role:" .. self.role, "connected_slaves:" .. #self.replica_lags }
+  local replicas = ""
   for i, lag in ipairs(self.replica_lags) do
-    lines[#lines + 1] = ("slave%d:ip=127.0.0.1,port=1,state=online,offset=1,lag=%d"):format(i - 1, lag)
+    replicas = replicas .. ("slave%d:ip=127.0.0.1,port=1,state=online,offset=1,lag=%d\r\n"):format(i - 1, lag)
   end
-  lines[#lines + 1] = "master_replid:" .. self.replication_id
-  lines[#lines + 1] = "master_replid2:" .. ("0"):rep(40)
-  return table.concat(lines, "\r\n") .. "\r\n"
+  return REPLICATION:format(self.role, #self.replica_lags, replicas, self.replication_id)
 end
 
 function commands:GET(key)
@@ -288,7 +290,15 @@ function commands:XINFO(_, key)
   return { "length", #stream, "last-generated-id", stream.last_id, "first-entry", stream[1] or false }
 end
 
+local function are_strings(count, first, ...)
+  return count == 0 or type(first) == "string" and are_strings(count - 1, ...)
+end
+
 function FakeRedis:call(name, ...)
+  local command = commands[name] or error("the fake Redis has no " .. name)
+  if are_strings(select("#", ...), ...) then
+    return command(self, ...)
+  end
   local arguments = { ... }
   for i = 1, select("#", ...) do
     if type(arguments[i]) == "number" then
@@ -296,11 +306,11 @@ function FakeRedis:call(name, ...)
     end
     assert(type(arguments[i]) == "string", "ERR command arguments must be strings or integers")
   end
-  return (commands[name] or error("the fake Redis has no " .. name))(self, unpack(arguments))
+  return command(self, unpack(arguments))
 end
 
 -- Not SHA-1: the scripts need only that other text gives another name.
-local function digest(text)
+local function hash(text)
   local words = {}
   for i = 1, 5 do
     local word = i
@@ -312,11 +322,23 @@ local function digest(text)
   return table.concat(words)
 end
 
+-- A simulation asks for the same few names again and again.
+local hashes = {}
+local function digest(text)
+  hashes[text] = hashes[text] or hash(text)
+  return hashes[text]
+end
+
+-- These read nothing from Redis as they load, so all calls can share them.
+local STATELESS = { transitions = true, request = true, digests = true, new_orders = true }
+
 -- Expands includes as the daemon's Script class does.
 local function source_of(path)
   return (
     assert(read_file(path)):gsub("%f[^\n]%-%-#include (%S-([%w_]+)%.lua)", function(included, name)
-      return ("local %s = (function() %s\nend)()"):format(name, source_of(included))
+      local form = STATELESS[name] and "local NAME = loaded.NAME or (function() %s\nend)() loaded.NAME = NAME"
+        or "local NAME = (function() %s\nend)()"
+      return form:gsub("NAME", name):format(source_of(included))
     end)
   )
 end
@@ -325,7 +347,7 @@ local function refuse_global(_, name)
   error("a script may not use the global " .. name, 2)
 end
 
-local globals, running = { cjson = cjson, redis = { sha1hex = digest }, ARGV = {} }, nil
+local globals, running = { cjson = cjson, redis = { sha1hex = digest }, ARGV = {}, loaded = {} }, nil
 for name in
   ("assert error ipairs math next pairs pcall select setmetatable string table tonumber tostring type unpack"):gmatch(
     "%S+"
@@ -351,8 +373,11 @@ local compiled = {}
 
 --- Runs redis/<name>.lua with no key prefix. As in Redis, one that throws keeps its writes.
 function FakeRedis:run(name, ...)
-  compiled[name] = compiled[name]
-    or setfenv(assert(loadstring(source_of("redis/" .. name .. ".lua"), "=" .. name)), globals)
+  if not compiled[name] then
+    compiled[name] = setfenv(assert(loadstring(source_of("redis/" .. name .. ".lua"), "=" .. name)), globals)
+    -- A script makes its closures anew in each call, so compiling it costs more than it saves.
+    jit.off(compiled[name], true)
+  end
   running, globals.ARGV = self, { "", ... }
   return compiled[name]()
 end
