@@ -1,56 +1,100 @@
-local simulate = require("payment.simulation")
+local simulation = require("payment.simulation")
 
--- SEEDS=1-5000 searches further, and SEEDS=17 replays one run.
-local first, last = (os.getenv("SEEDS") or "1-60"):match("^(%d+)%-?(%d*)$")
+-- SEEDS=17 replays one run, and SEEDS=1-500 or ORDERS=1000000 searches further.
+local orders = tonumber(os.getenv("ORDERS"))
+local seeds = orders and "1-" .. math.ceil(orders / simulation.CUSTOMERS) or os.getenv("SEEDS")
+local first, last = (seeds or "1-24"):match("^(%d+)%-?(%d*)$")
 first, last = tonumber(first), tonumber(last) or tonumber(first)
 
-describe("with retries, lost answers, late news and a Redis that loses data,", function()
-  for from = first, last, 20 do
-    local to = math.min(from + 19, last)
+-- Few enough for spec/timeout.lua on a busy machine.
+local SEEDS_IN_A_TEST = 24
+
+local HAZARDS = {
+  "claim repeat",
+  "claim order_locked",
+  "claim aborted",
+  "claim unverified",
+  "recalled claim claimed",
+  "recalled claim order_locked",
+  "recalled claim left_open",
+  "recalled news applied",
+  "recalled news missing",
+  "granted too late",
+  "pin pinned",
+  "pin order_locked",
+  "worker died",
+  "lease ended",
+  "abort RELEASED applied",
+  "answer UNKNOWN ignored",
+  "callback SUCCEEDED applied",
+  "callback SUCCEEDED conflict",
+  "callback FAILED ignored",
+  "report FAILED ignored",
+  "query SUCCEEDED applied",
+  "query FAILED ignored",
+  "query NOT_FOUND ignored",
+  "query NOT_FOUND applied",
+  "close CANCELLED applied",
+  "operator RELEASED applied",
+  "evicted with a TTL",
+  "evicted whatever its TTL",
+  "Redis lost its disk",
+  "Redis failed over",
+  "claims given back",
+  "claim log dropped",
+  "restored",
+  "check stale",
+}
+
+describe("with retries, news by order and a Redis that evicts and loses data,", function()
+  local seen, runs = {}, 0
+
+  local function add_run(events)
+    runs = runs + 1
+    for event, times in pairs(events) do
+      seen[event] = (seen[event] or 0) + times
+    end
+  end
+
+  -- Little here loops, and the compiler takes more time than it saves.
+  setup(function()
+    jit.off()
+  end)
+
+  teardown(function()
+    jit.on()
+    if seeds then
+      print(
+        ("\n%d orders and %d attempts without a breach"):format(
+          runs * simulation.CUSTOMERS,
+          seen.attempts or 0
+        )
+      )
+    end
+  end)
+
+  for from = first, last, SEEDS_IN_A_TEST do
+    local to = math.min(from + SEEDS_IN_A_TEST - 1, last)
 
     it(("every order is charged once and the journal agrees (seeds %d to %d)"):format(from, to), function()
+      local breaches = {}
       for seed = from, to do
-        local ok, breach = pcall(simulate, seed)
+        local ok, result = pcall(simulation.run, seed)
+        if ok then
+          add_run(result)
+        else
+          breaches[#breaches + 1] = ("seed %d: %s"):format(seed, result)
+        end
+      end
 
-        assert.is_true(ok, ("seed %d: %s"):format(seed, breach))
+      assert(not breaches[1], table.concat(breaches, "\n"))
+      for _, hazard in ipairs(seeds and {} or HAZARDS) do
+        assert.is_truthy(seen[hazard], "no run met this hazard: " .. hazard)
       end
     end)
   end
 
   it("a seed replays its run", function()
-    assert.same(simulate(1), simulate(1))
-  end)
-
-  it("the runs meet every hazard that they are meant to", function()
-    local seen = {}
-    for seed = 1, 20 do
-      for event in pairs(simulate(seed)) do
-        seen[event] = true
-      end
-    end
-
-    for _, event in ipairs({
-      "claim repeat",
-      "claim order_locked",
-      "claim aborted",
-      "claim unverified",
-      "pinned",
-      "gateway died",
-      "lease ended",
-      "abort RELEASED applied",
-      "answer UNKNOWN ignored",
-      "callback SUCCEEDED applied",
-      "report FAILED ignored",
-      "query SUCCEEDED applied",
-      "query NOT_FOUND ignored",
-      "close NOT_FOUND ignored",
-      "close NOT_FOUND applied",
-      "close CANCELLED applied",
-      "Redis lost",
-      "Redis failed over",
-      "restored",
-    }) do
-      assert.is_true(seen[event], event)
-    end
+    assert.same(simulation.run(first), simulation.run(first))
   end)
 end)

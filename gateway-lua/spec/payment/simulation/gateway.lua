@@ -1,0 +1,173 @@
+-- A gateway, step for step as guard/init.lua and guard/attempts.lua, with time passing between the steps.
+
+local Channels = require("payment.simulation.channels")
+local World = require("payment.simulation.world")
+local cjson = require("cjson")
+local new_keeper = require("payment.simulation.keeper")
+local transitions = require("switchback.guard.transitions")
+
+local MAX_RECALLS = 3
+
+local Gateway = {}
+Gateway.__index = Gateway
+
+---@param deps { name: string, world: table, books: table, journal: table, channels: table }
+function Gateway.new(deps)
+  deps.keeper = new_keeper(deps.world, deps.name)
+  return setmetatable(deps, Gateway)
+end
+
+--- The reply may come from a Redis that has been lost since.
+---@param records string[] the granted one last
+---@return boolean may_send
+function Gateway:keep_grant(request, records, check)
+  self.books:check_grant(request)
+  self.world:lag(5, 3000)
+  local is_pin, may_send = request.record ~= nil, self.keeper:allows(check)
+  request.record, request.check = records[#records], check
+  if may_send or is_pin then
+    self.keeper:keep(records)
+  end
+  self.world:count(may_send and "granted" or "granted too late")
+  return may_send
+end
+
+---@return table? reply nil when it must be submitted again
+function Gateway:observe(observation)
+  local line = self.world.redis:run("payment/observe", cjson.encode(observation), "")
+  local reply = cjson.decode(line)
+  self.world:count(observation.source .. " " .. observation.status .. " " .. reply.result)
+  self.world:lag(5, 3000)
+  self.keeper:keep({ line:match(',"record":(.*)}$') })
+  return reply.result ~= "unverified" and reply or nil
+end
+
+--- As a deferred write.
+function Gateway:insist(write, ...)
+  while not write(self, ...) do
+    World.sleep(self.world:random(3000))
+  end
+end
+
+function Gateway:abort(request)
+  local observation = { source = "abort", status = "RELEASED", attempt = request.attempt }
+  self.world:spawn(self.world:random(400), self.insist, self, self.observe, observation)
+end
+
+function Gateway:run_claim(request, recalled)
+  local reply = self.world.redis:run(
+    "payment/claim",
+    cjson.encode({
+      attempt = request.attempt,
+      key = request.key,
+      order = request.order,
+      channel = request.channel,
+      fingerprint = "body",
+      timeout_ms = World.TIMEOUT_MS,
+      recalled = recalled,
+    })
+  )
+  self.world:count((recalled and "recalled claim " or "claim ") .. reply[1])
+  return reply
+end
+
+---@return string verdict, string? subject, table? request
+function Gateway:claim(key, order, channel)
+  local world, recalled = self.world, nil
+  for _ = 0, MAX_RECALLS do
+    local request = self.books:new_request(key, order, channel)
+    if world:fault(4) then
+      -- The claim timed out. It and its abort reach Redis in either order.
+      world:spawn(world:random(400), self.run_claim, self, request, recalled)
+      self:abort(request)
+      break
+    end
+    request.deadline_ms = world.now_ms + World.TIMEOUT_MS
+    local reply = self:run_claim(request, recalled)
+    local verdict, subject, records = reply[1], reply[2], { unpack(reply, 3, #reply - 2) }
+    records[#records + 1] = subject
+    if verdict == "claimed" and not self:keep_grant(request, records, reply[#reply - 1]) then
+      self:abort(request)
+      break
+    elseif verdict ~= "recall" then
+      return verdict, subject, request
+    end
+    world:lag(10, 2000)
+    recalled =
+      { question = subject, retention_ms = world.retention_ms, records = self.journal:recall(key, order) }
+    world:lag(25, 10000)
+  end
+  return "unavailable"
+end
+
+function Gateway:pin(request, channel)
+  local reply =
+    self.world.redis:run("payment/pin", cjson.encode({ attempt = request.attempt, channel = channel }))
+  self.world:count("pin " .. reply[1])
+  return reply[1] == "pinned" and self:keep_grant(request, { reply[2] }, reply[3])
+end
+
+--- It tries each channel once.
+function Gateway:dispatch(request)
+  local world = self.world
+  local status = self.channels:send(request, request.deadline_ms)
+  local other = request.channel == Channels.NAMES[1] and Channels.NAMES[2] or Channels.NAMES[1]
+  if
+    status == "NOT_SENT"
+    and world:chance(80)
+    and self:pin(request, other)
+    and world.now_ms < request.deadline_ms
+  then
+    request.channel = other
+    status = self.channels:send(request, request.deadline_ms)
+  end
+  return status == "NOT_SENT" and "RELEASED" or status
+end
+
+---@return table? reply nil when it must be submitted again
+function Gateway:report(request, observation)
+  local reply = self:observe(observation)
+  if not reply or reply.result ~= "missing" or reply.check == (request.check or reply.check) then
+    return reply
+  elseif self.keeper:give_back(request.record) then
+    request.check = nil
+  end
+end
+
+function Gateway:forward(request)
+  local world = self.world
+  local status = self:dispatch(request)
+  if world:fault(8) then
+    world:count("worker died")
+    return nil
+  end
+  local observation =
+    { source = "answer", status = status, attempt = request.attempt, channel = request.channel }
+  world:lag(8, 20000)
+  local reply = self:report(request, observation)
+  if not reply then
+    world:spawn(100, self.insist, self, self.report, request, observation)
+  end
+  local record = reply and reply.record
+  return record and transitions.KIND[status] == "unpaid" and transitions.holds_order(record) and record.state
+    or status
+end
+
+---@return string? state what the customer is told of this key, or "SUCCEEDED" if another has paid the order
+function Gateway:pay(key, order, channel)
+  local verdict, subject, request = self:claim(key, order, channel)
+  local attempt, state
+  if verdict == "claimed" then
+    attempt, state = request.attempt, self:forward(request)
+  elseif verdict == "repeat" or verdict == "order_locked" then
+    local record = cjson.decode(subject)
+    attempt, state =
+      record.attempt, (verdict == "repeat" or record.state == "SUCCEEDED") and record.state or nil
+  end
+  if state then
+    self.books:check_told(attempt, state)
+  end
+  return state
+end
+
+return Gateway
