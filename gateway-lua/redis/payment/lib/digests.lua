@@ -3,8 +3,8 @@
 
 local ROOT = ARGV[1] .. "hc:pay:"
 -- Beyond 512 members Redis would store a set eight times as large. A full set hands on to 16 others, and says so
--- with a member that is no digest.
-local CAPACITY, FULL = 511, "0"
+-- with a member that is no digest. With that one it has 511, which fill an allocation of 4 KiB exactly.
+local CAPACITY, FULL = 510, "0"
 
 local digests = {}
 
