@@ -1,4 +1,4 @@
--- The daemon has committed the stream up to `through`. Only now may entries go, and may the
+-- The daemon has committed the stream from `from` to `through`. Only now may entries go, and may the
 -- attempts in `leaving`, each as [attempt, rev], start their retention.
 
 --#include redis/payment/lib/request.lua
@@ -8,7 +8,9 @@
 --#include redis/payment/lib/new_orders.lua
 -- luacheck: read globals request store transitions digests new_orders
 
-local batch = request.read({ through = "string?", retention_ms = "number", leaving = "table" })
+local batch =
+  request.read({ from = "string?", through = "string?", retention_ms = "number", leaving = "table" })
+request.stream_id("from", batch.from)
 request.stream_id("through", batch.through)
 request.positive("retention_ms", batch.retention_ms)
 
@@ -24,6 +26,11 @@ end
 local orders, retention_ms = new_orders(store, digests, transitions), ("%d"):format(batch.retention_ms)
 for _, record in ipairs(leaving) do
   orders.retire(record, retention_ms)
+end
+-- A promoted replica may still have the batch before this one, whose attempts then have no TTL. It is read again.
+local oldest = batch.from and redis.call("XRANGE", store.JOURNAL, "-", batch.from, "COUNT", "1")[1]
+if oldest and oldest[1] ~= batch.from then
+  return '{"result":"ok"}'
 end
 -- A Redis that lacks the entry is not the one that was read, and its earlier entries may be others.
 if batch.through and redis.call("XRANGE", store.JOURNAL, batch.through, batch.through)[1] then

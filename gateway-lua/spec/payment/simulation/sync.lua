@@ -32,7 +32,12 @@ function Sync:drain()
   world:lag(5, 2000)
   world:run(
     "payment/journalled",
-    { through = entries[#entries][1], leaving = leaving, retention_ms = world.retention_ms }
+    {
+      from = entries[1][1],
+      through = entries[#entries][1],
+      leaving = leaving,
+      retention_ms = world.retention_ms,
+    }
   )
 end
 

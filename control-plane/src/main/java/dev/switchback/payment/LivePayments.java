@@ -30,9 +30,11 @@ public interface LivePayments {
   boolean holdsEntriesThrough(String entry);
 
   /**
-   * Drops the stream up to the entry, and starts the retention of the revisions that it ends in.
+   * Drops these entries if they are the oldest, and starts the retention of the revisions that they
+   * end in.
    */
-  void journalled(String throughEntry, Collection<Payment> newest, Keeping keeping);
+  void journalled(
+      String fromEntry, String throughEntry, Collection<Payment> newest, Keeping keeping);
 
   /** Takes an open payment out of Redis, unless it has changed since. It stays locked. */
   void letGo(Payment journalled);

@@ -154,9 +154,12 @@ public final class RedisPayments implements LivePayments {
   }
 
   @Override
-  public void journalled(String throughEntry, Collection<Payment> newest, Keeping keeping) {
+  public void journalled(
+      String fromEntry, String throughEntry, Collection<Payment> newest, Keeping keeping) {
     List<Payment> leaving = newest.stream().filter(keeping::leavesAfterRetention).toList();
-    run(JOURNALLED, leaving(leaving, keeping.retention()).put("through", throughEntry));
+    run(
+        JOURNALLED,
+        leaving(leaving, keeping.retention()).put("from", fromEntry).put("through", throughEntry));
   }
 
   @Override

@@ -187,14 +187,16 @@ public final class FakeRedis implements LivePayments {
   }
 
   @Override
-  public void journalled(String throughEntry, Collection<Payment> newest, Keeping keeping) {
+  public void journalled(
+      String fromEntry, String throughEntry, Collection<Payment> newest, Keeping keeping) {
     long expiresMs = nowMs() + keeping.retention().toMillis();
     for (Payment payment : newest) {
       lookUp(payment.attempt())
           .filter(held -> held.rev() == payment.rev() && keeping.leavesAfterRetention(held))
           .ifPresent(held -> records.put(held.attempt(), new Held(held, expiresMs)));
     }
-    if (stream.stream().anyMatch(change -> change.entry().equals(throughEntry))) {
+    if (stream.stream().anyMatch(change -> change.entry().equals(throughEntry))
+        && stream.stream().noneMatch(change -> place(change.entry()) < place(fromEntry))) {
       stream.removeIf(change -> place(change.entry()) <= place(throughEntry));
     }
   }

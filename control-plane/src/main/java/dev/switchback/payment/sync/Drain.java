@@ -34,7 +34,8 @@ record Drain(
         log.append(changes, checks, clock.instant().plus(config.resolver().queryAfter().get(0))));
     Map<String, Payment> newest = new HashMap<>();
     changes.forEach(change -> newest.put(change.payment().attempt(), change.payment()));
-    live.journalled(changes.get(changes.size() - 1).entry(), newest.values(), keeping);
+    live.journalled(
+        changes.get(0).entry(), changes.get(changes.size() - 1).entry(), newest.values(), keeping);
     // For those who wait for entries to leave the stream.
     commits.announce(List.of());
     return changes.size() < BATCH;

@@ -101,6 +101,7 @@ class ResolverSimulationTest extends Simulation {
     if (!changes.isEmpty() && !fault(4)) {
       journal.log().append(changes, journal.log().checks(), clock.instant().plusSeconds(5));
       redis.journalled(
+          changes.get(0).entry(),
           changes.get(changes.size() - 1).entry(),
           List.of(),
           new Keeping(Duration.ZERO, channel -> true));
