@@ -26,6 +26,9 @@ for _, order in ipairs(orders.of(record)) do
   local holder = orders.holder(order, record.attempt)
   if holder then
     return { "order_locked", cjson.encode(holder) }
+  elseif order.has_gap then
+    -- That attempt may have left Redis again. A new claim asks the journal.
+    return { "stale" }
   end
 end
 
