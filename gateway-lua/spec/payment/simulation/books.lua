@@ -31,9 +31,9 @@ function Books:note_known(bill, is_journalled)
     math.max(bill.known_until_loss or 0, is_journalled and math.huge or self.world.losses)
 end
 
---- Holds even where a channel has erred.
+--- Holds even where a channel has erred, until an operator says that the money went back.
 function Books:check_grant(request)
-  if (request.bill.known_until_loss or -1) >= self.world.losses then
+  if (request.bill.known_until_loss or -1) >= self.world.losses and not request.bill.is_refunded then
     breach(request.bill, "was let through as " .. request.attempt .. " after Redis knew that it was paid")
   end
 end

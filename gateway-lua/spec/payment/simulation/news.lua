@@ -20,6 +20,8 @@ function News:observe(observation, bill)
   world:count(observation.source .. " " .. observation.status .. " " .. reply.result)
   if reply.record and (reply.record.state == "SUCCEEDED" or reply.record.conflict) then
     self.books:note_known(bill, false)
+    bill.is_refunded = bill.is_refunded
+      or reply.record.conflict_closed_ms and reply.record.state ~= "SUCCEEDED"
   end
   return reply
 end

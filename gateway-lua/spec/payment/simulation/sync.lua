@@ -30,15 +30,12 @@ function Sync:drain()
     leaving[#leaving + 1] = self:leaves(record) and { record.attempt, record.rev } or nil
   end
   world:lag(5, 2000)
-  world:run(
-    "payment/journalled",
-    {
-      from = entries[1][1],
-      through = entries[#entries][1],
-      leaving = leaving,
-      retention_ms = world.retention_ms,
-    }
-  )
+  world:run("payment/journalled", {
+    from = entries[1][1],
+    through = entries[#entries][1],
+    leaving = leaving,
+    retention_ms = world.retention_ms,
+  })
 end
 
 --- A Redis of the journal's epoch lacks only what came after its last entry. SQL gives rows in no particular order.
