@@ -100,6 +100,13 @@ local function find(observation)
   end
 end
 
+---@param attempt string
+---@return string? question never one from before a loss, which may have been ended in what was lost
+local function open_question(attempt)
+  local question, prefix = redis.call("GET", store.note_key("asked", attempt)), (server.check or "") .. " "
+  return question and question:sub(1, #prefix) == prefix and question or nil
+end
+
 ---The journal's copy is the newest only if it was read after Redis missed the attempt, and nobody has brought the
 ---attempt back since. That would have ended the question.
 ---@return PaymentRecord?
@@ -107,7 +114,8 @@ local function recalled(observation)
   local record = observation.journalled
   return record
       and record.attempt == observation.attempt
-      and observation.question == redis.call("GET", store.note_key("asked", record.attempt))
+      and observation.question
+      and observation.question == open_question(record.attempt)
       and record
     or nil
 end
@@ -118,21 +126,19 @@ local function missing(observation)
   if attempt and observation.source == "abort" then
     redis.call("SET", store.note_key("aborted", attempt), "", "PX", TOMBSTONE_TTL_MS)
   elseif attempt and observation.source ~= "answer" then
-    local key, prefix = store.note_key("asked", attempt), (server.check or "") .. " "
-    question = redis.call("GET", key)
-    -- One from before a loss may have been ended in what was lost.
-    if not question or question:sub(1, #prefix) ~= prefix then
-      question = prefix .. store.now_ms
-      redis.call("SET", key, question, "PX", QUESTION_TTL_MS)
+    question = open_question(attempt)
+    if not question then
+      question = (server.check or "") .. " " .. store.now_ms
+      redis.call("SET", store.note_key("asked", attempt), question, "PX", QUESTION_TTL_MS)
     end
   end
   return cjson.encode({ result = "missing", check = server.check, question = question })
 end
 
 ---A channel knows orders, not attempts. If a question about one attempt was overtaken by its release and a retry
----on the same channel, the success that it finds is the retry's.
+---on the same channel, the success that it finds is the retry's. That retry may have left Redis since.
 ---@param record PaymentRecord
----@return PaymentRecord?
+---@return string? whose
 local function successor(record, observation)
   local was_asked = observation.source == "query" or observation.source == "close"
   if not was_asked or observation.status ~= "SUCCEEDED" or transitions.holds_order(record) then
@@ -140,8 +146,11 @@ local function successor(record, observation)
   end
   local name =
     { identity = record.identity, order = record.order, key = not record.order and record.key or nil }
-  local later = speaker_for(name, record.channel)
-  return later and transitions.holds_order(later) and later or nil
+  local later, is_sure = speaker_for(name, record.channel)
+  if later and transitions.holds_order(later) then
+    return "is that of attempt " .. later.attempt
+  end
+  return not is_sure and "may be that of an attempt which has left Redis" or nil
 end
 
 ---@param record PaymentRecord
@@ -201,7 +210,7 @@ local function observe(observation, answer)
 
   local later = successor(record, observation)
   if later then
-    return reply("ignored", cjson.encode(record), nil, "the success is that of attempt " .. later.attempt)
+    return reply("ignored", cjson.encode(record), nil, "the success " .. later)
   end
 
   -- What was learned on one channel says nothing of another. Only the owner knows better than the pin.
