@@ -140,6 +140,22 @@ describe("a claim", function()
     assert.equal("order_locked", (payments:claim("a3", { key = "k3" })))
   end)
 
+  it("hands the gateway the end of an earlier attempt, until the journal has that", function()
+    for number, is_journalled in ipairs({ false, true }) do
+      local names = { key = "first" .. number, order = "o" .. number }
+      payments:pay("a" .. number, "FAILED", names)
+      if is_journalled then
+        payments:drain()
+      end
+      names.key = "second" .. number
+
+      local reply = payments.redis:run("payment/claim", Payments.claim_of("b" .. number, names))
+
+      assert.equal(is_journalled and 4 or 5, #reply)
+      assert.equal(not is_journalled, reply[3]:find("FAILED") ~= nil)
+    end
+  end)
+
   it("sees those before it in its batch", function()
     local batch =
       { Payments.claim_of("a1"), Payments.claim_of("a2"), Payments.claim_of("a3", { key = "k2" }) }

@@ -158,6 +158,50 @@ describe("a payment that has left Redis", function()
     assert.equal("missing", payments:observe_once("report", "FAILED", slow).result)
   end)
 
+  it("is not made UNKNOWN by a reading of the journal from while it was in flight", function()
+    payments:claim("a1")
+    payments:drain()
+    local slow = { key = "k1", order = "o1" }
+    slow.recalled = payments:recall(slow, "")
+    payments:observe("answer", "SUCCEEDED", { attempt = "a1" })
+    expire()
+
+    payments:claim_once("a2", slow)
+
+    assert.same({}, payments:changes())
+  end)
+
+  it("is not brought back on a question from before a failover", function()
+    payments:pay("a1", "PENDING")
+    expire()
+    local slow = { attempt = "a1", record = cjson.encode(payments.journal.a1.record) }
+    slow.question = payments:observe_once("report", "FAILED", { attempt = "a1" }).question
+
+    payments.redis = payments.redis:copy()
+    payments.redis.expires_ms = {}
+    assert.equal("ok", payments:verify(payments:instance()))
+
+    assert.equal("missing", payments:observe_once("report", "FAILED", slow).result)
+  end)
+
+  it("keeps a success that a slow query about an earlier attempt has found", function()
+    payments:pay("a1", "RELEASED")
+    payments:pay("a2", "SUCCEEDED", { key = "k2" })
+    evict(":attempt:a2")
+
+    assert.equal("ignored", payments:observe("query", "SUCCEEDED", { attempt = "a1" }).result)
+  end)
+
+  it("still stops a later attempt from moving to another channel", function()
+    payments:pay("a1", "FAILED")
+    payments:claim("a2", { key = "k2" })
+    payments:observe("callback", "SUCCEEDED", { attempt = "a1" })
+    payments:observe("operator", "SUCCEEDED", { attempt = "a1" })
+    evict(":attempt:a1")
+
+    assert.equal("stale", payments:pin("a2", "beta"))
+  end)
+
   describe("with a paid_lock", function()
     local LOCK_MS = 30 * DAY_MS
 

@@ -110,6 +110,15 @@ describe("a Redis", function()
     assert.equal(1, #payments:changes())
   end)
 
+  it("that still has the batch before the one that was read keeps both", function()
+    payments:pay("a1", "SUCCEEDED")
+    local last = payments:changes()[2].id
+
+    payments:run("journalled", { from = last, through = last, leaving = {}, retention_ms = 1 })
+
+    assert.equal(2, #payments:changes())
+  end)
+
   it("whose clock is behind goes on from the journal's last entry", function()
     payments:lose_redis()
     local ahead_ms = payments.clock.now_ms + 60000
