@@ -17,7 +17,7 @@ import redis.clients.jedis.Response;
 /** A Redis that the payment scripts fill with the locks of numbered payments, paid long ago. */
 final class LockedRedis implements AutoCloseable {
   private static final int BATCH = 500;
-  private static final long RETENTION_MS = Duration.ofHours(72).toMillis();
+  private static final long RETENTION_MS = Duration.ofDays(3).toMillis();
 
   private final RedisServer server = RedisServer.start("appendonly no");
   private final String restore = load("restore");

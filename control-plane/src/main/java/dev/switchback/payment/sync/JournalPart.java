@@ -21,6 +21,7 @@ import dev.switchback.payment.SettlementRoutes;
 import dev.switchback.payment.SqlJournal;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -36,8 +37,12 @@ public final class JournalPart implements DaemonPart {
   private static final Duration COUNT_PAUSE = Duration.ofSeconds(1);
   private static final int LEASES_AT_ONCE = 1000;
 
+  /** Longer than a dead leader's lease, after which a daemon of this format has taken over. */
+  private static final Duration TAKEOVER = Duration.ofSeconds(5);
+
   private final Leadership leadership;
   private final Clock clock;
+  private final Instant startedAt;
   private final Journal journal;
   private final LivePayments live;
   private final Commits commits;
@@ -60,6 +65,7 @@ public final class JournalPart implements DaemonPart {
     this.config = config;
     this.channels = channels;
     clock = context.clock();
+    startedAt = clock.instant();
     leadership = context.leadership();
     journal = new SqlJournal(context.database());
     live = new RedisPayments(context.redis());
@@ -134,7 +140,11 @@ public final class JournalPart implements DaemonPart {
   public Optional<String> whyUnready() {
     try {
       Instance redis = live.instance();
-      if (redis.isVerified() || (redis.isLedInFormat1() && !leadership.isLeader())) {
+      boolean followsFormat1 =
+          redis.isLedInFormat1()
+              && !leadership.isLeader()
+              && clock.instant().isAfter(startedAt.plus(TAKEOVER));
+      if (redis.isVerified() || followsFormat1) {
         return Optional.empty();
       }
       return Optional.of(
