@@ -63,11 +63,11 @@ final class Merchant {
   }
 
   void tellWhenAsked(String order, String status) {
-    statuses.put("/status/" + order, Reply.json(200, json("{'status':'%s'}", status)));
+    statuses.put("/status/" + order, Reply.json(200, json("{'status':'%s'}".formatted(status))));
   }
 
   void price(String order, String amount, String currency) {
-    prices.put(order, json("'amount':'%s','currency':'%s'", amount, currency));
+    prices.put(order, json("'amount':'%s','currency':'%s'".formatted(amount, currency)));
   }
 
   Answer pay(String key) {
@@ -78,7 +78,7 @@ final class Merchant {
     String order = key.replaceFirst("\\..*", "");
     String price = prices.getOrDefault(order, "'amount':'1.00','currency':'CNY'");
     return Http.post(
-        gateway.gateway("/payments"), json("{'order':'%s',%s}", order, price), KEY, key);
+        gateway.gateway("/payments"), json("{'order':'%s',%s}".formatted(order, price)), KEY, key);
   }
 
   /** The key of each payment that reached the service. */
@@ -90,7 +90,7 @@ final class Merchant {
   }
 
   static Answer report(Stack daemon, String order, String status) {
-    String report = json("{'order':'%s','channel':'bank','status':'%s'}", order, status);
+    String report = json("{'order':'%s','channel':'bank','status':'%s'}".formatted(order, status));
     return daemon.api("POST", "/v1/payments/report", report);
   }
 
@@ -123,7 +123,7 @@ final class Merchant {
     }
   }
 
-  private static String json(String format, Object... values) {
-    return format.formatted(values).replace('\'', '"');
+  private static String json(String singleQuoted) {
+    return singleQuoted.replace('\'', '"');
   }
 }

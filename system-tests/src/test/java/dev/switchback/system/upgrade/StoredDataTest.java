@@ -122,7 +122,7 @@ class StoredDataTest {
     merchant.answer("retried", saying("FAILED"));
     merchant.answer("retried.2", Reply.status(500));
     merchant.answer("conflict", saying("FAILED"));
-    List.of("paid yen half-yen dinar pending unknown retried retried.2 conflict".split(" "))
+    List.of("paid yen half-yen dinar pending unknown retried retried.2 conflict".split(" ", -1))
         .forEach(merchant::pay);
     assertThat(Merchant.report(stack, "conflict", "SUCCEEDED").text()).contains("late_success");
   }
@@ -165,7 +165,7 @@ class StoredDataTest {
     Answer oldNews = Merchant.report(stack, "retried", "FAILED");
     assertThat(oldNews.json().path("result").asText()).isEqualTo("ignored");
     for (String order :
-        "expired paid dinar pending unknown retried conflict undrained".split(" ")) {
+        "expired paid dinar pending unknown retried conflict undrained".split(" ", -1)) {
       assertThat(merchant.pay(order + ".3").status()).as(order).isEqualTo(409);
     }
   }
