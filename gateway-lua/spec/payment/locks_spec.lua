@@ -26,6 +26,14 @@ describe("a payment that has left Redis", function()
     end
   end
 
+  local function report_that_has_read_the_journal()
+    payments:pay("a1", "PENDING")
+    expire()
+    local slow = { attempt = "a1", record = cjson.encode(payments.journal.a1.record) }
+    slow.question = payments:observe_once("report", "FAILED", { attempt = "a1" }).question
+    return slow
+  end
+
   local LEAVINGS = {
     ["expired"] = expire,
     ["was evicted"] = function()
@@ -147,10 +155,7 @@ describe("a payment that has left Redis", function()
   end)
 
   it("is not brought back from a reading of the journal that a success has overtaken", function()
-    payments:pay("a1", "PENDING")
-    expire()
-    local slow = { attempt = "a1", record = cjson.encode(payments.journal.a1.record) }
-    slow.question = payments:observe_once("report", "FAILED", { attempt = "a1" }).question
+    local slow = report_that_has_read_the_journal()
 
     payments:observe("callback", "SUCCEEDED", { attempt = "a1" })
     evict(":attempt:")
@@ -172,10 +177,7 @@ describe("a payment that has left Redis", function()
   end)
 
   it("is not brought back on a question from before a failover", function()
-    payments:pay("a1", "PENDING")
-    expire()
-    local slow = { attempt = "a1", record = cjson.encode(payments.journal.a1.record) }
-    slow.question = payments:observe_once("report", "FAILED", { attempt = "a1" }).question
+    local slow = report_that_has_read_the_journal()
 
     payments.redis = payments.redis:copy()
     payments.redis.expires_ms = {}

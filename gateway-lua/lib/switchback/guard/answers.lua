@@ -3,8 +3,9 @@
 local cjson = require("cjson")
 local problem = require("switchback.reply.problem")
 local stored_answer = require("switchback.guard.stored_answer")
+local transitions = require("switchback.guard.transitions")
 
-local KIND = require("switchback.guard.transitions").KIND
+local KIND = transitions.KIND
 local RETRY_AFTER_S = { sending = "1", unconfirmed = "5" }
 
 local answers = {}
@@ -106,7 +107,7 @@ end
 ---@param holder PaymentRecord
 ---@return Answer
 function answers.order_locked(holder)
-  local state = holder.conflict and not holder.conflict_closed_ms and "UNKNOWN" or holder.state
+  local state = transitions.in_conflict(holder) and "UNKNOWN" or holder.state
   return problem.answer(
     409,
     "order_locked",

@@ -13,8 +13,9 @@ local daemon = require("switchback.upstream.daemon")
 local log = require("switchback.log")
 local problem = require("switchback.reply.problem")
 local stored_answer = require("switchback.guard.stored_answer")
+local transitions = require("switchback.guard.transitions")
 
-local KIND = require("switchback.guard.transitions").KIND
+local KIND = transitions.KIND
 local MAX_PAYMENT_PATHS = 256
 -- A refusal takes one and a send two. The third is for an order that changed meanwhile.
 local MAX_RECALLS = 3
@@ -115,7 +116,7 @@ function Guard:forward(attempt, channel, dispatch)
   if record and KIND[state] == "unpaid" then
     if KIND[record.state] ~= "unpaid" then
       return (answers.current(record))
-    elseif record.conflict and not record.conflict_closed_ms then
+    elseif transitions.in_conflict(record) then
       return answers.conflict(record)
     end
   end

@@ -10,7 +10,7 @@ local id = replication:match("master_replid:(%x+)")
 local evicted = redis.call("INFO", "stats"):match("\nevicted_keys:(%d+)")
 local mark = redis.call("HMGET", MARK, "instance", "evicted", "policy", "name", "passed")
 
-local server = { MARK = MARK, id = id }
+local server = { MARK = MARK }
 
 ---@return string
 function server.policy()

@@ -2,6 +2,7 @@ package dev.switchback.payment;
 
 import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +40,11 @@ public record Instance(
 
   public boolean isVerified() {
     return check == null;
+  }
+
+  /** How long its check has been open. A clock that is set back does not prolong a wait. */
+  public long checkAgeMs() {
+    return Math.abs(nowMs - Objects.requireNonNull(check).openedMs());
   }
 
   /** Then each eviction voids its check. */

@@ -101,12 +101,12 @@ public final class ResolverPart implements DaemonPart {
 
   private void dispatch() {
     Setup now = setup;
-    boolean everyChannel = now.config().resolver().hasBackendUrl();
-    if (leadership.isLeader() && (everyChannel || !providers.byChannel().isEmpty())) {
+    ResolverConfig settings = now.config().resolver();
+    if (leadership.isLeader() && (settings.hasBackendUrl() || !providers.byChannel().isEmpty())) {
       resolver.dispatch(
           now.config(),
           now.inquiry(),
-          channel -> everyChannel || providers.byChannel().containsKey(channel));
+          settings.hasSource(channel -> providers.byChannel().containsKey(channel)));
     }
   }
 

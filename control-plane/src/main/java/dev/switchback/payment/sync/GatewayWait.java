@@ -1,7 +1,6 @@
 package dev.switchback.payment.sync;
 
 import dev.switchback.payment.Instance;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -32,7 +31,7 @@ final class GatewayWait {
   }
 
   static boolean isOver(Instance redis, Set<String> known) {
-    long openMs = Math.abs(redis.nowMs() - Objects.requireNonNull(redis.check()).openedMs());
+    long openMs = redis.checkAgeMs();
     return openMs >= TIME_TO_CALL_MS
         && owing(redis, known).stream()
             .noneMatch(name -> openMs < SILENCE_MS || isLive(redis, name));

@@ -115,8 +115,7 @@ public final class JournalPart implements DaemonPart {
 
   private void syncOrPause() {
     PaymentsConfig now = config;
-    Keeping keeping =
-        new Keeping(now.retention(), hasProvider.or(channel -> now.resolver().hasBackendUrl()));
+    Keeping keeping = new Keeping(now.retention(), now.resolver().hasSource(hasProvider));
     boolean behind = leadership.isLeader() && sync.step(now, keeping);
     if (!behind) {
       commits.awaitWaiter(DRAIN_PAUSE);

@@ -43,7 +43,7 @@ record RecordUpgrade(AmountUnit unit, Instant now) {
   Optional<Upgraded> of(Payment old, WasOn wasOn) {
     ObjectNode record = (ObjectNode) Json.tree(old.json());
     // A success that was never sent has no route in either format, and a provider's amount.
-    if (old.route() != null || old.attempt().startsWith("unseen-") || record.has("is_upgraded")) {
+    if (old.route() != null || old.unseen() || record.has("is_upgraded")) {
       return Optional.empty();
     }
     List<String> done = new ArrayList<>();

@@ -1,7 +1,6 @@
 package dev.switchback.payment.sync;
 
 import dev.switchback.payment.Instance;
-import java.util.Objects;
 
 /**
  * Keeps a restarted primary closed until its replicas have copied it again. Its offsets start anew,
@@ -18,7 +17,7 @@ final class ReplicaWait {
   private ReplicaWait() {}
 
   static boolean isOver(Instance redis) {
-    long openMs = Math.abs(redis.nowMs() - Objects.requireNonNull(redis.check()).openedMs());
+    long openMs = redis.checkAgeMs();
     Integer syncing = redis.syncingReplicas();
     return syncing == null || openMs >= (syncing == 0 ? TIME_TO_CONNECT_MS : LIMIT_MS);
   }

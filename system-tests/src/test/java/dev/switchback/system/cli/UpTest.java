@@ -173,7 +173,7 @@ class UpTest {
   void aPaymentThatOnlyTheClaimLogHasIsBackBeforeThePortOpens() throws IOException {
     start();
     ProcessHandle daemon = child("--supervised");
-    Program.run(stack.dir(), List.of("kill", "-STOP", "" + daemon.pid()));
+    Programs.signal("STOP", daemon.pid());
     assertThat(pay("lost").status()).isEqualTo(200);
     List<ProcessHandle> all = up.handle().descendants().toList();
     up.kill();

@@ -4,7 +4,7 @@ import static dev.switchback.system.harness.Eventually.consistently;
 import static dev.switchback.system.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.harness.Program;
+import dev.switchback.process.Programs;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;
@@ -72,23 +72,17 @@ class LostClaimsTest {
       stack.stopDaemon();
       stack.backend().clear();
       KEYS.forEach(second::pay);
-      signal(other, "STOP");
+      other.workerPids().forEach(pid -> Programs.signal("STOP", pid));
 
       stack.redis().restartEmpty();
       stack.startDaemonUnready();
 
       consistently(Duration.ofSeconds(5), () -> assertThat(shop.pay("k0").status()).isEqualTo(503));
       eventually(() -> assertThat(shop.pay("first").status()).isEqualTo(200));
-      signal(other, "CONT");
+      other.workerPids().forEach(pid -> Programs.signal("CONT", pid));
       shop.awaitJournalled("k99", "SUCCEEDED");
       eventually(() -> assertThat(shop.pay("first").status()).isEqualTo(200));
       assertAllPaidOnce(shop);
-    }
-  }
-
-  private static void signal(Stack node, String signal) {
-    for (long pid : node.workerPids()) {
-      assertThat(Program.run(node.dir(), List.of("kill", "-" + signal, "" + pid)).exit()).isZero();
     }
   }
 
