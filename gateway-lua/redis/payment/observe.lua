@@ -27,6 +27,7 @@ local SHAPE = {
   channel = "string?",
   amount = "string or number?",
   currency = "string?",
+  currency_spellings = "table?",
   detail = "string?",
   actor = "string?",
   reference = "string?",

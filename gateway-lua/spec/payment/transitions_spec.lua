@@ -219,6 +219,18 @@ describe("a success", function()
   for _, case in ipairs({
     { "for the same amount settles", attempt("PENDING"), { amount = "100", currency = "cny" }, "SUCCEEDED" },
     { "for another amount is a conflict", attempt("PENDING"), { amount = "99" }, "amount_mismatch" },
+    {
+      "under another code of its currency settles",
+      attempt("PENDING"),
+      { currency = "156", currency_spellings = { ["156"] = true, CNY = true } },
+      "SUCCEEDED",
+    },
+    {
+      "under the number of another currency is a conflict",
+      attempt("PENDING"),
+      { currency = "392", currency_spellings = { ["392"] = true, JPY = true } },
+      "amount_mismatch",
+    },
     { "in another currency is a conflict", attempt("PENDING"), { currency = "USD" }, "amount_mismatch" },
     {
       "for another amount is a conflict when paid too",

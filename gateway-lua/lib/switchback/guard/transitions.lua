@@ -34,6 +34,7 @@
 ---@field channel? string
 ---@field amount? string
 ---@field currency? string
+---@field currency_spellings? table<string, true> the codes of that currency, in upper case: JPY and 392
 ---@field grace_ms? integer
 ---@field age_ms? integer how long ago the question was sent; absent from news that came unasked
 ---@field by_key? boolean the question named the key
@@ -268,7 +269,8 @@ local function amount_difference(record, observation)
     return ("paid %s, expected %s"):format(paid, expected)
   end
   paid, expected = observation.currency, record.currency
-  if paid and expected and paid:upper() ~= expected:upper() then
+  local spellings = paid and (observation.currency_spellings or { [paid:upper()] = true })
+  if spellings and expected and not spellings[expected:upper()] then
     return ("paid in %s, expected %s"):format(paid, expected)
   end
 end

@@ -2,19 +2,24 @@ package dev.switchback.config;
 
 import dev.switchback.files.Resources;
 import dev.switchback.json.Json;
+import java.util.Currency;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 
 /**
- * ISO 4217's minor units. The table is the gateway's and not the JDK's, so that both read an amount
- * alike. It lists the currencies that do not have two decimals.
+ * ISO 4217's codes and minor units. The table of minor units is the gateway's and not the JDK's, so
+ * that both read an amount alike. It lists the currencies that do not have two decimals.
  */
 public final class Currencies {
   public static final int USUAL_EXPONENT = 2;
 
   private static final String TABLE = "gateway/lib/switchback/request/currencies.json";
   private static final Map<String, Integer> EXPONENTS = load();
+  private static final Map<String, Set<String>> SPELLINGS = spellingsByCode();
 
   private record Listed(String code, String number, int exponent) {}
 
@@ -33,13 +38,35 @@ public final class Currencies {
     return EXPONENTS;
   }
 
+  /** Every code, in upper case, that names the same currency as this one, which is among them. */
+  public static Set<String> spellings(String code) {
+    String upper = code.toUpperCase(Locale.ROOT);
+    return SPELLINGS.getOrDefault(upper, Set.of(upper));
+  }
+
+  private static Map<String, Set<String>> spellingsByCode() {
+    Map<String, Set<String>> byCode = new HashMap<>();
+    for (Currency currency : Currency.getAvailableCurrencies()) {
+      List<String> codes = codes(currency.getCurrencyCode(), currency.getNumericCodeAsString());
+      // A currency and its successor may have one number.
+      codes.forEach(code -> byCode.computeIfAbsent(code, none -> new HashSet<>()).addAll(codes));
+    }
+    byCode.replaceAll((code, codes) -> Set.copyOf(codes));
+    return byCode;
+  }
+
+  /** As a JSON number, 048 is 48. RMB is not in ISO 4217, but merchants write it for the yuan. */
+  private static List<String> codes(String letters, String number) {
+    return letters.equals("CNY")
+        ? List.of(letters, number, "RMB")
+        : List.of(letters, number, Integer.valueOf(number).toString());
+  }
+
   private static Map<String, Integer> load() {
     Map<String, Integer> exponents = new HashMap<>();
     for (Listed currency : Json.read(Resources.text(TABLE), Listed[].class)) {
-      exponents.put(currency.code(), currency.exponent());
-      exponents.put(currency.number(), currency.exponent());
-      // As a JSON number, 048 is 48.
-      exponents.put(currency.number().replaceFirst("^0+", ""), currency.exponent());
+      codes(currency.code(), currency.number())
+          .forEach(code -> exponents.put(code, currency.exponent()));
     }
     return Map.copyOf(exponents);
   }

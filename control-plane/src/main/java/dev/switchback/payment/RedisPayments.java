@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.switchback.Unavailable;
+import dev.switchback.config.Currencies;
 import dev.switchback.crypto.Digests;
 import dev.switchback.json.Json;
 import dev.switchback.redis.Redis;
@@ -84,6 +85,10 @@ public final class RedisPayments implements LivePayments {
             .put("reference", observation.reference())
             .put("detail", observation.detail())
             .put("actor", observation.actor());
+    if (observation.currency() != null) {
+      ObjectNode spellings = argument.putObject("currency_spellings");
+      Currencies.spellings(observation.currency()).forEach(code -> spellings.put(code, true));
+    }
     Observation.Question question = observation.question();
     if (question != null) {
       argument

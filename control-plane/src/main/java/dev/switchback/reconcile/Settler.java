@@ -34,14 +34,9 @@ final class Settler {
     if (awaitsItsOwnNews || hangsOnAMisreading || failure != null) {
       return booking.state();
     }
-    // The state machine compares codes as text, and the payment may have the numeric one.
-    String currency =
-        booking.currency() == null || day.isInAnotherCurrency(booking)
-            ? day.currency()
-            : booking.currency();
     Observation paid =
         Observation.of(Source.STATEMENT, PaymentState.SUCCEEDED, Target.attempt(booking.attempt()))
-            .withAmount(tally.firstPaid, currency)
+            .withAmount(tally.firstPaid, day.currency())
             .withReference(tally.reference)
             .withDetail("on the statement of " + day.date());
     try {

@@ -44,12 +44,8 @@ public record Notation(
         : Currencies.exponent(currency.getCurrencyCode());
   }
 
-  /** By its alphabetic code in any case, or by its numeric one. */
   public boolean isIn(String code) {
-    return currency != null
-        && (code.equalsIgnoreCase(currency.getCurrencyCode())
-            || code.equals(currency.getNumericCodeAsString())
-            || code.equals(Integer.toString(currency.getNumericCode())));
+    return currency != null && Currencies.spellings(code).contains(currency.getCurrencyCode());
   }
 
   Notation with(Charset other) {

@@ -9,6 +9,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Currency;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class CurrenciesTest {
   @Test
@@ -23,6 +25,19 @@ class CurrenciesTest {
                 assertThat(Currencies.exponent(example.path("currency").asText()))
                     .as(example.path("name").asText())
                     .isEqualTo(example.path("exponent").asInt()));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "jpy, JPY 392",
+    "392, JPY 392",
+    "48, BHD 048 48",
+    "rmb, CNY 156 RMB",
+    "CNY, CNY 156 RMB",
+    "points, POINTS"
+  })
+  void aCurrencyIsSpeltByItsLettersAndByItsNumber(String code, String spellings) {
+    assertThat(Currencies.spellings(code)).containsExactlyInAnyOrder(spellings.split(" "));
   }
 
   @Test

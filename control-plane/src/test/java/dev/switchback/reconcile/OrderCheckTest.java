@@ -78,7 +78,7 @@ class OrderCheckTest {
   void aNumericCodeIsTheSameCurrencyAsItsLetters() {
     assertThat(check("format: csv, currency: JPY", booking("a", UNKNOWN, NOON, "392")))
         .noneMatch(difference -> difference.startsWith("AMOUNT_DIFFERS"));
-    assertThat(submitted).extracting(Observation::currency).containsExactly("392");
+    assertThat(submitted).extracting(Observation::currency).containsExactly("JPY");
   }
 
   private List<String> check(Booking... attempts) {

@@ -149,9 +149,15 @@ class GuardInputTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"1000,JPY,1000", "1.234,KWD,1234"})
+  @CsvSource({
+    "1000,  JPY, 1000, JPY",
+    "1.234, KWD, 1234, KWD",
+    "1.50,  156, 150,  CNY",
+    "1.234, BHD, 1234, 48",
+    "1.50,  rmb, 150,  CNY"
+  })
   void aMajorAmountIsBookedByItsCurrencySoAReportOfItIsNoConflict(
-      String major, String currency, long minor) {
+      String major, String currency, long minor, String reported) {
     String channel =
         send("?amount=" + major + "&currency=" + currency, MERCHANT + key(currency), body(currency))
             .header("X-Payment-Channel");
@@ -162,7 +168,7 @@ class GuardInputTest {
         """
         {"identity":"a","key":"%s","channel":"%s","status":"SUCCEEDED","amount":%d,"currency":"%s"}
         """
-            .formatted(currency, channel, minor, currency);
+            .formatted(currency, channel, minor, reported);
     Answer answer = SHOP.stack().api("POST", "/v1/payments/report", report);
 
     assertThat(answer.json().path("status").asText()).as(answer.text()).isEqualTo("SUCCEEDED");
