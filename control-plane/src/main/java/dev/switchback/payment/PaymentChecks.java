@@ -33,19 +33,21 @@ public final class PaymentChecks {
             .collect(Collectors.joining(", "));
     findings.add(backendUrls(config.resolver(), withoutProvider));
     if (config.identityHeader() != null) {
-      byOrderAlone("payments.status_url", config.resolver().statusUrl()).ifPresent(findings::add);
-      byOrderAlone("payments.cancel_url", config.resolver().cancelUrl()).ifPresent(findings::add);
+      withoutIdentity("payments.status_url", config.resolver().statusUrl())
+          .ifPresent(findings::add);
+      withoutIdentity("payments.cancel_url", config.resolver().cancelUrl())
+          .ifPresent(findings::add);
     }
     return findings;
   }
 
-  private static Optional<Finding> byOrderAlone(String setting, @Nullable UrlTemplate url) {
-    return url == null || !url.goesByOrderAlone()
+  private static Optional<Finding> withoutIdentity(String setting, @Nullable UrlTemplate url) {
+    return url == null || url.uses("identity")
         ? Optional.empty()
         : Optional.of(
             Finding.warning(
                 setting,
-                "has neither {key} nor {identity}, so it is not used for an order number that two identities share"));
+                "has no {identity}, so it is not used for a key or an order number that two identities share"));
   }
 
   public static List<Finding> keeping(RedisConfig redis, DatabaseConfig database) {

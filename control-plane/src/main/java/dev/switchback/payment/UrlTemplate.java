@@ -39,11 +39,6 @@ public record UrlTemplate(String text) {
     return text.contains("{" + name + "}");
   }
 
-  /** Then it is the same URL for two identities that use one order number. */
-  public boolean goesByOrderAlone() {
-    return !uses("key") && !uses("identity");
-  }
-
   public URI expand(Map<String, String> values) {
     return URI.create(
         PLACE

@@ -38,10 +38,10 @@ final class BackendStatusSource implements StatusSource {
   public Naming naming(Source call) {
     UrlTemplate url = urlFor(call);
     // The identity header is sent too, but nothing shows that the service reads it.
-    if (url.goesByOrderAlone()) {
-      return Naming.ORDER;
+    if (url.uses("identity")) {
+      return url.uses("key") ? Naming.IDENTITY_AND_KEY : Naming.IDENTITY_AND_ORDER;
     }
-    return url.uses("key") ? Naming.KEY : Naming.IDENTITY_AND_ORDER;
+    return url.uses("key") ? Naming.KEY : Naming.ORDER;
   }
 
   /** A service that answers from its own table of orders does not read the channel header. */

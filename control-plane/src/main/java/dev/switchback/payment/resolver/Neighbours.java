@@ -13,6 +13,9 @@ interface Neighbours {
   /** Whether another identity has an attempt with its order number. No channel means any. */
   boolean shareOrder(Payment payment, @Nullable String channel);
 
+  /** Whether another identity has an attempt with its key, on any channel. */
+  boolean shareKey(Payment payment);
+
   /** Waits until the journal has every attempt that was claimed before this call. */
   void catchUp();
 }

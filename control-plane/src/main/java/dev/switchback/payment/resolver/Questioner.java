@@ -32,8 +32,8 @@ record Questioner(
     CallListener listener) {
   private static final String NOBODY = "no status_url or provider can be asked about it";
   private static final String SHARED =
-      "another identity uses this order number, and a question by order cannot tell the two"
-          + " apart; put {key} or {identity} in status_url and cancel_url, or resolve it by hand";
+      "another identity uses the same key or order number, and the question cannot tell the two"
+          + " apart; put {identity} in status_url and cancel_url, or resolve it by hand";
 
   /** The answer is never {@link StatusAnswer.Missing}. Only "no proof" may lack a question. */
   record Reply(Source call, StatusAnswer answer, @Nullable Question question) {
@@ -96,21 +96,21 @@ record Questioner(
   }
 
   private boolean isShared(Payment payment, Naming naming, boolean catchUp) {
-    boolean atProvider = naming == Naming.ORDER_AT_PROVIDER;
-    if (payment.identity().isEmpty() || !(atProvider || naming == Naming.ORDER)) {
+    if (payment.identity().isEmpty() || naming.hasIdentity()) {
       return false;
     }
     if (catchUp) {
       neighbours.catchUp();
     }
-    return neighbours.shareOrder(payment, atProvider ? payment.channel() : null);
+    String channel = naming == Naming.ORDER_AT_PROVIDER ? payment.channel() : null;
+    return naming.hasKey() ? neighbours.shareKey(payment) : neighbours.shareOrder(payment, channel);
   }
 
   private Reply call(StatusSource source, Source call, Payment payment, Runnable beforeCall) {
     beforeCall.run();
     Question question =
         new Question(
-            System.nanoTime(), grace, source.naming(call) == Naming.KEY, source.namesChannel(call));
+            System.nanoTime(), grace, source.naming(call).hasKey(), source.namesChannel(call));
     StatusAnswer answer = call == Source.CLOSE ? source.close(payment) : source.query(payment);
     listener.answered(payment.channel(), call.name().toLowerCase(Locale.ROOT), answer);
     return new Reply(call, answer, question);

@@ -28,14 +28,20 @@ record SqlNeighbours(Database database, Commits commits) implements Neighbours {
                 .list());
   }
 
-  /** A RELEASED attempt counts too: it may have been closed, or the service may call it FAILED. */
   @Override
   public boolean shareOrder(Payment payment, @Nullable String channel) {
-    Where match =
-        new Where()
-            .and("order_no = ?", payment.order())
-            .and("identity <> ?", payment.identity())
-            .and("channel = ?", channel);
+    return anotherIdentityHas(
+        payment, new Where().and("order_no = ?", payment.order()).and("channel = ?", channel));
+  }
+
+  @Override
+  public boolean shareKey(Payment payment) {
+    return anotherIdentityHas(payment, new Where().and("payment_key = ?", payment.key()));
+  }
+
+  /** A RELEASED attempt counts too: it may have been closed, or the service may call it FAILED. */
+  private boolean anotherIdentityHas(Payment payment, Where name) {
+    Where match = name.and("identity <> ?", payment.identity());
     String sql = "SELECT 1 FROM payments" + match.where() + " LIMIT 1";
     return database.read(
         handle -> handle.select(sql, match.values()).mapTo(int.class).findOne().isPresent());

@@ -7,11 +7,20 @@ import dev.switchback.payment.Source;
 interface StatusSource {
   /** What a question tells the source about which payment is meant. */
   enum Naming {
-    KEY,
+    IDENTITY_AND_KEY,
     IDENTITY_AND_ORDER,
+    KEY,
     ORDER,
     /** The source is a provider, and so knows only the orders of its own channel. */
-    ORDER_AT_PROVIDER
+    ORDER_AT_PROVIDER;
+
+    boolean hasKey() {
+      return this == IDENTITY_AND_KEY || this == KEY;
+    }
+
+    boolean hasIdentity() {
+      return this == IDENTITY_AND_KEY || this == IDENTITY_AND_ORDER;
+    }
   }
 
   /** Only for a call that it can take: {@link Source#QUERY} or {@link Source#CLOSE}. */

@@ -18,6 +18,7 @@ final class FakeNeighbours implements Neighbours {
   /** As {@link #sharedOn}, but in Redis alone until the journal catches up. */
   final List<String> soonSharedOn = new ArrayList<>();
 
+  boolean isKeyShared;
   int lookUps;
 
   /** Other fields are given as name, value, name, value. */
@@ -48,6 +49,12 @@ final class FakeNeighbours implements Neighbours {
   public boolean shareOrder(Payment payment, String channel) {
     lookUps++;
     return channel == null ? !sharedOn.isEmpty() : sharedOn.contains(channel);
+  }
+
+  @Override
+  public boolean shareKey(Payment payment) {
+    lookUps++;
+    return isKeyShared;
   }
 
   @Override

@@ -74,7 +74,7 @@ class QuestionerTest {
   void anAnswerSaysWhetherItsOwnCallWentByKeyAndWhenThatLeft(Naming naming) {
     Reply reply = ask(QUERY, LOST, provider("MISSING", null), service(naming, "FAILED"));
 
-    assertThat(reply.question().namesKey()).isEqualTo(naming == Naming.KEY);
+    assertThat(reply.question().namesKey()).isEqualTo(naming.name().endsWith("KEY"));
     assertThat(reply.question().sentNanos()).isBetween(callNanos.get(0), callNanos.get(1));
   }
 
@@ -112,7 +112,23 @@ class QuestionerTest {
     journal.sharedOn.add("alipay");
 
     assertThat(ask(QUERY, OF_A_SHOP, service(Naming.ORDER, "FAILED")).answer().describe())
-        .contains("another identity", "put {key} or {identity} in status_url");
+        .contains("another identity", "put {identity} in status_url");
+  }
+
+  @ParameterizedTest(name = "a service that goes by {0}: {1} after {2}")
+  @CsvSource({
+    "KEY,              NO_PROOF, ''",
+    "IDENTITY_AND_KEY, FAILED,   service",
+    "ORDER,            FAILED,   service"
+  })
+  void aKeyThatTwoIdentitiesUseNamesNeithersPayment(Naming naming, String reply, String asked) {
+    journal.isKeyShared = true;
+    for (Source call : List.of(QUERY, CLOSE)) {
+      calls.clear();
+
+      assertThat(ask(call, OF_A_SHOP, service(naming, "FAILED")).answer().word()).isEqualTo(reply);
+      assertThat(String.join(" ", calls)).isEqualTo(asked);
+    }
   }
 
   @ParameterizedTest(name = "a {0} calls: {1}")

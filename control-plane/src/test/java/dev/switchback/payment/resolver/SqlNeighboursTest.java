@@ -48,6 +48,16 @@ class SqlNeighboursTest extends WithStores {
     assertThat(neighbours.shareOrder(LOST, "wechat")).isFalse();
   }
 
+  @Test
+  void aKeyIsSharedOnceAnotherIdentityHasAnyAttemptWithIt() {
+    journal(LOST, payment("other-key", SUCCEEDED, "identity", "rival", "order", "lost"));
+    assertThat(neighbours.shareKey(LOST)).isFalse();
+
+    journal(payment("twin", RELEASED, "identity", "rival", "key", "lost", "channel", "alipay"));
+
+    assertThat(neighbours.shareKey(LOST)).isTrue();
+  }
+
   private void journal(Payment... payments) {
     for (Payment payment : payments) {
       Change written = redis.write(payment.attempt(), payment.state());

@@ -83,6 +83,7 @@ class StatusSourcesTest {
   @CsvSource({
     "/{key},              KEY",
     "/{order}?key={key},  KEY",
+    "/{identity}/{key},   IDENTITY_AND_KEY",
     "/{identity}/{order}, IDENTITY_AND_ORDER",
     "/{channel}/{order},  ORDER"
   })

@@ -29,13 +29,13 @@ class PaymentChecksTest {
   @Test
   void aUrlThatCannotTellIdentitiesApartIsWarnedOf() {
     stack.configure(
-        "payments: {order_field: order, status_url: '$BACKEND/{order}', cancel_url: '$BACKEND/{order}'}");
+        "payments: {order_field: order, status_url: '$BACKEND/{order}', cancel_url: '$BACKEND/{key}'}");
     assertThat(stack.cli("check").out()).doesNotContain("two identities");
     assertThat(stack.configure("payments: {identity_header: X-Shop}").cli("check").out())
         .containsPattern("warning +payments.status_url .* two identities")
         .containsPattern("warning +payments.cancel_url .* two identities");
     stack.configure(
-        "payments: {status_url: '$BACKEND/{key}', cancel_url: '$BACKEND/{identity}/{order}'}");
+        "payments: {status_url: '$BACKEND/{identity}/{key}', cancel_url: '$BACKEND/{identity}/{order}'}");
     assertThat(stack.cli("check").out()).contains("is valid").doesNotContain("two identities");
   }
 

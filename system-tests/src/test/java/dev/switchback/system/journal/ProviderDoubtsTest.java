@@ -122,13 +122,29 @@ class ProviderDoubtsTest {
     TILL.pay("found_by_b", "UNKNOWN", "identity", "b", "order", "once_used");
 
     TILL.awaitStatus("found_by_b", "SUCCEEDED");
-    awaitNote("lost_by_b", "put {key} or {identity} in status_url");
+    awaitNote("lost_by_b", "put {identity} in status_url");
     assertThat(TILL.status("lost_by_b")).isEqualTo("UNKNOWN");
 
     SERVICE.onQuery("b/twice_used", says("FAILED"));
     STACK.configure("payments: {status_url: '$BACKEND/status/{identity}/{order}'}").reload();
 
     TILL.awaitStatus("lost_by_b", "FAILED");
+  }
+
+  @Test
+  void oneIdentitysFailureDoesNotFreeAnothersPaymentOfTheSameKey() {
+    STACK.configure(StatusService.URLS).reload();
+    SERVICE.onQuery("pay_1", says("FAILED"));
+    TILL.pay("pay_1", "FAILED", "identity", "a", "order", "declined_for_a", "channel", "bank");
+    TILL.pay("pay_1", "UNKNOWN", "identity", "b", "order", "unsure_for_b", "channel", "bank");
+
+    awaitNote("unsure_for_b", "another identity");
+    assertThat(TILL.status("unsure_for_b")).isEqualTo("UNKNOWN");
+
+    SERVICE.onQuery("b/pay_1", says("SUCCEEDED"));
+    STACK.configure("payments: {status_url: '$BACKEND/status/{identity}/{key}'}").reload();
+
+    TILL.awaitStatus("unsure_for_b", "SUCCEEDED");
   }
 
   @Test
