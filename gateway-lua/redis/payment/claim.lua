@@ -56,7 +56,7 @@ local function end_locks(claim, records)
     for _, record in ipairs(order.attempts) do
       local is_due = record.updated_ms + claim.paid_lock_ms <= store.now_ms
         and not transitions.in_conflict(record)
-      if is_due and transitions.KIND[record.state] == "paid" and not record.lock_ended then
+      if is_due and transitions.is_paid(record) then
         record.lock_ended, lapsed[record.attempt] = true, record
       end
     end

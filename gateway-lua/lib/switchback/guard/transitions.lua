@@ -142,6 +142,7 @@ end
 local function is_paid(record)
   return KIND[record.state] == "paid" and not record.lock_ended
 end
+transitions.is_paid = is_paid
 
 ---Whether money has moved or still may, so that no other attempt may start.
 ---@param record PaymentRecord

@@ -67,7 +67,7 @@ public final class Daemon implements AutoCloseable {
             underSentinel,
             config.payments(),
             config.channels().keySet(),
-            channel -> providers.byChannel().containsKey(channel));
+            providers::has);
     paging = new PagingPart(context, routing, journal, config.paging());
     health = new HealthPart(context, routing, providers, config.health(), config.probes());
     resolver = new ResolverPart(context, journal.observations(), providers, config.payments());

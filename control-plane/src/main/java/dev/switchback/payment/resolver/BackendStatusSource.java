@@ -79,24 +79,23 @@ final class BackendStatusSource implements StatusSource {
 
   @Override
   public StatusAnswer query(Payment payment) {
-    return ask("status_url", request(config.statusUrl(), payment).GET());
+    return ask("status_url", request(Source.QUERY, payment).GET());
   }
 
   @Override
   public StatusAnswer close(Payment payment) {
     return ask(
-        "cancel_url",
-        request(config.cancelUrl(), payment).POST(HttpRequest.BodyPublishers.noBody()));
+        "cancel_url", request(Source.CLOSE, payment).POST(HttpRequest.BodyPublishers.noBody()));
   }
 
-  private HttpRequest.Builder request(@Nullable UrlTemplate url, Payment payment) {
+  private HttpRequest.Builder request(Source call, Payment payment) {
     Map<String, String> names = new HashMap<>();
     names.put("key", payment.key());
     names.put("order", payment.order());
     names.put("identity", payment.identity());
     names.put("channel", payment.channel());
     HttpRequest.Builder request =
-        HttpRequest.newBuilder(Objects.requireNonNull(url).expand(names))
+        HttpRequest.newBuilder(urlFor(call).expand(names))
             .header("Accept", "application/json")
             .header("User-Agent", "Switchback")
             .header("X-Payment-Channel", payment.channel());

@@ -103,10 +103,7 @@ public final class ResolverPart implements DaemonPart {
     Setup now = setup;
     ResolverConfig settings = now.config().resolver();
     if (leadership.isLeader() && (settings.hasBackendUrl() || !providers.byChannel().isEmpty())) {
-      resolver.dispatch(
-          now.config(),
-          now.inquiry(),
-          settings.hasSource(channel -> providers.byChannel().containsKey(channel)));
+      resolver.dispatch(now.config(), now.inquiry(), settings.hasSource(providers::has));
     }
   }
 
