@@ -3,6 +3,7 @@ local cases = require("cases")
 local cjson = require("cjson")
 local currencies = require("switchback.request.currencies")
 local described = require("request.described")
+local use_plain_digests = require("request.plain_digests")
 
 describe("currencies", function()
   for _, case in ipairs(cases("exponents")) do
@@ -13,15 +14,7 @@ describe("currencies", function()
 end)
 
 describe("a payment's amount", function()
-  local real_ngx = _G.ngx
-
-  setup(function()
-    _G.ngx = { sha1_bin = tostring, encode_base64 = tostring }
-  end)
-
-  teardown(function()
-    _G.ngx = real_ngx
-  end)
+  use_plain_digests()
 
   local function read(unit, text, currency)
     local reader = Reader.new({

@@ -1,10 +1,10 @@
 local Decider = require("switchback.request.decide")
 local Routes = require("switchback.request.routes")
 local described = require("request.described")
+local use_plain_digests = require("request.plain_digests")
 
 describe("the decision about a request", function()
   local KEY, JSON = "Idempotency-Key: k", "Content-Type: application/json"
-  local real_ngx = _G.ngx
 
   local function decider(routes, payments)
     payments = payments or {}
@@ -36,13 +36,7 @@ describe("the decision about a request", function()
   table.insert(with_the_rest, { name = "rest", action = "pass" })
   local passing_the_rest = decider(with_the_rest)
 
-  setup(function()
-    _G.ngx = { sha1_bin = tostring, encode_base64 = tostring }
-  end)
-
-  teardown(function()
-    _G.ngx = real_ngx
-  end)
+  use_plain_digests()
 
   for _, case in ipairs({
     { "POST /payments", { KEY }, "payments guard" },

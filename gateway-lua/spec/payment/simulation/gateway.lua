@@ -6,6 +6,10 @@ local cjson = require("cjson")
 local new_keeper = require("payment.simulation.keeper")
 local transitions = require("switchback.guard.transitions")
 
+-- Without the modules that it requires, which need nginx. `report` uses none of them.
+local Attempts =
+  setfenv(assert(loadfile("lib/switchback/guard/attempts.lua")), { require = function() end })()
+
 local MAX_RECALLS = 3
 
 local Gateway = {}
@@ -124,15 +128,7 @@ function Gateway:dispatch(request)
   return status == "NOT_SENT" and "RELEASED" or status
 end
 
----@return table? reply nil when it must be submitted again
-function Gateway:report(request, observation)
-  local reply = self:observe(observation)
-  if not reply or reply.result ~= "missing" or reply.check == (request.check or reply.check) then
-    return reply
-  elseif self.keeper:give_back(request.record) then
-    request.check = nil
-  end
-end
+Gateway.report = Attempts.report
 
 function Gateway:forward(request)
   local world = self.world

@@ -108,12 +108,7 @@ class JournalSyncTest extends WithStores {
       redis.gateways.put("one", new Instance.Gateway(clock.millis() + 5000, hasGivenBack));
     }
 
-    clock.advance(Duration.ofMillis(waitMs - 1));
-    next.step();
-    assertThat(redis.instance().isVerified()).isFalse();
-    clock.advance(Duration.ofMillis(1));
-    next.step();
-    assertThat(redis.instance().isVerified()).isTrue();
+    assertOpensAfter(next, waitMs);
   }
 
   @Test
@@ -271,12 +266,7 @@ class JournalSyncTest extends WithStores {
     for (int restart = 0; restart < 2; restart++) {
       redis.comeBackAs(redis.copy());
       leader.step();
-      clock.advance(Duration.ofMillis(waitMs - 1));
-      leader.step();
-      assertThat(redis.instance().isVerified()).isFalse();
-      clock.advance(Duration.ofMillis(1));
-      leader.step();
-      assertThat(redis.instance().isVerified()).isTrue();
+      assertOpensAfter(leader, waitMs);
     }
   }
 
@@ -325,6 +315,15 @@ class JournalSyncTest extends WithStores {
   private void recoverFrom(Copy copy) {
     redis.comeBackAs(copy);
     daemon.step();
+  }
+
+  private void assertOpensAfter(SyncDaemon leader, long waitMs) {
+    clock.advance(Duration.ofMillis(waitMs - 1));
+    leader.step();
+    assertThat(redis.instance().isVerified()).isFalse();
+    clock.advance(Duration.ofMillis(1));
+    leader.step();
+    assertThat(redis.instance().isVerified()).isTrue();
   }
 
   private void assertInStep() {

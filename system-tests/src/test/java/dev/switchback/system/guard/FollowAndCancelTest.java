@@ -60,8 +60,7 @@ class FollowAndCancelTest {
 
   @Test
   void aConfirmedCancellationFreesTheOrderForAnotherWallet() {
-    assertThat(cancel("abandoned", Reply.json(200, "{\"status\":\"CANCELLED\"}")))
-        .isEqualTo("CANCELLED");
+    assertThat(cancel("abandoned", Reply.says("CANCELLED"))).isEqualTo("CANCELLED");
     assertThat(SHOP.pay("other-wallet", "abandoned").status()).isEqualTo(200);
   }
 
@@ -70,8 +69,7 @@ class FollowAndCancelTest {
     assertThat(cancel("refused", Reply.status(500))).isNotEqualTo("CANCELLED");
     assertThat(SHOP.status("refused")).isEqualTo("PENDING");
     assertThat(SHOP.pay("refused-again", "refused").status()).isEqualTo(409);
-    assertThat(cancel("just-paid", Reply.json(200, "{\"status\":\"SUCCEEDED\"}")))
-        .isEqualTo("SUCCEEDED");
+    assertThat(cancel("just-paid", Reply.says("SUCCEEDED"))).isEqualTo("SUCCEEDED");
   }
 
   private static String cancel(String key, Reply backendSays) {

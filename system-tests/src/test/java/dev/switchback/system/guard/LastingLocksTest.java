@@ -112,9 +112,9 @@ class LastingLocksTest {
         .answer(
             request ->
                 switch (request.target()) {
-                  case "/status/known" -> Reply.json(200, "{\"status\":\"PENDING\"}");
+                  case "/status/known" -> Reply.says("PENDING");
                   case "/status/mute" -> Reply.status(502);
-                  case "/cancel/mute" -> Reply.json(200, "{\"status\":\"CANCELLED\"}");
+                  case "/cancel/mute" -> Reply.says("CANCELLED");
                   default -> Reply.json(200, "scan this");
                 });
     shop.pay("known");

@@ -51,7 +51,7 @@ class LostClaimsTest {
     stack.redis().restartEmpty();
     stack.startDaemon();
 
-    assertAllPaidOnce(shop);
+    assertAllPaidOnce();
     shop.awaitJournalled("k99", "SUCCEEDED");
     eventually(
         () ->
@@ -82,15 +82,15 @@ class LostClaimsTest {
       other.workerPids().forEach(pid -> Programs.signal("CONT", pid));
       shop.awaitJournalled("k99", "SUCCEEDED");
       eventually(() -> assertThat(shop.pay("first").status()).isEqualTo(200));
-      assertAllPaidOnce(shop);
+      assertAllPaidOnce();
     }
   }
 
-  private void assertAllPaidOnce(Shop client) {
+  private void assertAllPaidOnce() {
     for (String key : KEYS) {
-      Answer repeat = client.pay(key);
+      Answer repeat = shop.pay(key);
       assertThat(repeat.header("X-Payment-Status")).as(repeat.text()).isEqualTo("SUCCEEDED");
-      assertThat(client.pay("another " + key, key).status()).isEqualTo(409);
+      assertThat(shop.pay("another " + key, key).status()).isEqualTo(409);
     }
     assertThat(stack.backend().received()).hasSize(KEYS.size());
   }

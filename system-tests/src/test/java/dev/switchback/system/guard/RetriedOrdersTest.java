@@ -1,6 +1,7 @@
 package dev.switchback.system.guard;
 
 import static dev.switchback.system.harness.Eventually.eventually;
+import static dev.switchback.system.harness.Reply.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.system.harness.Answer;
@@ -141,10 +142,6 @@ class RetriedOrdersTest {
 
   private static void answer(Reply reply) {
     SHOP.stack().backend().answer(request -> reply);
-  }
-
-  private static Reply says(String status) {
-    return Reply.json(200, "{\"status\":\"" + status + "\"}");
   }
 
   private static Answer report(String order, String channel, String status, String more) {

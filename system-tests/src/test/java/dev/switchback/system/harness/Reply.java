@@ -33,6 +33,11 @@ public final class Reply {
     return status(status).header("Content-Type", "application/json").body(json);
   }
 
+  /** What a service answers at its {@code status_url} or {@code cancel_url}. */
+  public static Reply says(String status) {
+    return json(200, "{\"status\":\"" + status + "\"}");
+  }
+
   /** Never answers. */
   public static Reply hang() {
     return drop().once(new CountDownLatch(1));

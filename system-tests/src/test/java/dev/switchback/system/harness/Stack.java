@@ -4,6 +4,7 @@ import static dev.switchback.system.harness.Eventually.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.cli.Main;
 import dev.switchback.crypto.Digests;
 import dev.switchback.daemon.Config;
@@ -14,6 +15,7 @@ import dev.switchback.harness.Scratch;
 import dev.switchback.http.Routes;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -163,6 +165,17 @@ public final class Stack implements AutoCloseable {
         admin(path),
         body == null ? new byte[0] : body.getBytes(UTF_8),
         all.toArray(String[]::new));
+  }
+
+  /** The newest attempt of a key or an order, as the journal has it. */
+  public JsonNode payment(String name) {
+    Answer answer = api("GET", "/v1/payments?q=" + URLEncoder.encode(name, UTF_8), null);
+    assertThat(answer.status()).as(answer.text()).isEqualTo(200);
+    return answer.json().path("payments").path(0);
+  }
+
+  public void awaitPayment(String name, String status) {
+    eventually(() -> assertThat(payment(name).path("status").asText()).as(name).isEqualTo(status));
   }
 
   public double metric(String selector) {

@@ -1,7 +1,7 @@
 package dev.switchback.system.journal;
 
 import static dev.switchback.system.harness.Eventually.eventually;
-import static dev.switchback.system.journal.StatusService.says;
+import static dev.switchback.system.harness.Reply.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.harness.Ports;

@@ -2,7 +2,7 @@ package dev.switchback.system.journal;
 
 import static dev.switchback.system.harness.Eventually.consistently;
 import static dev.switchback.system.harness.Eventually.eventually;
-import static dev.switchback.system.journal.StatusService.says;
+import static dev.switchback.system.harness.Reply.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -25,10 +25,6 @@ final class StatusService {
         request -> replies.getOrDefault(request.target(), () -> Reply.status(404)).get());
   }
 
-  static Reply says(String status) {
-    return Reply.json(200, "{\"status\":\"" + status + "\"}");
-  }
-
   void onQuery(String key, Reply reply) {
     onQuery(key, () -> reply);
   }

@@ -1,7 +1,6 @@
 package dev.switchback.system.journal;
 
 import static dev.switchback.system.harness.Eventually.eventually;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,7 +8,6 @@ import dev.switchback.json.Json;
 import dev.switchback.redis.Script;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Stack;
-import java.net.URLEncoder;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -91,9 +89,8 @@ record Till(Stack stack) {
     return list(query).path("payments").findValuesAsText("key");
   }
 
-  /** The newest attempt of a key or an order, as the journal has it. */
   JsonNode show(String name) {
-    return list("q=" + URLEncoder.encode(name, UTF_8)).path("payments").path(0);
+    return stack.payment(name);
   }
 
   String status(String name) {
@@ -105,7 +102,7 @@ record Till(Stack stack) {
   }
 
   void awaitStatus(String name, String status) {
-    eventually(() -> assertThat(status(name)).as(name).isEqualTo(status));
+    stack.awaitPayment(name, status);
   }
 
   void awaitDrained() {

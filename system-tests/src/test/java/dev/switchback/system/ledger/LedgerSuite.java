@@ -187,15 +187,7 @@ abstract class LedgerSuite {
     stack.backend().answer(request -> Reply.status(200).header("X-Payment-Status", "SUCCEEDED"));
     Answer answer =
         Http.post(stack.gateway("/payments"), "{\"amount\":100}", "Idempotency-Key", key);
-    eventually(
-        () ->
-            assertThat(
-                    stack
-                        .api("GET", "/v1/payments?q=" + key, null)
-                        .json()
-                        .at("/payments/0/status")
-                        .asText())
-                .isEqualTo("SUCCEEDED"));
+    stack.awaitPayment(key, "SUCCEEDED");
     return answer.header("X-Payment-Channel");
   }
 

@@ -124,7 +124,7 @@ final class Merchant implements AutoCloseable {
   }
 
   JsonNode journalled(String number) {
-    return stack.api("GET", "/v1/payments?q=" + number, null).json().path("payments").path(0);
+    return stack.payment(number);
   }
 
   double callbacks(Channel channel, String result) {

@@ -63,7 +63,7 @@ final class Merchant {
   }
 
   void tellWhenAsked(String order, String status) {
-    statuses.put("/status/" + order, Reply.json(200, json("{'status':'%s'}".formatted(status))));
+    statuses.put("/status/" + order, Reply.says(status));
   }
 
   void price(String order, String amount, String currency) {
@@ -107,17 +107,8 @@ final class Merchant {
     return answer.json();
   }
 
-  /** The newest attempt of a key or an order, as the journal has it. */
-  JsonNode show(String name) {
-    return get("/v1/payments?q=" + name).path("payments").path(0);
-  }
-
-  void awaitStatus(String name, String status) {
-    eventually(() -> assertThat(show(name).path("status").asText()).as(name).isEqualTo(status));
-  }
-
   void awaitGoneFromRedis(String order) {
-    awaitStatus(order, "SUCCEEDED");
+    node.awaitPayment(order, "SUCCEEDED");
     try (Redis redis = Redis.connect(node.config().redis())) {
       eventually(() -> assertThat(redis.client().keys("*:" + order)).isEmpty());
     }

@@ -4,7 +4,6 @@ import static dev.switchback.system.harness.Eventually.consistently;
 import static dev.switchback.system.harness.Eventually.eventually;
 import static dev.switchback.system.upgrade.Merchant.report;
 import static dev.switchback.system.upgrade.Merchant.saying;
-import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.harness.Program;
@@ -14,7 +13,6 @@ import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.PostgresDatabase;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,12 +20,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 
 /** The steps of "Upgrades" in docs/deployment.md, on two nodes that begin with the release. */
-class RollingUpgradeTest {
+class RollingUpgradeTest extends WithRelease {
   private final PostgresDatabase database = PostgresDatabase.fresh();
   private final Stack first =
       Stack.create(Merchant.SETTINGS)
@@ -36,12 +32,6 @@ class RollingUpgradeTest {
   private final Stack second = first.sibling("gateway: {workers: 1}");
   private final Merchant merchant = new Merchant(first);
   private final List<Program> released = new ArrayList<>();
-
-  @BeforeAll
-  @Timeout(value = Release.BUILD_MINUTES, unit = MINUTES)
-  static void buildTheRelease() throws IOException {
-    Release.build();
-  }
 
   @AfterEach
   void stop() {
@@ -84,7 +74,7 @@ class RollingUpgradeTest {
     assertThat(merchant.sent()).isEqualTo(sent);
     assertThat(merchant.pay("new").status()).isEqualTo(200);
     assertThat(report(first, "in-flight", "SUCCEEDED").status()).isEqualTo(200);
-    merchant.awaitStatus("in-flight", "SUCCEEDED");
+    first.awaitPayment("in-flight", "SUCCEEDED");
   }
 
   private Program startReleased(Stack node, String command, String readiness) {
@@ -104,7 +94,7 @@ class RollingUpgradeTest {
     merchant.answer("retried.2", Reply.status(500));
     merchant.answer("pending", saying("PENDING"));
     List.of("expired", "retried", "retried.2", "pending").forEach(merchant::pay);
-    merchant.awaitStatus("retried", "UNKNOWN");
+    first.awaitPayment("retried", "UNKNOWN");
     merchant.awaitGoneFromRedis("expired");
   }
 

@@ -2,7 +2,6 @@ package dev.switchback.system.upgrade;
 
 import static dev.switchback.system.harness.Eventually.eventually;
 import static dev.switchback.system.upgrade.Merchant.saying;
-import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -16,18 +15,15 @@ import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.PostgresDatabase;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** One machine: the release's {@code up} fills a {@code data_dir}, and this version opens it. */
-class StoredDataTest {
+class StoredDataTest extends WithRelease {
   private final Stack stack =
       Stack.create(Merchant.SETTINGS)
           .configure(
@@ -40,12 +36,6 @@ class StoredDataTest {
   private final Merchant merchant = new Merchant(stack);
   private Program up;
   private String hold;
-
-  @BeforeAll
-  @Timeout(value = Release.BUILD_MINUTES, unit = MINUTES)
-  static void buildTheRelease() throws IOException {
-    Release.build();
-  }
 
   @AfterEach
   void stop() {
@@ -184,15 +174,15 @@ class StoredDataTest {
   }
 
   private List<String> steps(String key) {
-    return merchant.show(key).path("timeline").findValuesAsText("event");
+    return stack.payment(key).path("timeline").findValuesAsText("event");
   }
 
   private void assertAmountsAreRight() {
     Map.of("paid", "100", "yen", "1000", "undrained-yen", "500", "dinar", "1230", "half-yen", "")
         .forEach(
             (key, amount) ->
-                assertThat(merchant.show(key).path("amount").asText("")).as(key).isEqualTo(amount));
-    assertThat(merchant.show("half-yen").toString()).contains("100050 removed as unsure");
+                assertThat(stack.payment(key).path("amount").asText("")).as(key).isEqualTo(amount));
+    assertThat(stack.payment("half-yen").toString()).contains("100050 removed as unsure");
   }
 
   private List<String> eventIds() {
@@ -202,11 +192,11 @@ class StoredDataTest {
   private void assertOpenPaymentsSettle() {
     List<String> orders = List.of("pending", "unknown", "retried");
     orders.forEach(order -> merchant.tellWhenAsked(order, "SUCCEEDED"));
-    orders.forEach(order -> merchant.awaitStatus(order, "SUCCEEDED"));
+    orders.forEach(order -> stack.awaitPayment(order, "SUCCEEDED"));
     String paid = "{'order':'dinar','channel':'bank','status':'SUCCEEDED','amount':1230}";
     assertThat(merchant.post("/v1/payments/report", paid).path("result").asText())
         .isEqualTo("applied");
-    String conflict = merchant.show("conflict").path("attempt").asText();
+    String conflict = stack.payment("conflict").path("attempt").asText();
     merchant.post(
         "/v1/payments/" + conflict + "/resolve", "{'status':'FAILED','reason':'refunded'}");
     assertThat(merchant.pay("conflict.4").status()).isEqualTo(200);
