@@ -246,6 +246,17 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Count"}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/token:
+    get:
+      summary: The name and the scope of the token that asks
+      x-scope: read
+      responses:
+        "200":
+          description: The token
+          content:
+            application/json:
+              schema: {properties: {name: {type: string}, scope: {enum: [read, operate, money]}}}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/trends:
     get:
       summary: Each channel's recent share, success rate and latency, as the console plots them

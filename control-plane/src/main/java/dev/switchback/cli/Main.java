@@ -12,6 +12,7 @@ import java.io.PrintWriter;
 import java.nio.charset.Charset;
 import java.time.Duration;
 import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.function.Function;
 import org.jdbi.v3.core.JdbiException;
@@ -92,6 +93,7 @@ public final class Main {
             .setCaseInsensitiveEnumValuesAllowed(true)
             .registerConverter(Duration.class, text -> converted(text, Values::duration))
             .registerConverter(LocalDate.class, text -> converted(text, Values::day))
+            .registerConverter(ZoneId.class, text -> converted(text, Values::zone))
             .registerConverter(Charset.class, text -> converted(text, Notation::charsetNamed))
             .setParameterExceptionHandler((mistake, unused) -> explainUsage(mistake, err))
             .setExecutionExceptionHandler(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.switchback.config.Currencies;
+import dev.switchback.files.Spreadsheet;
 import dev.switchback.json.Json;
 import dev.switchback.reconcile.Difference;
 import dev.switchback.reconcile.Run;
@@ -13,19 +14,14 @@ import dev.switchback.reconcile.Takings;
 import dev.switchback.statement.Notation;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.regex.Pattern;
-import org.apache.commons.csv.CSVFormat;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Help.Ansi;
 
 /** Prints a run. Its differences are streamed, since there may be millions. */
 record ReconcileReport(Runs.Stored stored, SqlRuns runs, PrintWriter out) {
   private static final int MOST_TABLE_ROWS = 200;
-  private static final Pattern FORMULA = Pattern.compile("[\\s\\p{Z}]*[=+\\-@＝＋－＠]|[\\t\\r\\n]");
-  private static final Pattern NUMBER_OR_DATE = Pattern.compile("\\d[\\d.,:/eE+ -]*");
 
   /** The run's fields, and then a line for each difference. */
   void printJson() {
@@ -40,29 +36,29 @@ record ReconcileReport(Runs.Stored stored, SqlRuns runs, PrintWriter out) {
     out.println("]}");
   }
 
-  /** Excel needs the byte order mark to take the file for UTF-8. */
   void printCsv() {
-    out.print('\uFEFF');
-    printCsvRow(
-        "channel",
-        "date",
-        "kind",
-        "order",
-        "statement_amount",
-        "journal_amount",
-        "status",
-        "key",
-        "reference",
-        "detail",
-        "refund",
-        "statement_currency",
-        "journal_currency",
-        "line");
+    Spreadsheet sheet =
+        new Spreadsheet(
+            out,
+            "channel",
+            "date",
+            "kind",
+            "order",
+            "statement_amount",
+            "journal_amount",
+            "status",
+            "key",
+            "reference",
+            "detail",
+            "refund",
+            "statement_currency",
+            "journal_currency",
+            "line");
     Run run = stored.run();
     runs.forEachDifference(
         stored.id(),
         one ->
-            printCsvRow(
+            sheet.row(
                 run.channel(),
                 run.date(),
                 one.kind(),
@@ -77,22 +73,6 @@ record ReconcileReport(Runs.Stored stored, SqlRuns runs, PrintWriter out) {
                 one.statementCurrency(),
                 one.journalCurrency(),
                 one.line()));
-  }
-
-  private void printCsvRow(@Nullable Object... cells) {
-    Object[] inert =
-        Arrays.stream(cells)
-            .map(cell -> cell instanceof String text ? asText(text) : cell)
-            .toArray();
-    out.print(CSVFormat.EXCEL.format(inert) + "\r\n");
-  }
-
-  /** An apostrophe disarms a formula, and a tab keeps a long number from being rounded. */
-  private static String asText(String text) {
-    if (FORMULA.matcher(text).lookingAt()) {
-      return "'" + text;
-    }
-    return NUMBER_OR_DATE.matcher(text).matches() ? text + "\t" : text;
   }
 
   void printTable(Notation notation, Ansi ansi) {

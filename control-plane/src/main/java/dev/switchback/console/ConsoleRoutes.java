@@ -14,6 +14,7 @@ import dev.switchback.json.Json;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 
@@ -42,6 +43,12 @@ record ConsoleRoutes(Trends trends) {
     String exponents = "export default " + Json.write(Currencies.unusualExponents()) + ";";
     routes.open(GET, "/" + FOLDER + "/" + EXPONENTS, file(EXPONENTS, exponents));
     routes.secured(GET, "/v1/trends", Scope.READ, this::trends);
+    routes.secured(GET, "/v1/token", Scope.READ, ConsoleRoutes::token);
+  }
+
+  private static void token(Context request) {
+    String scope = Routes.scope(request).name().toLowerCase(Locale.ROOT);
+    JsonBodies.answer(request, 200, Map.of("name", Routes.actor(request), "scope", scope));
   }
 
   private static Handler file(String name, String text) {

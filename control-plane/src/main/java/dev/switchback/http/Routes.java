@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 
 /** Where the daemon's parts put their routes. A route is open only when it says so. */
 public final class Routes {
-  private static final String ACTOR = "actor";
+  private static final String TOKEN = "token";
   private static final String BEARER = "Bearer ";
 
   record Credentials(List<AdminConfig.Token> tokens, String gatewayKey) {
@@ -55,7 +55,7 @@ public final class Routes {
           if (!token.scope().includes(scope)) {
             throw new ApiProblem(403, "this needs a token with the scope " + needed);
           }
-          request.attribute(ACTOR, token.name());
+          request.attribute(TOKEN, token);
           handler.handle(request);
         });
   }
@@ -93,6 +93,14 @@ public final class Routes {
 
   /** The name of the token that a secured route was called with. */
   public static String actor(Context request) {
-    return Objects.requireNonNull(request.attribute(ACTOR));
+    return token(request).name();
+  }
+
+  public static Scope scope(Context request) {
+    return token(request).scope();
+  }
+
+  private static AdminConfig.Token token(Context request) {
+    return Objects.requireNonNull(request.attribute(TOKEN));
   }
 }

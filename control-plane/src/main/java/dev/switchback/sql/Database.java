@@ -12,6 +12,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -33,17 +35,21 @@ import org.sqlite.SQLiteErrorCode;
 public final class Database implements AutoCloseable {
   private static final Duration WAIT_FOR_CONNECTION = Duration.ofSeconds(4);
   private static final int MAX_CONNECTIONS = 8;
+  private static final int MAX_BROWSING_CONNECTIONS = 4;
   private static final int MAX_NOTE_LENGTH = 500;
 
   private record Pools(
       HikariDataSource readers,
       HikariDataSource writers,
+      HikariDataSource browsers,
       Jdbi read,
       Jdbi write,
+      Jdbi browse,
       @Nullable SqliteFile file) {
     void close() {
       readers.close();
       writers.close();
+      browsers.close();
       if (file != null) {
         file.close();
       }
@@ -69,6 +75,14 @@ public final class Database implements AutoCloseable {
   /** Reads in a transaction, without which PostgreSQL's driver loads every row at once. */
   public void scan(Consumer<Handle> query) {
     pools().read().useTransaction(query::accept);
+  }
+
+  /**
+   * Reads for a person, in a transaction and on connections that payments never wait for. SQLite's
+   * log cannot be emptied while it lasts, so read much in several calls.
+   */
+  public <T> T browse(Function<Handle, T> query) {
+    return pools().browse().inTransaction(query::apply);
   }
 
   /** One transaction, on disk when this returns. SQLite has one writer, so never nest them. */
@@ -147,18 +161,27 @@ public final class Database implements AutoCloseable {
   }
 
   private Pools open(@Nullable SqliteFile file) {
-    HikariDataSource readers = null;
+    List<HikariDataSource> opened = new ArrayList<>();
     try {
-      readers = file == null ? postgres() : sqlitePool(file, MAX_CONNECTIONS, DEFERRED);
+      HikariDataSource readers =
+          readPool(file, file == null ? 2 * MAX_CONNECTIONS : MAX_CONNECTIONS);
+      opened.add(readers);
       Migrations.apply(readers, isSqlite());
+      HikariDataSource browsers = readPool(file, MAX_BROWSING_CONNECTIONS);
+      opened.add(browsers);
       // Writers queue in the pool, in turn; inside SQLite they would poll for the lock.
       HikariDataSource writers = file == null ? readers : sqlitePool(file, 1, IMMEDIATE);
-      return new Pools(readers, writers, jdbi(readers), jdbi(writers), file);
+      return new Pools(
+          readers, writers, browsers, jdbi(readers), jdbi(writers), jdbi(browsers), file);
     } catch (RuntimeException e) {
-      Optional.ofNullable(readers).ifPresent(HikariDataSource::close);
+      opened.forEach(HikariDataSource::close);
       Optional.ofNullable(file).ifPresent(SqliteFile::close);
       throw e;
     }
+  }
+
+  private HikariDataSource readPool(@Nullable SqliteFile file, int size) {
+    return file == null ? postgres(size) : sqlitePool(file, size, DEFERRED);
   }
 
   private static Jdbi jdbi(HikariDataSource pool) {
@@ -199,8 +222,8 @@ public final class Database implements AutoCloseable {
     }
   }
 
-  private HikariDataSource postgres() {
-    HikariConfig pool = pool(2 * MAX_CONNECTIONS);
+  private HikariDataSource postgres(int size) {
+    HikariConfig pool = pool(size);
     pool.setJdbcUrl(config.url());
     pool.setUsername(config.user());
     pool.setPassword(config.password() == null ? null : config.password().reveal());
