@@ -1,9 +1,13 @@
 // Calls to the daemon, with the token that this tab signed in with.
 
+import { html } from "./dom.js";
+import { say } from "./language.js";
+
 const TOKEN = "switchback-token";
 const READ_TIMEOUT_MS = 5000;
 // The daemon waits up to 10 s for the gateways to confirm an override.
 const WRITE_TIMEOUT_MS = 15_000;
+const FILE_TIMEOUT_MS = 30 * 60_000;
 
 export const session = {
   isOpen: () => sessionStorage.getItem(TOKEN) !== null,
@@ -19,29 +23,37 @@ class Failure extends Error {
   }
 }
 
-async function call(path, timeoutMs, request) {
+async function call(path, timeoutMs, { type = "application/json", read = "json", ...request }) {
   let response;
   let body;
   try {
     response = await fetch(`v1/${path}`, {
       ...request,
-      headers: {
-        Authorization: `Bearer ${sessionStorage.getItem(TOKEN)}`,
-        "Content-Type": "application/json",
-      },
+      headers: { Authorization: `Bearer ${sessionStorage.getItem(TOKEN)}`, "Content-Type": type },
       cache: "no-store",
       signal: AbortSignal.timeout(timeoutMs),
     });
-    body = await response.json();
+    body = await response[response.ok ? read : "json"]();
   } catch {
-    throw new Failure("the daemon does not answer");
+    throw new Failure(say("the daemon does not answer", "守护进程没有响应"));
   }
   if (!response.ok) throw new Failure(body.detail, response.status);
   return body;
 }
 
-export const get = (path) => call(path, READ_TIMEOUT_MS, {});
+export const get = (path, timeoutMs = READ_TIMEOUT_MS) => call(path, timeoutMs, {});
 
-export function post(path, body) {
-  return call(path, WRITE_TIMEOUT_MS, { method: "POST", body: JSON.stringify(body) });
+export function post(path, body, timeoutMs = WRITE_TIMEOUT_MS) {
+  return call(path, timeoutMs, { method: "POST", body: JSON.stringify(body) });
+}
+
+export function upload(path, file) {
+  return call(path, FILE_TIMEOUT_MS, { method: "POST", body: file, type: "application/octet-stream" });
+}
+
+/** A plain link could not carry the token. Nothing is saved unless all of it arrived. */
+export async function download(path, name) {
+  const href = URL.createObjectURL(await call(path, FILE_TIMEOUT_MS, { read: "blob" }));
+  html("a", { href, download: name }).click();
+  URL.revokeObjectURL(href);
 }

@@ -4,9 +4,13 @@ export const byId = (id) => document.getElementById(id);
 
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
+const HANDLERS = ["onclick", "onsubmit", "onchange", "oninput"];
+
+/** An attribute that is `false` or absent is left out. One of HANDLERS takes a function. */
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    element.setAttribute(name, value);
+    if (HANDLERS.includes(name)) element[name] = value;
+    else if (value !== false && value !== undefined) element.setAttribute(name, value);
   }
   element.append(...present(children));
   return element;
@@ -20,7 +24,10 @@ export function svg(tag, attributes, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-/** Makes these the parent's content. Nodes are reused, so focus, selection and scrolling last. */
+/**
+ * Makes these the parent's content. A node with the same tag and `data-key` is reused, so focus,
+ * selection, scrolling and what was typed last.
+ */
 export function show(parent, ...children) {
   match(parent, html("div", {}, children));
 }
@@ -55,6 +62,7 @@ function update(node, model) {
   for (const { name, value } of model.attributes) {
     if (node.getAttribute(name) !== value) node.setAttribute(name, value);
   }
+  for (const name of HANDLERS) node[name] = model[name];
   match(node, model);
   return node;
 }

@@ -17,6 +17,11 @@ export class Feed {
     this.#load = load;
   }
 
+  /** Makes it due now, as after a change. */
+  expire() {
+    this.#askedAt = -Infinity;
+  }
+
   get ageMs() {
     return Date.now() - this.#loadedAt;
   }

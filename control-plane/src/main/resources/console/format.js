@@ -2,8 +2,19 @@
 
 // The daemon makes this module from its table of ISO 4217.
 import EXPONENTS from "./exponents.js";
+import { LOCALE, say } from "./language.js";
 
-const UNITS = [["d", 86_400_000], ["h", 3_600_000], ["m", 60_000], ["s", 1000]];
+const UNITS = [
+  [say("d", " 天"), 86_400_000],
+  [say("h", " 小时"), 3_600_000],
+  [say("m", " 分钟"), 60_000],
+  [say("s", " 秒"), 1000],
+];
+
+/** The browser's time zone, in which the daemon is asked for days. */
+export const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+export const number = (value) => value.toLocaleString(LOCALE);
 
 export const percent = (fraction) => `${Number((fraction * 100).toFixed(1))}%`;
 
@@ -17,24 +28,25 @@ export function span(ms) {
   return `${Math.max(0, Math.floor(ms / size))}${unit}`;
 }
 
-/** Local time, with the day unless it is today. */
+/** The local day, as 2026-12-25, which is how Sweden writes it. */
+export const day = (at) => new Date(at).toLocaleDateString("sv");
+
+/** Local time with its zone, and with the day unless it is today. */
 export function time(at) {
-  const date = new Date(at);
-  const today = date.toDateString() === new Date().toDateString();
-  const day = today ? "" : `${date.toLocaleDateString("en", { month: "short", day: "numeric" })} `;
-  return day + date.toLocaleTimeString("en-GB");
+  const clock = new Date(at).toLocaleTimeString("en", { hourCycle: "h23", timeZoneName: "shortOffset" });
+  return `${day(at) === day(Date.now()) ? "" : `${day(at)} `}${clock.replace(" GMT", "\u00a0UTC")}`;
 }
 
+/** Such as `1,250.00 CNY`. Where no currency is known it has two decimals, as for the gateway. */
 export function money(minorUnits, currency) {
-  if (!/^[A-Za-z]{3}$/.test(currency ?? "")) return `${minorUnits} minor units`;
   // A browser's own number of decimals follows custom, not ISO 4217: it has none for IQD.
-  const decimals = EXPONENTS[currency.toUpperCase()] ?? 2;
-  return (minorUnits / 10 ** decimals).toLocaleString("en", {
-    style: "currency", currency, currencyDisplay: "code",
-    minimumFractionDigits: decimals, maximumFractionDigits: decimals,
-  });
+  const decimals = EXPONENTS[currency?.toUpperCase()] ?? 2;
+  // Given as text, no digit is lost to floating point.
+  const amount = new Intl.NumberFormat(LOCALE, { minimumFractionDigits: decimals }).format(`${minorUnits}e-${decimals}`);
+  return currency ? `${amount}\u00a0${currency}` : amount;
 }
 
-export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+/** In English. */
+export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 
 export const words = (name) => name.replaceAll("_", " ");

@@ -1,100 +1,93 @@
-// Signs in, polls the daemon, and draws the page.
+// Signs in, opens the page that the address names, and keeps it fresh.
+//
+// A section of the console is `{ label, paths, open(visit) }`. `open` returns `{ feeds, content() }`:
+// what to poll, and the page as it is now. `visit` has the address's `path` and `parameters`, the
+// `status` feed, `may(scope)` for the token, and `draw()`.
 
+import { current } from "./address.js";
 import { get, session } from "./api.js";
-import { channelCards } from "./channels.js";
+import { channels } from "./channels/page.js";
+import { headline } from "./channels/summary.js";
 import { byId, show } from "./dom.js";
-import { eventList } from "./events.js";
 import { Feed } from "./feed.js";
-import { nodeTable } from "./nodes.js";
-import { openOverride } from "./override.js";
-import { badge, panel, staleNote } from "./parts.js";
-import { loadPayments, paymentList } from "./payments.js";
-import { loadRuns, runList } from "./reconciliation.js";
-import { routeTable } from "./routes.js";
-import { headline, summary } from "./summary.js";
-import { loadTrends } from "./trends.js";
+import { signInForm, topBar } from "./frame.js";
+import { LOCALE, say } from "./language.js";
+import { payments } from "./payments/page.js";
+import { reconciliation } from "./reconciliation/page.js";
+import { report } from "./report/page.js";
 
-const TICK_MS = 500;
+const SECTIONS = [channels, payments, reconciliation, report];
+const SCOPES = ["read", "operate", "money"];
+const TICK_MS = 250;
 
-/** Present while signed in. */
-let feeds;
-
-function drawRouting({ status, trends }) {
-  show(byId("summary"), summary(status.data));
-  show(byId("channels"), !status.isStale && staleNote(trends), channelCards(status.data, trends.data ?? []));
-}
+/** Both are present while signed in. */
+let shared;
+let page;
 
 function draw() {
-  const { status, events, payments, runs } = feeds;
-  const nowMs = status.data ? status.data.now_ms + status.ageMs : Date.now();
-  const news = status.isStale ? "Stale" : status.data && headline(status.data).text;
+  if (!page) return;
+  const { status } = shared;
+  const news = status.isStale ? say("Stale", "已过时") : status.data && headline(status.data).text;
   document.title = news ? `${news} · Switchback` : "Switchback";
   document.body.classList.toggle("stale", status.isStale);
-  show(byId("freshness"), status.isStale ? badge("Stale", "bad") : status.data && badge("Live", "good"));
-  show(byId("stale"), staleNote(status));
-  if (status.data) drawRouting(feeds);
-  show(byId("routes"), panel("Routes", status, routeTable));
-  show(byId("events"), panel("Switches and overrides", events, eventList));
-  show(byId("nodes"), panel("Gateways and daemons", status, nodeTable));
-  show(byId("payments"), panel("Open payments and refunds", payments, (page) => paymentList(page, nowMs)));
-  show(byId("reconciliation"), panel("Reconciliation", runs, runList));
+  show(byId("top"), topBar({ sections: SECTIONS, path: page.path, status, signOut: () => askForToken() }));
+  show(byId("page"), page.content());
 }
 
 async function refresh(feed) {
-  const asking = feeds;
+  const asking = shared;
   await feed.refresh();
-  if (asking !== feeds) return;
-  if (feed.problem?.status === 401) askForToken("The daemon does not accept this token.");
+  if (asking !== shared) return;
+  if (feed.problem?.status === 401) askForToken(say("The daemon does not accept this token.", "守护进程不接受这个令牌。"));
   else draw();
 }
 
 function tick() {
-  if (!feeds) return;
-  Object.values(feeds).filter((feed) => feed.isDue).forEach(refresh);
-  if (feeds.status.isStale) draw();
+  if (!page) return;
+  [...Object.values(shared), ...page.feeds].filter((feed) => feed.isDue).forEach(refresh);
+  if (shared.status.isStale) draw();
 }
 
-function showSignedIn(signedIn) {
-  byId("sign-in").hidden = signedIn;
-  byId("board").hidden = byId("sign-out").hidden = !signedIn;
-}
-
-function start() {
-  feeds = {
-    status: new Feed(900, () => get("status")),
-    trends: new Feed(2000, loadTrends),
-    events: new Feed(2000, () => get("events?limit=100")),
-    payments: new Feed(5000, loadPayments),
-    runs: new Feed(15_000, loadRuns),
-  };
-  showSignedIn(true);
+function openPage() {
+  if (!shared) return;
+  const { path, parameters } = current();
+  const section = SECTIONS.find(({ paths }) => paths.includes(path));
+  const { status, token } = shared;
+  const may = (scope) => SCOPES.indexOf(token.data?.scope) >= SCOPES.indexOf(scope);
+  page = { path: section ? path : "", ...(section ?? channels).open({ path, parameters, status, may, draw }) };
+  clear();
+  draw();
+  // A page may take the focus. Otherwise the keyboard goes on from its top.
+  (document.querySelector("#page [autofocus]") ?? byId("page")).focus({ preventScroll: true });
+  scrollTo(0, 0);
   tick();
 }
 
+function clear() {
+  document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
+  show(byId("page"));
+}
+
+function start() {
+  shared = { status: new Feed(900, () => get("status")), token: new Feed(30_000, () => get("token")) };
+  openPage();
+}
+
 function askForToken(problem) {
-  feeds = undefined;
+  shared = page = undefined;
   session.close();
-  byId("override").close();
-  document.querySelectorAll("#freshness, #stale, #summary, #outcome, #preview, section").forEach((part) => show(part));
   document.title = "Switchback";
-  showSignedIn(false);
-  show(byId("sign-in-problem"), problem);
+  clear();
+  show(byId("top"), topBar());
+  show(byId("page"), signInForm(problem, (token) => {
+    session.open(token);
+    start();
+  }));
   byId("token").focus();
 }
 
-byId("sign-in").addEventListener("submit", (event) => {
-  event.preventDefault();
-  session.open(byId("token").value.trim());
-  event.target.reset();
-  start();
-  draw();
-});
-byId("sign-out").addEventListener("click", () => askForToken());
-byId("channels").addEventListener("click", ({ target }) => {
-  const { action, channel } = target.dataset;
-  if (action) openOverride(action, feeds.status.data.channels.find(({ name }) => name === channel));
-});
-
+document.documentElement.lang = LOCALE;
+addEventListener("hashchange", openPage);
 setInterval(tick, TICK_MS);
 if (session.isOpen()) start();
 else askForToken();

@@ -26,9 +26,28 @@ import org.openqa.selenium.logging.LoggingPreferences;
 /** Debian's headless Chromium. Both programs are named, so Selenium downloads nothing. */
 final class Browser implements AutoCloseable {
   private static final Path SCREENSHOTS = Path.of("target/screenshots");
-  private static final int MOST_TABS = 40;
+  private static final int MOST_TABS = 80;
+  private static final int PHONE_WIDTH = 320;
+  private static final String BROKEN_WORDS =
+      """
+      const broken = [];
+      const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+      while (texts.nextNode()) {
+        if (texts.currentNode.parentElement.closest(".sheet thead")) continue;
+        for (const word of texts.currentNode.data.matchAll(/\\b\\w{2,16}\\b/g)) {
+          const range = new Range();
+          range.setStart(texts.currentNode, word.index);
+          range.setEnd(texts.currentNode, word.index + word[0].length);
+          if (new Set([...range.getClientRects()].map((box) => box.top)).size > 1) broken.push(word[0]);
+        }
+      }
+      return broken;
+      """;
 
   private final ChromeDriver driver;
+  private final Path downloads =
+      Unchecked.get(
+          () -> Files.createTempDirectory(Path.of("target").toAbsolutePath(), "downloads"));
 
   Browser() {
     LoggingPreferences logs = new LoggingPreferences();
@@ -53,6 +72,62 @@ final class Browser implements AutoCloseable {
                 .usingPort(Ports.free())
                 .build(),
             options);
+    driver.executeCdpCommand(
+        "Browser.setDownloadBehavior",
+        Map.of("behavior", "allow", "downloadPath", downloads.toString()));
+  }
+
+  /** Starts afresh at this address: on a desktop, in English and in UTC, and signed out. */
+  void openSignedOut(String url) {
+    useDesktop();
+    useLanguage("en-US");
+    useZone("UTC");
+    open(url);
+    evaluate("sessionStorage.clear()");
+    reload();
+  }
+
+  void signIn(String token) {
+    press(token, Keys.ENTER);
+    eventually(() -> find("#freshness .good"));
+  }
+
+  /** From the next {@link #reload}. */
+  void useLanguage(String tag) {
+    driver.executeCdpCommand(
+        "Emulation.setUserAgentOverride", Map.of("userAgent", "Chromium", "acceptLanguage", tag));
+  }
+
+  /** From the next {@link #reload}. */
+  void useZone(String zone) {
+    driver.executeCdpCommand("Emulation.setTimezoneOverride", Map.of("timezoneId", zone));
+  }
+
+  void reload() {
+    driver.navigate().refresh();
+  }
+
+  String address() {
+    return driver.getCurrentUrl();
+  }
+
+  /** Waits for the file, and takes it out of the folder of downloads. */
+  String downloaded(String name) {
+    Path file = downloads.resolve(name);
+    eventually(() -> assertThat(file).isNotEmptyFile());
+    String text = Unchecked.get(() -> Files.readString(file));
+    Unchecked.run(() -> Files.delete(file));
+    return text;
+  }
+
+  /** Nothing scrolls sideways, and no word of up to 16 letters or digits is on two lines. */
+  void assertFitsTheScreen() {
+    assertThat(evaluate("document.documentElement.scrollWidth")).isEqualTo((long) PHONE_WIDTH);
+    assertThat(
+            evaluate(
+                "[...document.querySelectorAll('dialog')].some((it) => it.scrollWidth > it.clientWidth)"))
+        .isEqualTo(false);
+    assertThat((List<?>) driver.executeScript(BROKEN_WORDS)).isEmpty();
   }
 
   void useDesktop() {
@@ -60,7 +135,7 @@ final class Browser implements AutoCloseable {
   }
 
   void usePhone() {
-    emulate(375, 740, true);
+    emulate(PHONE_WIDTH, 740, true);
   }
 
   private void emulate(int width, int height, boolean phone) {

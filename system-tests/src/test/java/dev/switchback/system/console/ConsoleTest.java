@@ -57,11 +57,7 @@ class ConsoleTest {
 
   @BeforeEach
   void openSignedOut() {
-    BROWSER.useDesktop();
-    BROWSER.open(STACK.admin("/"));
-    if (BROWSER.find("#sign-out").isDisplayed()) {
-      BROWSER.click("#sign-out");
-    }
+    BROWSER.openSignedOut(STACK.admin("/"));
   }
 
   @AfterEach
@@ -71,11 +67,6 @@ class ConsoleTest {
     assertThat(BROWSER.complaints()).isEmpty();
   }
 
-  private static void signIn(String token) {
-    BROWSER.press(token, Keys.ENTER);
-    BROWSER.awaitText("#freshness", "Live");
-  }
-
   @Test
   void nothingShowsWithoutAGoodToken() {
     BROWSER.press("guess", Keys.ENTER);
@@ -83,7 +74,7 @@ class ConsoleTest {
     BROWSER.awaitText("#sign-in", "does not accept this token");
     BROWSER.screenshot("sign-in");
 
-    signIn("read-token");
+    BROWSER.signIn("read-token");
     BROWSER.awaitText("#nodes", "gateway", "leader", "in step");
     BROWSER.click("#sign-out");
 
@@ -94,7 +85,7 @@ class ConsoleTest {
 
   @Test
   void aChannelShowsWhyItIsOutAndHowFarItHasRecovered() {
-    signIn("read-token");
+    BROWSER.signIn("read-token");
     BROWSER.awaitText("#summary", "Every channel is in rotation");
 
     STACK.backend().answer(request -> Reply.status(request.target().equals("/health") ? 500 : 200));
@@ -111,7 +102,7 @@ class ConsoleTest {
 
   @Test
   void aFailingJournalAndAFillingRedisAreNamed() {
-    signIn("read-token");
+    BROWSER.signIn("read-token");
     try (Handle other = Jdbi.open(STACK.config().database().url());
         Jedis redis = new Jedis("127.0.0.1", STACK.redis().port())) {
       STACK.backend().answer(request -> Reply.status(200).header("X-Payment-Status", "SUCCEEDED"));
@@ -134,7 +125,7 @@ class ConsoleTest {
 
   @Test
   void trafficIsPlotted() {
-    signIn("read-token");
+    BROWSER.signIn("read-token");
 
     eventually(
         () -> {
@@ -157,7 +148,7 @@ class ConsoleTest {
 
   @Test
   void theKeyboardAloneDegradesAndRestoresAfterAPreview() {
-    signIn("operate-token");
+    BROWSER.signIn("operate-token");
 
     BROWSER.tabTo("Degrade wechat");
     BROWSER.press(Keys.ENTER);
@@ -188,7 +179,7 @@ class ConsoleTest {
   void theLastChannelGoesOnlyAfterAWarningIsTicked() {
     run(STACK, "degrade", "alipay", "--reason", "drill");
     run(STACK, "degrade", "bank", "--reason", "drill");
-    signIn("operate-token");
+    BROWSER.signIn("operate-token");
 
     BROWSER.click("[aria-label='Degrade wechat']");
     BROWSER.awaitText("#override", "No channel will be left");
@@ -206,7 +197,7 @@ class ConsoleTest {
   @Test
   void aRouteShowsItsLastResortWhichGoesOnlyAfterAWarning() {
     run(STACK, "degrade", "alipay", "--reason", "drill");
-    signIn("operate-token");
+    BROWSER.signIn("operate-token");
     BROWSER.awaitText("#routes", "wallet", "wechat 100%");
 
     STACK.backend().answer(request -> Reply.status(request.target().equals("/health") ? 500 : 200));
@@ -222,7 +213,7 @@ class ConsoleTest {
 
   @Test
   void aReadTokenIsToldWhatItLacks() {
-    signIn("read-token");
+    BROWSER.signIn("read-token");
 
     BROWSER.click("[aria-label='Degrade wechat']");
 
@@ -241,7 +232,7 @@ class ConsoleTest {
             "Idempotency-Key",
             key);
     assertThat(answer.header("X-Payment-Status")).isEqualTo("UNKNOWN");
-    signIn("read-token");
+    BROWSER.signIn("read-token");
 
     BROWSER.awaitText("#payments", key, answer.header("X-Payment-Channel"));
     BROWSER.click("#payments summary");
@@ -275,7 +266,7 @@ class ConsoleTest {
         .client()
         .eval(Script.load("payment/observe").source(), 0, "", news.formatted(failed));
 
-    signIn("read-token");
+    BROWSER.signIn("read-token");
 
     BROWSER.awaitText(
         "#payments", "refund conflict: late success", "refund UNKNOWN", "refund PENDING");
@@ -287,7 +278,7 @@ class ConsoleTest {
         Files.writeString(
             STACK.dir().resolve("bill.csv"), "order,amount,fee\nC3,20.50,0.13\n,5.00,0\n");
     STACK.cli("reconcile", "--channel", "bank", "--date", "2026-01-10", "--file", bill.toString());
-    signIn("read-token");
+    BROWSER.signIn("read-token");
     BROWSER.awaitText("#reconciliation", "2 differences");
 
     BROWSER.click("#reconciliation summary");
@@ -300,11 +291,11 @@ class ConsoleTest {
   void aPhoneNeverScrollsSideways() {
     run(STACK, "degrade", "bank", "--reason", "x".repeat(300));
     BROWSER.usePhone();
-    signIn("operate-token");
+    BROWSER.signIn("operate-token");
     BROWSER.awaitText("#events", "xxx");
     BROWSER.screenshot("phone");
 
-    assertThat(BROWSER.evaluate("document.documentElement.scrollWidth")).isEqualTo(375L);
+    BROWSER.assertFitsTheScreen();
 
     BROWSER.click("[aria-label='Degrade wechat']");
     BROWSER.awaitText("#preview", "100%");
@@ -315,7 +306,7 @@ class ConsoleTest {
 
   @Test
   void oldDataStaysOnShowAndIsCalledStale() {
-    signIn("read-token");
+    BROWSER.signIn("read-token");
 
     STACK.stopDaemon();
     try {
@@ -331,6 +322,15 @@ class ConsoleTest {
   }
 
   @Test
+  void theBrowserChoosesTheLanguage() {
+    BROWSER.useLanguage("fr,zh-TW,en");
+    BROWSER.reload();
+
+    BROWSER.awaitText("#sign-in", "管理令牌");
+    assertThat(BROWSER.evaluate("document.documentElement.lang")).isEqualTo("zh-CN");
+  }
+
+  @Test
   void thePolicyLetsNoStringBecomeMarkup() {
     assertThat(Http.get(STACK.admin("/")).header("Content-Security-Policy"))
         .contains("default-src 'none'", "frame-ancestors 'none'")
@@ -338,7 +338,7 @@ class ConsoleTest {
 
     Object thrown =
         BROWSER.evaluate(
-            "(() => { try { board.innerHTML = '<b>'; } catch (e) { return e.name; } })()");
+            "(() => { try { page.innerHTML = '<b>'; } catch (e) { return e.name; } })()");
 
     assertThat(thrown).isEqualTo("TypeError");
     assertThat(BROWSER.complaints()).anyMatch(message -> message.contains("TrustedHTML"));

@@ -1,6 +1,6 @@
 // Turns the daemon's samples into the series that are plotted.
 
-import { get } from "./api.js";
+import { get } from "../api.js";
 
 const KEPT_MS = 15 * 60_000;
 const SHORTEST_MS = 60_000;

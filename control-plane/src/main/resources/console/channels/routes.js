@@ -1,8 +1,8 @@
 // Who serves each route, and what is wrong on it.
 
-import { html } from "./dom.js";
-import { percent } from "./format.js";
-import { badge, empty, table } from "./parts.js";
+import { html } from "../dom.js";
+import { percent } from "../format.js";
+import { badge, empty, table } from "../parts.js";
 
 /** A standby serves with no share. */
 export const isStandby = (name, routes) =>

@@ -1,9 +1,9 @@
 // Where the channels' statements and the journal disagree.
 
-import { get } from "./api.js";
-import { html } from "./dom.js";
-import { count, money, words } from "./format.js";
-import { badge, empty, muted, scrollingList } from "./parts.js";
+import { get } from "../api.js";
+import { html } from "../dom.js";
+import { count, money, words } from "../format.js";
+import { badge, empty, muted, scrollingList } from "../parts.js";
 
 const MOST_RUNS = 20;
 const MOST_DIFFERENCES = 50;

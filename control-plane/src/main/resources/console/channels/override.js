@@ -1,8 +1,8 @@
 // The dialog that degrades or restores a channel, after showing what that will do.
 
-import { post } from "./api.js";
-import { byId, html, show } from "./dom.js";
-import { empty, stateBadge, table } from "./parts.js";
+import { post } from "../api.js";
+import { byId, html, show } from "../dom.js";
+import { empty, stateBadge, table } from "../parts.js";
 import { sharesText } from "./routes.js";
 
 const PREVIEW_EVERY_MS = 2000;

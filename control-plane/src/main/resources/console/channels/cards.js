@@ -1,8 +1,8 @@
 // One card for each channel: its state and why, probes, recovery, overrides and plots.
 
-import { html } from "./dom.js";
-import { latency, percent, span, time } from "./format.js";
-import { badge, muted, stateBadge, toneOf } from "./parts.js";
+import { html } from "../dom.js";
+import { latency, percent, span, time } from "../format.js";
+import { badge, muted, stateBadge, toneOf } from "../parts.js";
 import { ceiling, plot } from "./plot.js";
 import { isStandby } from "./routes.js";
 import { period, seriesOf } from "./trends.js";

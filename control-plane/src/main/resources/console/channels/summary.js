@@ -1,7 +1,7 @@
 // The line at the top: whether anything is wrong.
 
-import { html } from "./dom.js";
-import { count, percent, span } from "./format.js";
+import { html } from "../dom.js";
+import { count, percent, span } from "../format.js";
 
 // The alerts JournalLagging and RedisNearlyFull have the same thresholds.
 const LAGGING_MS = 10_000;

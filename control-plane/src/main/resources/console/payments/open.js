@@ -1,9 +1,9 @@
 // Payments and refunds that need an answer or a person, each with what has happened to it.
 
-import { get } from "./api.js";
-import { html } from "./dom.js";
-import { count, money, span, time, words } from "./format.js";
-import { badge, empty, muted, scrollingList } from "./parts.js";
+import { get } from "../api.js";
+import { html } from "../dom.js";
+import { count, money, span, time, words } from "../format.js";
+import { badge, empty, muted, scrollingList } from "../parts.js";
 
 /** The most urgent first, each with the options by which `payment list` gives the rest. */
 const LISTS = [

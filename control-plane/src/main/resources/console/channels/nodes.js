@@ -1,7 +1,7 @@
 // The gateways and daemons, and how far each is behind the routing table.
 
-import { count, span } from "./format.js";
-import { badge, empty, table } from "./parts.js";
+import { count, span } from "../format.js";
+import { badge, empty, table } from "../parts.js";
 
 function row(node, role) {
   const lag = node.versions_behind > 0

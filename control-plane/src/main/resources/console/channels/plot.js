@@ -1,8 +1,8 @@
 // A small plot over time, with the current value above it.
 
-import { html, svg } from "./dom.js";
-import { span } from "./format.js";
-import { muted } from "./parts.js";
+import { html, svg } from "../dom.js";
+import { span } from "../format.js";
+import { muted } from "../parts.js";
 
 const SIZE = 1000;
 const LONGEST_STEP_MS = 10_000;

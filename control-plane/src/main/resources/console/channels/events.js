@@ -1,8 +1,8 @@
 // The timeline of switches and overrides, newest first.
 
-import { html } from "./dom.js";
-import { time } from "./format.js";
-import { badge, empty, muted, scrollingList, stateBadge } from "./parts.js";
+import { html } from "../dom.js";
+import { time } from "../format.js";
+import { badge, empty, muted, scrollingList, stateBadge } from "../parts.js";
 
 const names = (channels) => channels.join(", ") || "none";
 
