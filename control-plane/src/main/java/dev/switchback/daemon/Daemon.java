@@ -4,6 +4,7 @@ import dev.switchback.console.ConsolePart;
 import dev.switchback.health.HealthPart;
 import dev.switchback.http.AdminServer;
 import dev.switchback.http.Routes;
+import dev.switchback.incident.IncidentsPart;
 import dev.switchback.ledger.LedgerPart;
 import dev.switchback.outbox.OutboxPart;
 import dev.switchback.paging.LookoutPart;
@@ -87,6 +88,7 @@ public final class Daemon implements AutoCloseable {
     ledger =
         new LedgerPart(
             context, journal.journal(), journal.live(), outbox.outbox(), config.ledger());
+    IncidentsPart incidents = new IncidentsPart(context, routing);
     // In starting order; they stop in reverse.
     parts =
         List.of(
@@ -101,6 +103,7 @@ public final class Daemon implements AutoCloseable {
             callbacks,
             outbox,
             reconcile,
+            incidents,
             ledger);
     server =
         new AdminServer(
