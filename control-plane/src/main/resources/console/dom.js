@@ -6,6 +6,9 @@ const present = (children) => children.flat(Infinity).filter((child) => child ||
 
 const HANDLERS = ["onclick", "onsubmit", "onchange", "oninput"];
 
+/** Such as a key or a URL. `data-long` lets it wrap, where it would make the page wider. */
+const hasLongWord = (child) => typeof child === "string" && /[!-~]{17}/.test(child);
+
 /** An attribute that is `false` or absent is left out. One of HANDLERS takes a function. */
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -13,6 +16,7 @@ function fill(element, attributes, children) {
     else if (value !== false && value !== undefined) element.setAttribute(name, value);
   }
   element.append(...present(children));
+  element.toggleAttribute("data-long", present(children).some(hasLongWord));
   return element;
 }
 
