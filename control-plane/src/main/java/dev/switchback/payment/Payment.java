@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param key absent if it was guarded by its order alone, or never sent
  * @param channelReference the name by which its channel knows it, if the service has told
  * @param route a digest of what its route matches; absent if it was never sent, or in format 1
+ * @param divertedFrom the channel whose turn it was, if that was out, paused, suspended or ramping
  * @param amount in minor units
  * @param paidAmount what a verified success said, where that is not {@code amount}
  * @param expiresMs until when it can be paid, if the service has told
@@ -27,6 +28,7 @@ public record Payment(
     @Nullable String channelReference,
     @Nullable String route,
     String channel,
+    @Nullable String divertedFrom,
     PaymentState state,
     @Nullable Long amount,
     @Nullable Long paidAmount,
@@ -68,6 +70,7 @@ public record Payment(
         record.path("channel_reference").textValue(),
         record.path("route").textValue(),
         record.required("channel").asText(),
+        record.path("diverted_from").textValue(),
         PaymentState.valueOf(record.required("state").asText()),
         minorUnits(record, "amount"),
         minorUnits(record, "paid_amount"),

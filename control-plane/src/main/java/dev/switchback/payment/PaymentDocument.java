@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param refund the merchant's number for a refund
  * @param payment the attempt whose money a refund returns
  * @param channel absent from a refund for an order that was never seen
+ * @param divertedFrom the channel whose turn it was, if that was held back
  */
 public record PaymentDocument(
     String attempt,
@@ -21,6 +22,7 @@ public record PaymentDocument(
     @Nullable String identity,
     PaymentState status,
     @Nullable String channel,
+    @Nullable String divertedFrom,
     @Nullable String channelReference,
     @Nullable Long amount,
     @Nullable Long paidAmount,
@@ -44,6 +46,7 @@ public record PaymentDocument(
         payment.identity().isEmpty() ? null : payment.identity(),
         payment.state(),
         payment.channel().equals(Payment.NO_CHANNEL) ? null : payment.channel(),
+        payment.divertedFrom(),
         payment.channelReference(),
         payment.amount(),
         payment.paidAmount(),

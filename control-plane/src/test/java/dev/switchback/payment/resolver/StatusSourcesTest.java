@@ -239,6 +239,7 @@ class StatusSourcesTest {
         null,
         "route",
         channel,
+        null,
         PaymentState.UNKNOWN,
         null,
         null,
