@@ -50,6 +50,7 @@ local SHAPE = {
   is_contested = "boolean?",
   may_be_claimed = "boolean?",
   attached_to = "string?",
+  rev = "number?",
 }
 
 ---@param json string
@@ -292,6 +293,12 @@ local function observe(observation, answer)
   local named, known = observation.channel_reference, record.channel_reference
   if named and known and named ~= known and not from_owner then
     return '{"result":"missing"}'
+  end
+
+  -- An operator's word would also close a conflict that has opened since they looked.
+  if observation.rev and observation.rev ~= record.rev then
+    local now = record.state .. (transitions.in_conflict(record) and " with an open conflict" or "")
+    return reply("ignored", cjson.encode(record), nil, "it has changed since you looked, and is now " .. now)
   end
 
   local later = successor(record, observation)

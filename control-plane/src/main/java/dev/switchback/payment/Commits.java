@@ -22,6 +22,7 @@ public final class Commits {
   /** Providers give a callback five seconds. */
   private static final Duration PATIENCE = Duration.ofSeconds(4);
 
+  private static final Duration PATIENCE_OF_PEOPLE = Duration.ofSeconds(1);
   private static final Duration LOOK_AGAIN = Duration.ofMillis(50);
 
   private static final int REMEMBERED = 4096;
@@ -73,10 +74,19 @@ public final class Commits {
 
   /** Until the journal has every change made before this call. */
   public void catchUp() {
+    catchUp(PATIENCE);
+  }
+
+  /** As {@link #catchUp}, but a person would sooner have an answer that may be behind. */
+  void catchUpBriefly() {
+    catchUp(PATIENCE_OF_PEOPLE);
+  }
+
+  private void catchUp(Duration patience) {
     if (journal.hasLostChanges(live.instance())) {
       throw new Unavailable("the journal is taking back from Redis what it has lost; try again");
     }
-    live.newestEntry().ifPresent(entry -> await(() -> !live.holdsEntriesThrough(entry)));
+    live.newestEntry().ifPresent(entry -> await(patience, () -> !live.holdsEntriesThrough(entry)));
   }
 
   /**
@@ -93,7 +103,11 @@ public final class Commits {
   }
 
   void await(BooleanSupplier committed) {
-    long end = System.nanoTime() + PATIENCE.toNanos();
+    await(PATIENCE, committed);
+  }
+
+  private void await(Duration patience, BooleanSupplier committed) {
+    long end = System.nanoTime() + patience.toNanos();
     // Taken before each look, so that a commit between the look and the wait is not missed.
     CompletableFuture<Boolean> commit = nextCommit.get();
     while (!committed.getAsBoolean()) {

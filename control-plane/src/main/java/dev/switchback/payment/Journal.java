@@ -28,12 +28,6 @@ public interface Journal {
   /** Whether the attempt's timeline has the very change that made this revision. */
   boolean holds(Payment revision);
 
-  /**
-   * Newest first, each payment with its refunds. A success is left out once an attempt has claimed
-   * its number.
-   */
-  List<PaymentHistory> list(PaymentFilter filter);
-
   Map<AttemptKind, Backlog> backlogs();
 
   /** How many batches it has committed. This falls only when the database has lost some. */

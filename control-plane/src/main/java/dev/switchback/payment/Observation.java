@@ -39,6 +39,9 @@ public record Observation(
 
     /** The success that was never sent has been booked to this attempt. */
     record AttachedTo(String attempt) implements Finding {}
+
+    /** An operator decided on seeing this revision, so the word holds for no other. */
+    record Saw(int rev) implements Finding {}
   }
 
   /**

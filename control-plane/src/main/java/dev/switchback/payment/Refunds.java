@@ -60,10 +60,14 @@ final class Refunds {
   /** One that asked for all that is left, before that was known, holds the whole payment. */
   private long amountOf(Payment refund) {
     Long amount = refund.movedAmount();
-    if (amount == null && has(refund, "takes_rest")) {
+    if (amount == null && takesRest(refund)) {
       amount = paid();
     }
     return Objects.requireNonNullElse(amount, 0L);
+  }
+
+  static boolean takesRest(Payment refund) {
+    return has(refund, "takes_rest");
   }
 
   private static boolean has(Payment refund, String flag) {

@@ -63,7 +63,10 @@ public record SettlementRoutes(Observations observations, Supplier<Set<String>> 
       implements News {}
 
   private record Resolution(
-      @Nullable String status, @Nullable String reason, @Nullable String by) {}
+      @Nullable String status,
+      @Nullable String reason,
+      @Nullable String by,
+      @Nullable Integer rev) {}
 
   private record Answer(
       String result, @Nullable String reason, @JsonUnwrapped PaymentDocument payment) {}
@@ -140,21 +143,30 @@ public record SettlementRoutes(Observations observations, Supplier<Set<String>> 
         Inputs.required("attempt", Inputs.name("attempt", request.pathParam("attempt")));
     Resolution resolution = JsonBodies.read(request, Resolution.class);
     PaymentState status = status(resolution.status(), RESOLVED);
-    String reason =
-        Inputs.required("reason", Inputs.line("reason", resolution.reason(), MAX_REASON_LENGTH));
-    // The caller may say who it is, but the token's name is always on the record.
-    String by = Inputs.name("by", resolution.by());
-    String actor = by == null ? Routes.actor(request) : by + " (" + Routes.actor(request) + ")";
+    String reason = reason(resolution.reason());
+    String actor = actor(request, resolution.by());
+    Integer rev = resolution.rev();
     Outcome outcome =
         observations.submit(
             Observation.of(Source.OPERATOR, status, Target.attempt(attempt))
                 .withDetail(reason)
+                .with(rev == null ? null : new Observation.Finding.Saw(rev))
                 .by(actor));
     if (outcome.result() == Outcome.Result.IGNORED) {
       throw new ApiProblem(409, String.valueOf(outcome.reason()));
     }
     answer(request, outcome, "no such attempt");
     LOG.info("{} resolved attempt {} as {}: {}", actor, attempt, status, reason);
+  }
+
+  public static String reason(@Nullable String text) {
+    return Inputs.required("reason", Inputs.line("reason", text, MAX_REASON_LENGTH));
+  }
+
+  /** The caller may say who it is, but the token's name is always on the record. */
+  public static String actor(Context request, @Nullable String by) {
+    String name = Inputs.name("by", by);
+    return name == null ? Routes.actor(request) : name + " (" + Routes.actor(request) + ")";
   }
 
   private static PaymentState status(@Nullable String text, Set<PaymentState> allowed) {

@@ -100,11 +100,6 @@ public record SqlJournal(Database database) implements Journal {
   }
 
   @Override
-  public List<PaymentHistory> list(PaymentFilter filter) {
-    return new SqlHistories(database).list(filter);
-  }
-
-  @Override
   public long batches() {
     return database.read(
         handle -> handle.select("SELECT batches FROM journal_state").mapTo(long.class).one());

@@ -66,9 +66,18 @@ class JournalledRefundsTest extends WithStores {
   private static List<String> found(String name, AttemptKind... kinds) {
     PaymentFilter filter =
         new PaymentFilter(
-            Set.of(kinds), null, name, null, Set.of(), null, false, null, null, null, 9);
-    return new SqlJournal(journal.database())
-        .list(filter).stream().map(history -> history.payment().attempt()).toList();
+            Set.of(kinds),
+            List.of(new PaymentFilter.Name(PaymentFilter.By.ANYTHING, name)),
+            null,
+            Set.of(),
+            null,
+            false,
+            null,
+            null);
+    return new SqlHistories(journal.database())
+        .list(filter, Slice.newest(9)).stream()
+            .map(history -> history.payment().attempt())
+            .toList();
   }
 
   static Stream<JsonNode> totals() throws IOException {

@@ -22,6 +22,7 @@ public record ScratchJournal(Database database) implements AutoCloseable {
         handle -> {
           handle.execute("DELETE FROM payments");
           handle.execute("DELETE FROM unclaimed");
+          handle.execute("DELETE FROM transaction_references");
           handle.execute("UPDATE journal_state SET epoch = NULL, gateways = '[]'");
         });
   }
@@ -44,7 +45,7 @@ public record ScratchJournal(Database database) implements AutoCloseable {
   }
 
   public PaymentHistory history(String attempt) {
-    return new SqlJournal(database).list(PaymentFilter.attempt(attempt)).get(0);
+    return new SqlHistories(database).of(attempt).orElseThrow();
   }
 
   @Override

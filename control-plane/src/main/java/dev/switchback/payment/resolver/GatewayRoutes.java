@@ -12,25 +12,12 @@ import dev.switchback.payment.Payment;
 import io.javalin.http.Context;
 import java.io.IOException;
 import java.util.Map;
-import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Closes or asks about a payment for a gateway, whose client waits to cancel or to refund it. */
-final class GatewayRoutes {
-  /** Each holds one of the server's threads for as long as a provider hangs. */
-  private static final int MAX_AT_ONCE = 64;
-
+record GatewayRoutes(Observations observations, Supplier<Inquiry> inquiry, Places places) {
   private record Named(@Nullable String attempt) {}
-
-  private final Observations observations;
-  private final Supplier<Inquiry> inquiry;
-  private final Semaphore places = new Semaphore(MAX_AT_ONCE);
-
-  GatewayRoutes(Observations observations, Supplier<Inquiry> inquiry) {
-    this.observations = observations;
-    this.inquiry = inquiry;
-  }
 
   void addTo(Routes routes) {
     routes.internal(POST, "/internal/payments/cancel", this::cancel);
@@ -43,7 +30,7 @@ final class GatewayRoutes {
     boolean isUnclosable =
         payment.state().awaitsNews()
             && inquiry.get().canClose(payment)
-            && inAPlace(() -> inquiry.get().close(payment, () -> {})).isUnclosable();
+            && places.hold(() -> inquiry.get().close(payment, () -> {})).isUnclosable();
     JsonBodies.answer(
         request,
         200,
@@ -53,7 +40,7 @@ final class GatewayRoutes {
   private void query(Context request) throws IOException {
     Payment payment = named(request);
     boolean wasUnpaid =
-        payment.state().awaitsNews() && inAPlace(() -> inquiry.get().findsUnpaid(payment));
+        payment.state().awaitsNews() && places.hold(() -> inquiry.get().findsUnpaid(payment));
     // A callback may have overtaken the answer.
     Payment now = current(payment);
     boolean isUnpaid = wasUnpaid && !now.state().isPaid() && !now.conflictOpen();
@@ -67,16 +54,5 @@ final class GatewayRoutes {
 
   private Payment current(Payment payment) {
     return observations.current(payment.attempt()).orElse(payment);
-  }
-
-  private <T> T inAPlace(Supplier<T> call) {
-    if (!places.tryAcquire()) {
-      throw new ApiProblem(503, "too many cancellations and queries are under way; try again");
-    }
-    try {
-      return call.get();
-    } finally {
-      places.release();
-    }
   }
 }

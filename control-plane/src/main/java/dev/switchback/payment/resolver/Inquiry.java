@@ -4,15 +4,18 @@ import dev.switchback.payment.Observation;
 import dev.switchback.payment.Outcome;
 import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentState;
+import dev.switchback.payment.Reach;
 import dev.switchback.payment.Source;
 import dev.switchback.payment.Target;
 import dev.switchback.payment.resolver.Questioner.Reply;
 import dev.switchback.provider.Order;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /** Queries or closes one attempt, and submits what that proved to the state machine. */
 record Inquiry(
@@ -43,6 +46,38 @@ record Inquiry(
 
   boolean canClose(Payment payment) {
     return questioner.canClose(payment);
+  }
+
+  Reach reach(Payment payment) {
+    return new Reach(questioner.canQuery(payment), whyNotCancel(payment).isEmpty());
+  }
+
+  /** Of an attempt that is open or paid, in words for an operator. */
+  Optional<String> whyNotCancel(Payment payment) {
+    if (payment.isRefund()) {
+      return Optional.of("a refund cannot be called back");
+    } else if (payment.conflictOpen()) {
+      return Optional.of("money was paid, and its conflict must be resolved");
+    } else if (payment.state().isPaid()) {
+      return Optional.of("it is SUCCEEDED, so only a refund returns the money");
+    } else if (!payment.state().awaitsNews()) {
+      return Optional.of("it is still being sent, and a close could overtake it; try again");
+    } else if (!canClose(payment)) {
+      return Optional.of(
+          "neither a provider nor a close_url can close it; close it at the provider, then resolve it");
+    }
+    return Optional.empty();
+  }
+
+  /** Puts an operator's name and reason on what frees the order. */
+  Inquiry onBehalfOf(String actor, String reason) {
+    UnaryOperator<Observation> signed =
+        news ->
+            news.state() == null || news.state().kind() == PaymentState.Kind.UNPAID
+                ? news.by(actor)
+                    .withDetail(news.detail() == null ? reason : reason + "; " + news.detail())
+                : news;
+    return new Inquiry(questioner, signed.andThen(stateMachine), markStuck, bookPaid);
   }
 
   /** {@code beforeCall} runs before each call to a source, and may hold it back. */

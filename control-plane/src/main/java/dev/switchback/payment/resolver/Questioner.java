@@ -43,6 +43,10 @@ record Questioner(
       @Nullable Question question,
       @Nullable StatusSource notFoundAt) {}
 
+  boolean canQuery(Payment payment) {
+    return !sources(Source.QUERY, payment).isEmpty();
+  }
+
   boolean canClose(Payment payment) {
     return !sources(Source.CLOSE, payment).isEmpty();
   }

@@ -8,12 +8,15 @@ import dev.switchback.part.Leadership;
 import dev.switchback.part.Loop;
 import dev.switchback.payment.Askable;
 import dev.switchback.payment.AttemptKind;
+import dev.switchback.payment.Histories;
 import dev.switchback.payment.Observations;
+import dev.switchback.payment.OrderRoutes;
 import dev.switchback.payment.Outcome;
 import dev.switchback.payment.PaymentsConfig;
 import dev.switchback.payment.ProviderSuccess;
 import dev.switchback.payment.ResolverConfig;
 import dev.switchback.payment.Source;
+import dev.switchback.payment.SqlHistories;
 import dev.switchback.payment.SqlParts;
 import dev.switchback.payment.SqlStuckRefunds;
 import dev.switchback.provider.Order;
@@ -29,7 +32,7 @@ import java.util.concurrent.Executors;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Runs the resolver on the leader, and serves the gateways' requests on every daemon. */
+/** Runs the resolver on the leader, and serves gateways and operators on every daemon. */
 public final class ResolverPart implements DaemonPart {
   private static final Duration PAUSE = Duration.ofMillis(100);
 
@@ -42,6 +45,7 @@ public final class ResolverPart implements DaemonPart {
   private final Providers providers;
   private final SqlStuckRefunds stuck;
   private final SqlParts parts;
+  private final Histories histories;
   private final Counter calls;
   // The resolver bounds how many inquiries run at once.
   private final ExecutorService workers =
@@ -78,6 +82,7 @@ public final class ResolverPart implements DaemonPart {
             leadership::isLeader,
             clock);
     setup = setup(config);
+    histories = new SqlHistories(context.database(), attempt -> setup.inquiry().reach(attempt));
   }
 
   private Setup setup(PaymentsConfig config) {
@@ -127,7 +132,10 @@ public final class ResolverPart implements DaemonPart {
 
   @Override
   public void addRoutes(Routes routes) {
-    new GatewayRoutes(observations, () -> setup.inquiry()).addTo(routes);
+    Places places = new Places();
+    new GatewayRoutes(observations, () -> setup.inquiry(), places).addTo(routes);
+    new CancelRoutes(observations, () -> setup.inquiry(), places).addTo(routes);
+    new OrderRoutes(histories, observations.commits()).addTo(routes);
   }
 
   @Override

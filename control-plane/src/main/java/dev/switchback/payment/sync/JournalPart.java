@@ -1,6 +1,7 @@
 package dev.switchback.payment.sync;
 
 import dev.switchback.Unavailable;
+import dev.switchback.http.Download;
 import dev.switchback.http.Routes;
 import dev.switchback.outbox.SqlOutbox;
 import dev.switchback.part.DaemonContext;
@@ -21,7 +22,9 @@ import dev.switchback.payment.PaymentsConfig;
 import dev.switchback.payment.RecallRoutes;
 import dev.switchback.payment.RedisPayments;
 import dev.switchback.payment.SettlementRoutes;
+import dev.switchback.payment.SqlHistories;
 import dev.switchback.payment.SqlJournal;
+import dev.switchback.payment.SqlReferences;
 import dev.switchback.provider.Providers;
 import dev.switchback.sql.Database;
 import java.time.Clock;
@@ -42,6 +45,7 @@ public final class JournalPart implements DaemonPart {
   private static final Duration LEASE_PAUSE = Duration.ofMillis(250);
   private static final Duration ATTACH_PAUSE = Duration.ofMillis(250);
   private static final Duration COUNT_PAUSE = Duration.ofSeconds(1);
+  private static final Duration COPY_PAUSE = Duration.ofMillis(50);
   private static final int LEASES_AT_ONCE = 1000;
 
   /** Longer than a dead leader's lease, after which a daemon of this format has taken over. */
@@ -57,12 +61,14 @@ public final class JournalPart implements DaemonPart {
   private final JournalSync sync;
   private final JournalMetrics metrics;
   private final Database database;
+  private final SqlReferences references;
   private final Loop draining = new Loop("journal", Duration.ZERO, this::syncOrPause);
   private final Loop counting = new Loop("payment counts", COUNT_PAUSE, this::watchDatabase);
   private final List<Loop> loops;
   private final Providers providers;
   private volatile PaymentsConfig config;
   private volatile Set<String> channels;
+  private boolean hasAllReferences;
 
   public JournalPart(
       DaemonContext context,
@@ -79,6 +85,7 @@ public final class JournalPart implements DaemonPart {
     leadership = context.leadership();
     database = context.database();
     journal = new SqlJournal(database);
+    references = new SqlReferences(database);
     live = new RedisPayments(context.redis());
     commits = new Commits(live, journal);
     observations = new Observations(live, journal, commits);
@@ -102,6 +109,7 @@ public final class JournalPart implements DaemonPart {
             // away.
             new Loop("payment leases", LEASE_PAUSE, this::watchRedis),
             new Loop("unclaimed successes", ATTACH_PAUSE, () -> whileLeading(attaching::step)),
+            new Loop("older references", COPY_PAUSE, () -> whileLeading(this::copyReferences)),
             counting);
   }
 
@@ -138,7 +146,9 @@ public final class JournalPart implements DaemonPart {
 
   @Override
   public void addRoutes(Routes routes) {
-    new PaymentRoutes(journal, commits, clock).addTo(routes);
+    new PaymentRoutes(
+            new SqlHistories(database), references::isCopying, commits, new Download(), clock)
+        .addTo(routes);
     new RecallRoutes(journal, () -> config.retention()).addTo(routes);
     new SettlementRoutes(observations, () -> channels).addTo(routes);
   }
@@ -165,6 +175,10 @@ public final class JournalPart implements DaemonPart {
     if (leadership.isLeader()) {
       work.run();
     }
+  }
+
+  private void copyReferences() {
+    hasAllReferences = hasAllReferences || references.copyOlder();
   }
 
   private void watchDatabase() {

@@ -7,6 +7,7 @@ import dev.switchback.payment.Change;
 import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentEvents;
 import dev.switchback.payment.SqlNames;
+import dev.switchback.payment.SqlReferences;
 import dev.switchback.sql.Batch;
 import dev.switchback.sql.Columns;
 import dev.switchback.sql.Database;
@@ -61,6 +62,7 @@ public record SqlJournalLog(Database database, SqlOutbox outbox) implements Jour
               .collect(Collectors.groupingBy(change -> change.payment().kind()))
               .forEach(
                   (kind, ofKind) -> write(handle, SqlNames.of(kind), ofKind, stored, firstQuery));
+          SqlReferences.note(handle, fresh);
           new SqlUnclaimed(database, outbox).note(handle, fresh);
           if (outbox.hasReceivers()) {
             outbox.append(
