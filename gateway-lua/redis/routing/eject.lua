@@ -19,6 +19,8 @@ if not history.resolve(topology, state).by_name[name].alive then
   return 0
 end
 
+local line = history.open(topology, state)
+
 -- Two gateways may each have ejected the other's last channel.
 state.ejections[name] = ejection
 if not history.impact.leaves_a_peer(topology, history.resolve(topology, state), name) then
@@ -26,9 +28,10 @@ if not history.impact.leaves_a_peer(topology, history.resolve(topology, state), 
 end
 
 store.put(state, "ejections", name, ejection)
+local cause = { kind = "ejected", detail = ejection.reason }
 history.record(
-  topology,
+  line,
   state,
-  { channel = name, action = "eject", by = ejection.gateway, reason = ejection.reason }
+  { [name] = { action = "eject", by = ejection.gateway, reason = ejection.reason, cause = cause } }
 )
 return 1

@@ -1,39 +1,26 @@
--- Records what a change did to each channel, by comparing with how it last stood.
+-- Records what happened to each channel, by comparing with how it last stood.
 
---#include lib/switchback/routing/maintenance.lua
---#include lib/switchback/routing/serving.lua
 --#include redis/routing/carried.lua
---#include redis/routing/impact.lua
 --#include redis/routing/store.lua
--- luacheck: read globals maintenance serving carried impact store
+--#include redis/routing/timeline.lua
+-- luacheck: read globals carried store timeline
 
-local standing = impact.standing
+local impact, serving = timeline.impact, timeline.serving
 
 local STREAM_LENGTH = 1000
-
----@class Cause
----@field channel string
----@field action string
----@field by string
----@field reason string
+local RECORDED = store.key("routing:recorded")
 
 local history = { store = store, serving = serving, impact = impact }
 
----@param topology Topology
----@param state RoutingState
----@param table_at_ms? integer
----@return ChannelStatus[]
-local function statuses_of(topology, state, table_at_ms)
-  local moment = { now_ms = store.now_ms, table_at_ms = table_at_ms, in_window = maintenance.active }
-  return serving.resolve(topology.channels, state, moment)
-end
+-- As this script found it. A leader records whenever it confirms the table.
+local found_table_at_ms = store.table_at_ms
 
 ---@param topology Topology
 ---@param state RoutingState
 ---@param table_at_ms? integer
 ---@return Standing
 function history.resolve(topology, state, table_at_ms)
-  return standing.of(topology, statuses_of(topology, state, table_at_ms))
+  return impact.standing.of(topology, timeline.statuses(topology, state, store.now_ms, table_at_ms))
 end
 
 ---@param topology Topology
@@ -64,20 +51,6 @@ local function update_channel_key(status)
   end
 end
 
----@param topology Topology
----@param recorded table<string, ChannelStanding>
----@return Standing
-local function last_standing(topology, recorded)
-  local statuses = statuses_of(topology, serving.blank())
-  for index, blank in ipairs(statuses) do
-    local status = recorded[blank.name] or blank
-    -- Earlier releases stored a weight for a last resort.
-    status.weight = status.alive and status.weight or 0
-    statuses[index] = status
-  end
-  return standing.of(topology, statuses)
-end
-
 ---@param was ChannelStanding
 ---@param now ChannelStanding
 ---@return boolean
@@ -93,60 +66,92 @@ local function listed(list)
   return list[1] and list
 end
 
----@param switches Switch[]
----@param reason string
+---@param topology Topology
+---@param change Change
 ---@param counted table<string, boolean> a channel that leaves as another returns is one switch
-local function count(switches, reason, counted)
-  for _, switch in ipairs(switches) do
+local function log(topology, change, counted)
+  local name, before, after, occasion = change.name, change.before, change.after, change.occasion
+  local moved = impact.moved(topology, before, after, name, history.carried(topology))
+  local emptied, on_last_resort = impact.emptied(before, after, name)
+  local largest = moved.switches[1] or {}
+  local event = {
+    at_ms = change.at_ms,
+    channel = name,
+    was = before.by_name[name].state,
+    state = after.by_name[name].state,
+    from = largest.from,
+    to = largest.to,
+    from_channels = listed(moved.from),
+    to_channels = listed(moved.to),
+    emptied_routes = listed(emptied),
+    last_resort_routes = listed(on_last_resort),
+    action = occasion.action,
+    by = occasion.by,
+    reason = occasion.reason,
+    cause = occasion.cause,
+  }
+  append("routing:events", "event", cjson.encode(event))
+  for _, switch in ipairs(moved.switches) do
     local pair = switch.from .. " " .. switch.to
-    if not counted[pair] then
-      counted[pair] = true
-      append("switch_events", "from", switch.from, "to", switch.to, "ts", store.now_ms, "reason", reason)
+    if not counted[pair .. " " .. change.at_ms] then
+      counted[pair .. " " .. change.at_ms] = true
+      append(
+        "switch_events",
+        "from",
+        switch.from,
+        "to",
+        switch.to,
+        "ts",
+        change.at_ms,
+        "reason",
+        event.reason
+      )
       redis.call("HINCRBY", store.key("routing:switches"), pair, 1)
     end
   end
+  update_channel_key(after.by_name[name])
 end
 
+---The record, and what has run out since. Nothing is written until `save`.
 ---@param topology Topology
----@param state RoutingState
----@param cause? Cause recorded even when it changed no state
----@return ChannelStanding[]
-function history.record(topology, state, cause)
-  local key = store.key("routing:recorded")
-  local recorded, counted = store.read_hash(key), {}
-  -- A table that grows old is no event, so it is taken as fresh.
-  local before, after = last_standing(topology, recorded), history.resolve(topology, state, store.now_ms)
-  for index, now in ipairs(after.channels) do
-    local was, own = before.channels[index], cause and cause.channel == now.name and cause or {}
-    local changed = was.state ~= now.state or (was.weight > 0) ~= (now.weight > 0)
-    if changed or own.action then
-      local moved = impact.moved(topology, before, after, now.name, history.carried(topology))
-      local emptied, on_last_resort = impact.emptied(before, after, now.name)
-      local largest = moved.switches[1] or {}
-      local event = {
-        at_ms = store.now_ms,
-        channel = now.name,
-        was = was.state,
-        state = now.state,
-        from = largest.from,
-        to = largest.to,
-        from_channels = listed(moved.from),
-        to_channels = listed(moved.to),
-        emptied_routes = listed(emptied),
-        last_resort_routes = listed(on_last_resort),
-        action = own.action,
-        by = own.by,
-        reason = own.reason or now.reason,
-      }
-      append("routing:events", "event", cjson.encode(event))
-      count(moved.switches, event.reason, counted)
-      update_channel_key(now)
-    end
-    if changed or not recorded[now.name] or not routes_alike(was, now) then
-      redis.call("HSET", key, now.name, cjson.encode(now))
+---@param state RoutingState before the script changes it
+---@return Timeline
+function history.open(topology, state)
+  local at_ms = math.max(store.recorded_at_ms or 0, found_table_at_ms or 0)
+  local line = timeline.new(topology, store.read_hash(RECORDED), at_ms > 0 and at_ms or store.now_ms)
+  line:pass_time(state, store.now_ms)
+  return line
+end
+
+---@param line Timeline
+function history.save(line)
+  local counted = {}
+  for _, change in ipairs(line.changes) do
+    log(line.topology, change, counted)
+  end
+  for _, now in ipairs(line.standing.channels) do
+    local was = line.recorded[now.name]
+    if not was or was.state ~= now.state or was.since_ms ~= now.since_ms or not routes_alike(was, now) then
+      redis.call("HSET", RECORDED, now.name, cjson.encode(now))
     end
   end
-  return after.channels
+  store.mark_recorded()
+end
+
+---@param line Timeline
+---@param state RoutingState as the script has changed it
+---@param occasions table<string, Occasion> by channel
+---@return ChannelStanding[]
+function history.record(line, state, occasions)
+  line:step(state, store.now_ms, occasions)
+  -- A stale table showed its active channels as UNKNOWN.
+  if found_table_at_ms and store.table_at_ms - found_table_at_ms > serving.STALE_AFTER_MS then
+    for _, status in ipairs(line.standing.channels) do
+      status.since_ms = status.state == "ACTIVE" and store.now_ms or status.since_ms
+    end
+  end
+  history.save(line)
+  return line.standing.channels
 end
 
 return history

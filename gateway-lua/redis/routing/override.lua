@@ -1,5 +1,5 @@
 -- An operator's override. Returns JSON with how the channels and routes stand before and after it.
--- ARGV: prefix, the topology as JSON, JSON {action, channel, by, reason, weight?, for_ms?, force, preview}.
+-- ARGV: prefix, the topology as JSON, JSON {action, channel, by, reason, cause, weight?, for_ms?, force, preview}.
 
 --#include redis/routing/history.lua
 -- luacheck: read globals history
@@ -11,6 +11,7 @@ local name, state = request.channel, store.load()
 local set = {
   by = request.by,
   reason = request.reason,
+  cause = request.cause,
   weight = request.weight,
   at_ms = store.now_ms,
   until_ms = request.for_ms and store.now_ms + request.for_ms,
@@ -34,6 +35,7 @@ local WRITES = {
 }
 local writes = assert(WRITES[request.action], "unknown action")
 
+local line = history.open(topology, state)
 local before = history.resolve(topology, state, store.table_at_ms)
 for kind, entry in pairs(writes) do
   state[kind][name] = entry
@@ -46,7 +48,8 @@ if written then
   for kind, entry in pairs(writes) do
     store.put(state, kind, name, entry)
   end
-  history.record(topology, state, request)
+  request.lifts = writes.force_offs and writes.force_offs.lifted
+  history.record(line, state, { [name] = request })
 end
 
 return cjson.encode({

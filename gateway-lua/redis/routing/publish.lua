@@ -15,6 +15,7 @@ end
 local store = history.store
 local topology, verdicts, details = cjson.decode(ARGV[3]), cjson.decode(ARGV[4]), cjson.decode(ARGV[5])
 local state = store.load()
+local line = history.open(topology, state)
 
 for name, verdict in pairs(verdicts) do
   local last = state.verdicts[name] or {}
@@ -22,7 +23,8 @@ for name, verdict in pairs(verdicts) do
   verdict.ejection_id = verdict.ejection_id or last.ejection_id
   verdict.restore_id = verdict.restore_id or last.restore_id
   for _, field in ipairs(FIELDS) do
-    if verdict[field] ~= last[field] then
+    -- A cause changes with its reason. Earlier releases stored none.
+    if verdict[field] ~= last[field] or (verdict.cause and not last.cause) then
       store.put(state, "verdicts", name, verdict)
       break
     end
@@ -31,7 +33,7 @@ end
 store.confirm_table()
 redis.call("SET", store.key("routing:details"), ARGV[5], "EX", CHANNEL_KEY_TTL_S)
 
-for _, status in ipairs(history.record(topology, state)) do
+for _, status in ipairs(history.record(line, state, {})) do
   local detail = details[status.name] or {}
   local channel = {
     alive = status.alive,

@@ -7,6 +7,8 @@
 
 -- Nodes report at least once a second.
 local LIVE_FOR_MS = 4000
+-- A node takes a new version within milliseconds.
+local STUCK_AFTER_MS = 2000
 
 local store, serving = history.store, history.serving
 local topology, state = cjson.decode(ARGV[2]), store.load()
@@ -16,9 +18,11 @@ for _, count in pairs(carried) do
   requests = requests + count
 end
 
+local line = history.open(topology, state)
 local current = history.resolve(topology, state, store.table_at_ms)
 for index, status in ipairs(current.channels) do
   ---@cast status table
+  status.since_ms = line:since_ms(status)
   status.measured_share = (carried[status.name] or 0) / math.max(1, requests)
   status.configured_weight = topology.channels[index].weight
   status.force_off = serving.in_force(state.force_offs[status.name], store.now_ms)
@@ -33,6 +37,7 @@ local function nodes(kind)
     node.silent_ms = store.now_ms - node.seen_ms
     node.live = node.silent_ms <= LIVE_FOR_MS
     node.versions_behind = store.version - (node.epoch == store.epoch and node.version or 0)
+    node.stuck = node.live and node.seen_ms - (node.behind_since_ms or node.seen_ms) > STUCK_AFTER_MS
     list[#list + 1] = node
   end
   table.sort(list, function(one, other)

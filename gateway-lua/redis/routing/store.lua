@@ -34,10 +34,10 @@ local time = redis.call("TIME")
 store.now_ms = time[1] * 1000 + math.floor(time[2] / 1000)
 
 local head_key = store.key("routing")
-local head = redis.call("HMGET", head_key, "run_id", "epoch", "version", "table_at_ms")
+local head = redis.call("HMGET", head_key, "run_id", "epoch", "version", "table_at_ms", "recorded_at_ms")
 local run_id = redis.call("INFO", "server"):match("run_id:(%x+)")
 store.epoch, store.version = tonumber(head[2]) or 0, tonumber(head[3]) or 0
-store.table_at_ms = tonumber(head[4])
+store.table_at_ms, store.recorded_at_ms = tonumber(head[4]), tonumber(head[5])
 
 local function next_version()
   store.version = store.version + 1
@@ -92,6 +92,10 @@ end
 function store.confirm_table()
   store.table_at_ms = store.now_ms
   redis.call("HSET", head_key, "table_at_ms", store.now_ms)
+end
+
+function store.mark_recorded()
+  redis.call("HSET", head_key, "recorded_at_ms", store.now_ms)
 end
 
 if head[1] ~= run_id then

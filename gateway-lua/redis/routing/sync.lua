@@ -14,7 +14,11 @@ local metrics_key = store.key(ARGV[2] .. ":metrics")
 local surveys_key, survey = store.key(ARGV[2] .. ":surveys"), ARGV[5] or ""
 
 local nodes = store.read_hash(nodes_key)
-beat.totals = (nodes[beat.name] or {}).totals
+local last = nodes[beat.name] or {}
+beat.totals = last.totals
+if beat.epoch ~= store.epoch or beat.version ~= store.version then
+  beat.behind_since_ms = last.version == beat.version and last.behind_since_ms or store.now_ms
+end
 if beat.carried then
   local totals = { at_ms = store.now_ms, counts = beat.carried }
   carried.add(store.key("routing:carried"), carried.growth(beat.totals, totals), store.now_ms)

@@ -7,6 +7,14 @@ local LEAST_FACTOR = 0.01
 local TAKES_TRAFFIC = { ACTIVE = true, RAMPING = true, UNKNOWN = true }
 local OUT_ON_HEALTH = { DEGRADED = true, RECOVERING = true }
 
+---A reason for programs. The daemon's `Cause` lists the kinds and their fields.
+---@class Cause
+---@field kind string
+---@field detail? string
+---@field by? string
+---@field weight? integer
+---@field still? Cause
+
 ---@class RoutedChannel
 ---@field name string
 ---@field weight integer
@@ -26,6 +34,7 @@ local OUT_ON_HEALTH = { DEGRADED = true, RECOVERING = true }
 ---@class Verdict: RoutingEntry
 ---@field state string
 ---@field factor number
+---@field cause? Cause
 ---@field since_ms? integer
 ---@field live_only? boolean
 ---@field ejection_id? string
@@ -55,6 +64,7 @@ local OUT_ON_HEALTH = { DEGRADED = true, RECOVERING = true }
 ---@field priority integer
 ---@field state string
 ---@field reason string
+---@field cause? Cause
 ---@field since_ms? integer
 ---@field alive boolean every verdict allows it
 ---@field serving boolean in rotation: alive, and with a weight
@@ -64,7 +74,7 @@ local OUT_ON_HEALTH = { DEGRADED = true, RECOVERING = true }
 ---@field ramp number below 1 only while RAMPING
 ---@field restore_id? string
 
-local serving = {}
+local serving = { STALE_AFTER_MS = STALE_AFTER_MS }
 
 ---@return RoutingState
 function serving.blank()
@@ -114,11 +124,23 @@ end
 local function probed(state, name, moment)
   local verdict, restore = state.verdicts[name], serving.unanswered_restore(state, name)
   if restore then
-    return { state = "ACTIVE", factor = 1, reason = "restored by " .. restore.by, since_ms = restore.at_ms }
+    return {
+      state = "ACTIVE",
+      factor = 1,
+      reason = "restored by " .. restore.by,
+      cause = { kind = "restored_now", by = restore.by },
+      since_ms = restore.at_ms,
+    }
   elseif not verdict then
-    return { state = "UNKNOWN", factor = 1, reason = "no verdict yet" }
+    return { state = "UNKNOWN", factor = 1, reason = "no verdict yet", cause = { kind = "no_verdict" } }
   elseif verdict.state == "ACTIVE" and moment.now_ms - (moment.table_at_ms or 0) > STALE_AFTER_MS then
-    return { state = "UNKNOWN", factor = verdict.factor, reason = "no fresh verdict from a daemon" }
+    return {
+      state = "UNKNOWN",
+      factor = verdict.factor,
+      reason = "no fresh verdict from a daemon",
+      cause = { kind = "stale_verdict" },
+      since_ms = moment.table_at_ms and moment.table_at_ms + STALE_AFTER_MS,
+    }
   end
   return verdict
 end
@@ -130,9 +152,20 @@ end
 local function combined(channel, state, moment)
   local off = serving.in_force(state.force_offs[channel.name], moment.now_ms)
   if off then
-    return { state = "FORCED_OFF", factor = 0, reason = off.reason, since_ms = off.at_ms }
+    return {
+      state = "FORCED_OFF",
+      factor = 0,
+      reason = off.reason,
+      cause = { kind = "forced_off", detail = off.reason },
+      since_ms = off.at_ms,
+    }
   elseif channel.maintenance and moment.in_window(channel.maintenance, moment.now_ms) then
-    return { state = "MAINTENANCE", factor = 0, reason = "in a maintenance window" }
+    return {
+      state = "MAINTENANCE",
+      factor = 0,
+      reason = "in a maintenance window",
+      cause = { kind = "maintenance" },
+    }
   end
   local verdict = probed(state, channel.name, moment)
   local ejection = serving.unanswered_ejection(state, channel.name, moment.now_ms)
@@ -141,6 +174,7 @@ local function combined(channel, state, moment)
       state = "DEGRADED",
       factor = 0,
       reason = ejection.reason,
+      cause = { kind = "ejected", detail = ejection.reason },
       since_ms = ejection.at_ms,
       live_only = true,
     }
@@ -163,6 +197,7 @@ function serving.resolve(channels, state, moment)
       priority = channel.priority,
       state = verdict.state,
       reason = verdict.reason,
+      cause = verdict.cause,
       since_ms = verdict.since_ms,
       alive = alive,
       serving = alive and weight > 0,

@@ -3,6 +3,7 @@ package dev.switchback.cli;
 import dev.switchback.json.Json;
 import dev.switchback.redis.Redis;
 import dev.switchback.routing.RedisHistory;
+import dev.switchback.routing.RedisRouting;
 import dev.switchback.routing.RoutingEvent;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,7 @@ final class EventsCommand extends ConfiguredCommand {
     int limit = list.limit();
     String only = channel == null ? null : knownChannel(channel);
     try (Redis redis = Redis.connect(config().redis())) {
+      new RedisRouting(redis, config().topology()).catchUp();
       print(new RedisHistory(redis).latest(limit, only));
     }
     return ExitCode.OK;

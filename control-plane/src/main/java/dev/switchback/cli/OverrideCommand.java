@@ -3,12 +3,15 @@ package dev.switchback.cli;
 import dev.switchback.Refusal;
 import dev.switchback.json.Json;
 import dev.switchback.redis.Redis;
+import dev.switchback.routing.ChannelStatus;
 import dev.switchback.routing.Effect;
 import dev.switchback.routing.Intervention;
+import dev.switchback.routing.LastChannel;
 import dev.switchback.routing.RedisOverrides;
 import dev.switchback.routing.RedisRouting;
 import dev.switchback.routing.Rollout;
 import java.util.Map;
+import java.util.Optional;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -26,17 +29,25 @@ abstract class OverrideCommand extends ConfiguredCommand {
 
   abstract Intervention intervention(String channel);
 
+  /** What the operator may not expect of the result. */
+  Optional<String> caution(ChannelStatus before, Effect.Change after) {
+    return Optional.empty();
+  }
+
   @Override
   public Integer call() {
     Intervention intervention = asked();
     try (Redis redis = Redis.connect(config().redis())) {
-      RedisOverrides overrides =
-          new RedisOverrides(redis, new RedisRouting(redis, config().topology()));
+      RedisRouting routing = new RedisRouting(redis, config().topology());
+      RedisOverrides overrides = new RedisOverrides(redis, routing);
+      ChannelStatus before = routing.status().channel(intervention.channel());
       if (dryRun) {
-        reportPreview(overrides.preview(intervention));
+        reportPreview(overrides.preview(intervention), before);
       } else {
-        report(overrides.apply(intervention));
+        report(overrides.apply(intervention), before);
       }
+    } catch (LastChannel refusal) {
+      throw refusal.needing("--force");
     }
     return ExitCode.OK;
   }
@@ -49,21 +60,21 @@ abstract class OverrideCommand extends ConfiguredCommand {
     }
   }
 
-  private void reportPreview(Effect effect) {
+  private void reportPreview(Effect effect, ChannelStatus before) {
     if (json) {
       out().println(Json.pretty(Map.of("effect", effect)));
       return;
     }
-    new EffectReport(effect, out(), ansi()).print();
+    print(effect, before);
     out().println("dry run: nothing changed" + (effect.takesLast() ? "; this needs --force" : ""));
   }
 
-  private void report(RedisOverrides.Applied applied) {
+  private void report(RedisOverrides.Applied applied, ChannelStatus before) {
     Rollout rollout = applied.gateways();
     if (json) {
       out().println(Json.pretty(applied));
     } else {
-      new EffectReport(applied.effect(), out(), ansi()).print();
+      print(applied.effect(), before);
       out().println(summary(rollout));
       for (String gateway : rollout.silent()) {
         out()
@@ -74,6 +85,11 @@ abstract class OverrideCommand extends ConfiguredCommand {
       throw new Refusal(
           "the override is stored, but not confirmed by " + String.join(", ", rollout.late()));
     }
+  }
+
+  private void print(Effect effect, ChannelStatus before) {
+    new EffectReport(effect, out(), ansi()).print();
+    caution(before, effect.of(before.name())).map(Table::plain).ifPresent(out()::println);
   }
 
   private static String summary(Rollout rollout) {

@@ -1,6 +1,9 @@
 package dev.switchback.cli;
 
+import dev.switchback.routing.ChannelStatus;
+import dev.switchback.routing.Effect;
 import dev.switchback.routing.Intervention;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -26,5 +29,20 @@ final class RestoreCommand extends OverrideCommand {
   @Override
   Intervention intervention(String channel) {
     return Intervention.restore(channel, actor(), reason, now);
+  }
+
+  @Override
+  Optional<String> caution(ChannelStatus before, Effect.Change after) {
+    if (!after.inRotation()) {
+      return Optional.of(
+          "%s stays out of rotation: %s"
+              .formatted(after.name(), RoutingText.whyOut(after.state())));
+    }
+    return now && before.failsAProbe()
+        ? Optional.of(
+            "a probe of "
+                + after.name()
+                + " is failing, so payments sent there may fail until it is degraded again")
+        : Optional.empty();
   }
 }

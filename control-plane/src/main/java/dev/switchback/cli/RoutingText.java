@@ -26,6 +26,14 @@ final class RoutingText {
     return new Table.Cell(state.name(), style);
   }
 
+  /** Of a channel that is out of rotation. */
+  static String whyOut(ChannelState state) {
+    return switch (state) {
+      case ACTIVE, RAMPING, UNKNOWN -> "weight 0";
+      case DEGRADED, RECOVERING, FORCED_OFF, MAINTENANCE -> state.name();
+    };
+  }
+
   static String percent(double fraction) {
     return String.format(Locale.ROOT, "%.1f%%", fraction * 100);
   }

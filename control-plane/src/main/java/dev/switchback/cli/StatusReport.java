@@ -20,6 +20,8 @@ import picocli.CommandLine.Help.Ansi;
 record StatusReport(Status status, PrintWriter out, Ansi ansi) {
 
   void print() {
+    StatusNodesReport nodes = new StatusNodesReport(status, out, ansi);
+    nodes.warnOfGateways();
     printChannels();
     printRoutes();
     List<String> notes = new ArrayList<>();
@@ -36,8 +38,7 @@ record StatusReport(Status status, PrintWriter out, Ansi ansi) {
       notes.forEach(note -> out.println(Table.plain(note)));
     }
     out.println();
-    printNodes();
-    printStores();
+    nodes.print();
   }
 
   private void printChannels() {
@@ -47,9 +48,11 @@ record StatusReport(Status status, PrintWriter out, Ansi ansi) {
       ChannelStatus.Overridden weight = channel.weightOverride();
       table.row(
           channel.name(),
-          RoutingText.state(channel.state()),
+          status.someGatewayFollows() ? RoutingText.state(channel.state()) : channel.state(),
           channel.sinceMs() == null ? null : RoutingText.span(status.nowMs() - channel.sinceMs()),
-          status.carriesNothing() ? null : RoutingText.percent(channel.measuredShare()),
+          status.carriesNothing() || !status.someGatewayFollows()
+              ? null
+              : RoutingText.percent(channel.measuredShare()),
           share(channel),
           weight == null ? channel.configuredWeight() : weight.weight() + "*",
           probes(channel),
@@ -71,19 +74,32 @@ record StatusReport(Status status, PrintWriter out, Ansi ansi) {
     if (status.routes().isEmpty()) {
       return;
     }
-    Table table = new Table("ROUTE", "STATE", "SERVED BY");
+    Table table = new Table("ROUTE", "STATE", "SERVED BY", "OUT");
     for (RouteStatus route : status.routes()) {
       List<String> used = route.serving().isEmpty() ? route.lastResort() : route.serving();
-      table.row(route.name(), state(route), RoutingText.shares(used, route.shares()));
+      table.row(
+          route.name(), state(route), RoutingText.shares(used, route.shares()), absent(route));
     }
     out.println();
     table.print(out, ansi);
   }
 
-  private static Table.Cell state(RouteStatus route) {
+  private @Nullable String absent(RouteStatus route) {
+    List<String> absent =
+        route.channels().stream()
+            .filter(name -> !route.serving().contains(name))
+            .map(name -> name + " (" + RoutingText.whyOut(status.channel(name).state()) + ")")
+            .toList();
+    return absent.isEmpty() ? null : String.join(", ", absent);
+  }
+
+  private Table.Cell state(RouteStatus route) {
     boolean isLastResort = !route.lastResort().isEmpty();
     if (route.serving().isEmpty() && !isLastResort) {
       return new Table.Cell("no channel", "bold,red");
+    }
+    if (!status.someGatewayFollows()) {
+      return new Table.Cell("no gateway", "bold,red");
     }
     if (route.failing()) {
       return new Table.Cell(isLastResort ? "last resort, failing" : "failing", "bold,red");
@@ -159,58 +175,6 @@ record StatusReport(Status status, PrintWriter out, Ansi ansi) {
                 + RoutingText.span(untilMs - status.nowMs())
                 + " left)";
     return "by " + override.by() + " until " + until;
-  }
-
-  private void printNodes() {
-    if (!status.gateways().isEmpty() || !status.daemons().isEmpty()) {
-      Table table = new Table("NODE", "ROLE", "LAST SEEN", "LAG");
-      status.gateways().forEach(node -> addNode(table, node, "gateway"));
-      for (Status.Node node : status.daemons()) {
-        addNode(table, node, node.name().equals(status.leader()) ? "daemon, leader" : "daemon");
-      }
-      table.print(out, ansi);
-      out.println();
-    }
-    Long ageMs = status.table().ageMs();
-    out.println(
-        "Routing table: version %d, %s.%s%s"
-            .formatted(
-                status.table().version(),
-                ageMs == null ? "never confirmed" : "confirmed " + RoutingText.span(ageMs) + " ago",
-                status.leader() == null ? " No daemon leads." : "",
-                status.gateways().stream().noneMatch(Status.Node::live)
-                    ? " No gateway reports."
-                    : ""));
-  }
-
-  private void printStores() {
-    long backlog = status.journal().backlog();
-    out.println(
-        backlog == 0
-            ? "Journal: nothing waits."
-            : "Journal: %s behind; changes that wait in Redis: %d."
-                .formatted(RoutingText.span(status.journal().lagMs()), backlog));
-    for (Status.Node daemon : status.daemons()) {
-      if (daemon.live() && daemon.journalProblem() != null) {
-        out.println(
-            Table.plain("The journal fails on " + daemon.name() + ": " + daemon.journalProblem()));
-      }
-    }
-    if (status.journal().isRefilling()) {
-      out.println("Redis is being refilled from the journal. Until then, payments need a daemon.");
-    }
-    out.println("Redis memory: " + status.redis() + ".");
-    status.redis().warning().ifPresent(out::println);
-  }
-
-  private static void addNode(Table table, Status.Node node, String role) {
-    String seen = RoutingText.span(node.silentMs()) + " ago";
-    long behind = node.versionsBehind();
-    table.row(
-        node.name(),
-        role,
-        node.live() ? seen : new Table.Cell(seen + ", silent", "red"),
-        behind == 0 ? "none" : behind + (behind == 1 ? " version" : " versions"));
   }
 
   private static String upper(String type) {

@@ -3,28 +3,27 @@ package dev.switchback.health;
 import dev.switchback.config.Durations;
 import dev.switchback.health.probe.ProbeStatus;
 import dev.switchback.health.probe.ProbeType;
+import dev.switchback.routing.Cause;
 import dev.switchback.routing.ChannelDetail;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A channel's health and the evidence for it, put into words and figures for people. */
 record Assessment(HealthMachine machine, Health health, Evidence evidence) {
 
+  record Why(String reason, @Nullable Cause cause) {}
+
   /** It goes into the routing table, so it holds nothing that changes from probe to probe. */
-  String reason(Instant now) {
+  Why why(Instant now) {
     return switch (health.state()) {
-      case DEGRADED -> health.cause() + waitBeforeRecovery();
-      case RECOVERING -> "recovering from: " + health.cause();
-      case RAMPING ->
-          "recovered; at " + Math.round(machine.ramp(health, now) * 100) + "% of its weight";
+      case DEGRADED -> whyDegraded();
+      case RECOVERING -> new Why("recovering from: " + health.cause(), health.fault());
+      case RAMPING -> whyRamping(Math.round(machine.ramp(health, now) * 100));
       default ->
-          evidence
-              .median()
-              .inconclusive()
-              .map(probe -> probe.type().title() + " probe: " + probe.latest().meaning())
-              .orElseGet(this::reasonWhileServing);
+          evidence.median().inconclusive().map(Assessment::whyUnknown).orElseGet(this::whyServing);
     };
   }
 
@@ -44,19 +43,36 @@ record Assessment(HealthMachine machine, Health health, Evidence evidence) {
         progress());
   }
 
-  private String waitBeforeRecovery() {
+  private Why whyDegraded() {
     Duration wait = machine.schedule().waitAfter(health.strikes());
-    return wait.isZero() ? "" : "; out for at least " + Durations.format(wait);
+    Cause fault = health.fault();
+    return wait.isZero()
+        ? new Why(health.cause(), fault)
+        : new Why(
+            health.cause() + "; out for at least " + Durations.format(wait),
+            fault == null ? null : fault.outForAtLeast(wait.toMillis()));
   }
 
-  private String reasonWhileServing() {
+  private static Why whyRamping(long percent) {
+    return new Why("recovered; at " + percent + "% of its weight", Cause.ramping(percent));
+  }
+
+  private static Why whyUnknown(Reading probe) {
+    return new Why(
+        probe.type().title() + " probe: " + probe.latest().meaning(),
+        Cause.inconclusive(probe.type().label(), probe.latest().label()));
+  }
+
+  private Why whyServing() {
     if (machine.schedule().probes().isEmpty()) {
-      return "no probes are configured";
+      return new Why("no probes are configured", Cause.of(Cause.Kind.NO_PROBES));
     }
     if (evidence.median().failRate() > 0) {
-      return "some probes failed";
+      return new Why("some probes failed", Cause.of(Cause.Kind.SOME_PROBES_FAILED));
     }
-    return evidence.answers() ? "probes pass" : "waiting for probes";
+    return evidence.answers()
+        ? new Why("probes pass", Cause.of(Cause.Kind.PROBES_PASS))
+        : new Why("waiting for probes", Cause.of(Cause.Kind.WAITING_FOR_PROBES));
   }
 
   private List<ChannelDetail.Stage> progress() {

@@ -1,6 +1,7 @@
 package dev.switchback.health;
 
 import dev.switchback.health.probe.ProbeType;
+import dev.switchback.routing.Cause;
 import dev.switchback.routing.ChannelState;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param strikes sets the wait before recovery; grows with each relapse
  * @param liveOnly whether only live traffic, and no probe, speaks against the channel
  * @param cause why it was last degraded
+ * @param fault the same for programs; earlier releases stored none
  */
 record Health(
     ChannelState state,
@@ -24,43 +26,45 @@ record Health(
     long attempt,
     int strikes,
     boolean liveOnly,
-    String cause) {
+    String cause,
+    @Nullable Cause fault) {
 
   static Health unknown(Instant now) {
-    return new Health(ChannelState.UNKNOWN, now, now, null, 0, 0, false, "");
+    return new Health(ChannelState.UNKNOWN, now, now, null, 0, 0, false, "", null);
   }
 
-  Health degraded(String cause, boolean liveOnly, int strikes, Instant now) {
-    return new Health(ChannelState.DEGRADED, now, now, null, attempt, strikes, liveOnly, cause);
+  Health degraded(String cause, Cause fault, boolean liveOnly, int strikes, Instant now) {
+    return new Health(
+        ChannelState.DEGRADED, now, now, null, attempt, strikes, liveOnly, cause, fault);
   }
 
   /** Probes now fail too. The wait that has begun goes on. */
-  Health confirmedByProbes(String cause) {
-    return new Health(state, since, stepSince, stage, attempt, strikes, false, cause);
+  Health confirmedByProbes(String cause, Cause fault) {
+    return new Health(state, since, stepSince, stage, attempt, strikes, false, cause, fault);
   }
 
   Health nextAttempt() {
-    return new Health(state, since, stepSince, stage, attempt + 1, strikes, liveOnly, cause);
+    return new Health(state, since, stepSince, stage, attempt + 1, strikes, liveOnly, cause, fault);
   }
 
   Health recovering(ProbeType stage, Instant now) {
     Instant began = state == ChannelState.RECOVERING ? since : now;
     return new Health(
-        ChannelState.RECOVERING, began, now, stage, attempt, strikes, liveOnly, cause);
+        ChannelState.RECOVERING, began, now, stage, attempt, strikes, liveOnly, cause, fault);
   }
 
   Health serving(ChannelState state, Instant now) {
-    return new Health(state, now, now, null, attempt, strikes, false, cause);
+    return new Health(state, now, now, null, attempt, strikes, false, cause, fault);
   }
 
   /** Between ACTIVE and UNKNOWN, which does not interrupt a spell of full service. */
   Health relabelled(ChannelState label, Instant now) {
     return label == state
         ? this
-        : new Health(label, now, stepSince, null, attempt, strikes, false, cause);
+        : new Health(label, now, stepSince, null, attempt, strikes, false, cause, fault);
   }
 
   Health restored(Instant now) {
-    return new Health(ChannelState.ACTIVE, now, now, null, attempt + 1, 0, false, "");
+    return new Health(ChannelState.ACTIVE, now, now, null, attempt + 1, 0, false, "", null);
   }
 }

@@ -6,6 +6,7 @@ import static dev.switchback.routing.ChannelState.RAMPING;
 import static dev.switchback.routing.ChannelState.UNKNOWN;
 
 import dev.switchback.health.probe.ProbeType;
+import dev.switchback.routing.Cause;
 import dev.switchback.routing.ChannelState;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,9 +30,10 @@ record HealthMachine(Schedule schedule) {
   private static final int RAMP_STEPS = 10;
 
   Health next(Health health, Evidence evidence, Instant now) {
-    Optional<String> failure = evidence.median().failing().map(HealthMachine::describe);
+    Optional<Reading> failure = evidence.median().failing();
     if (health.state() != DEGRADED && failure.isPresent()) {
-      return health.degraded(failure.get(), false, strikes(health, now) + 1, now);
+      return health.degraded(
+          describe(failure.get()), fault(failure.get()), false, strikes(health, now) + 1, now);
     }
     return switch (health.state()) {
       case DEGRADED -> whileDegraded(health, evidence, failure, now);
@@ -50,7 +52,8 @@ record HealthMachine(Schedule schedule) {
       return health;
     }
     int strikes = Math.max(strikes(health, now), 1) + 1;
-    return health.degraded("ejected by live traffic: " + reason, true, strikes, now);
+    Cause fault = Cause.of(Cause.Kind.EJECTED, reason);
+    return health.degraded("ejected by live traffic: " + reason, fault, true, strikes, now);
   }
 
   /** What multiplies the configured weight: (1 - failure rate) x ramp. */
@@ -75,11 +78,14 @@ record HealthMachine(Schedule schedule) {
   }
 
   private Health whileDegraded(
-      Health health, Evidence evidence, Optional<String> failure, Instant now) {
+      Health health, Evidence evidence, Optional<Reading> failure, Instant now) {
     if (evidence.answers() && hasLasted(health, schedule.waitAfter(health.strikes()), now)) {
       return advance(health.nextAttempt(), evidence, now);
     }
-    return failure.filter(cause -> health.liveOnly()).map(health::confirmedByProbes).orElse(health);
+    return failure
+        .filter(failing -> health.liveOnly())
+        .map(failing -> health.confirmedByProbes(describe(failing), fault(failing)))
+        .orElse(health);
   }
 
   private Health whileRecovering(Health health, Evidence evidence, Instant now) {
@@ -98,7 +104,8 @@ record HealthMachine(Schedule schedule) {
       return advance(health, evidence, now);
     }
     String cause = "recovery missed the deadline of its " + stage.title() + " stage";
-    return health.degraded(cause, false, health.strikes() + 1, now);
+    Cause fault = Cause.ofProbe(Cause.Kind.RECOVERY_TIMED_OUT, stage.label(), null);
+    return health.degraded(cause, fault, false, health.strikes() + 1, now);
   }
 
   private Health advance(Health health, Evidence evidence, Instant now) {
@@ -129,6 +136,10 @@ record HealthMachine(Schedule schedule) {
 
   private static boolean hasLasted(Health health, Duration duration, Instant now) {
     return duration.isZero() || !now.isBefore(health.stepSince().plus(duration));
+  }
+
+  private static Cause fault(Reading failing) {
+    return Cause.ofProbe(Cause.Kind.PROBE_FAILING, failing.type().label(), failing.failure());
   }
 
   private static String describe(Reading failing) {

@@ -56,10 +56,11 @@ record Judge(Monitor monitor, Voters voters) {
       String channel, Assessment next, RoutingState routing, Instant now) {
     Optional<Verdict> published = Optional.ofNullable(routing.verdicts().get(channel));
     Health health = next.health();
+    Assessment.Why why = next.why(now);
     return new Verdict(
         health.state(),
         next.machine().factor(health, next.evidence(), now),
-        next.reason(now),
+        why.reason(),
         health.since().toEpochMilli(),
         health.liveOnly(),
         routing
@@ -72,7 +73,8 @@ record Judge(Monitor monitor, Voters voters) {
             .map(Restore::id)
             .or(() -> published.map(Verdict::restoreId))
             .orElse(null),
-        Json.write(health));
+        Json.write(health),
+        why.cause());
   }
 
   private static Health remembered(Verdict verdict) {
@@ -81,6 +83,14 @@ record Judge(Monitor monitor, Voters voters) {
     }
     Instant since = Instant.ofEpochMilli(verdict.sinceMs());
     return new Health(
-        verdict.state(), since, since, null, 0, 0, verdict.liveOnly(), verdict.reason());
+        verdict.state(),
+        since,
+        since,
+        null,
+        0,
+        0,
+        verdict.liveOnly(),
+        verdict.reason(),
+        verdict.cause());
   }
 }

@@ -2,6 +2,7 @@ package dev.switchback.routing;
 
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an intervention does to the channels and the routes.
@@ -15,13 +16,16 @@ public record Effect(
     boolean takesLast,
     List<String> emptiedRoutes) {
 
+  /** {@code inRotation} is after the change. */
   public record Change(
       String name,
       ChannelState stateBefore,
       double shareBefore,
       ChannelState state,
       double share,
-      String reason) {}
+      boolean inRotation,
+      String reason,
+      @Nullable Cause cause) {}
 
   /** See {@link RouteStatus}. */
   public record RouteChange(
@@ -30,6 +34,10 @@ public record Effect(
       List<String> lastResort,
       Map<String, Double> sharesBefore,
       Map<String, Double> shares) {}
+
+  public Change of(String channel) {
+    return channels.stream().filter(one -> one.name().equals(channel)).findFirst().orElseThrow();
+  }
 
   /** A sentence for each route that it empties. */
   public List<String> losses() {

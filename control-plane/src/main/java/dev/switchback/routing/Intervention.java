@@ -15,6 +15,7 @@ public record Intervention(
     String channel,
     String by,
     String reason,
+    Cause cause,
     @Nullable Integer weight,
     @Nullable Long forMs,
     boolean force) {
@@ -25,13 +26,24 @@ public record Intervention(
     if (reason == null || reason.isBlank()) {
       throw new IllegalArgumentException("a reason is required: the next person on call reads it");
     }
-    return new Intervention("degrade", channel, by, checked(reason), null, millis(span), force);
+    String why = checked(reason);
+    return new Intervention(
+        "degrade",
+        channel,
+        by,
+        why,
+        Cause.of(Cause.Kind.FORCED_OFF, why),
+        null,
+        millis(span),
+        force);
   }
 
   public static Intervention restore(
       String channel, String by, @Nullable String reason, boolean now) {
     String why = explained(now ? "restored without recovery" : "restored", reason);
-    return new Intervention(now ? "restore_now" : "restore", channel, by, why, null, null, false);
+    Cause cause = Cause.of(now ? Cause.Kind.RESTORED_NOW : Cause.Kind.RESTORED, given(reason));
+    return new Intervention(
+        now ? "restore_now" : "restore", channel, by, why, cause, null, null, false);
   }
 
   /** With no weight, the configured one applies again. */
@@ -44,18 +56,25 @@ public record Intervention(
       boolean force) {
     if (weight == null) {
       String why = explained("weight reset", reason);
-      return new Intervention("reset_weight", channel, by, why, null, null, force);
+      Cause cause = Cause.of(Cause.Kind.WEIGHT_RESET, given(reason));
+      return new Intervention("reset_weight", channel, by, why, cause, null, null, force);
     }
     if (weight < 0 || weight > ChannelConfig.MAX_WEIGHT) {
       throw new IllegalArgumentException(
           "a weight is from 0 to " + ChannelConfig.MAX_WEIGHT + ", not " + weight);
     }
     String why = explained("weight set to " + weight, reason);
-    return new Intervention("weight", channel, by, why, weight, millis(span), force);
+    Cause cause = Cause.weightSet(weight, given(reason));
+    return new Intervention("weight", channel, by, why, cause, weight, millis(span), force);
   }
 
   private static String explained(String what, @Nullable String reason) {
-    return reason == null || reason.isBlank() ? what : what + ": " + checked(reason);
+    String words = given(reason);
+    return words == null ? what : what + ": " + words;
+  }
+
+  private static @Nullable String given(@Nullable String reason) {
+    return reason == null || reason.isBlank() ? null : checked(reason);
   }
 
   private static String checked(String reason) {

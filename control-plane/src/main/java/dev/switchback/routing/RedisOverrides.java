@@ -41,7 +41,14 @@ public record RedisOverrides(Redis redis, RedisRouting routing) {
       ChannelStatus was = before.channels().get(index);
       ChannelStatus now = after.channels().get(index);
       return new Effect.Change(
-          now.name(), was.state(), was.share(), now.state(), now.share(), now.reason());
+          now.name(),
+          was.state(),
+          was.share(),
+          now.state(),
+          now.share(),
+          now.inRotation(),
+          now.reason(),
+          now.cause());
     }
 
     private Effect.RouteChange routeChange(int index) {
@@ -64,9 +71,7 @@ public record RedisOverrides(Redis redis, RedisRouting routing) {
     long startedNanos = System.nanoTime();
     Reply reply = run(intervention, false);
     if (!reply.written()) {
-      throw new Refusal(
-          "%s is the last serving channel: without it, %s; that needs --force"
-              .formatted(intervention.channel(), String.join("; ", reply.effect().losses())));
+      throw new LastChannel(intervention.channel(), reply.effect());
     }
     return new Applied(reply.effect(), await(reply, startedNanos));
   }
@@ -84,7 +89,7 @@ public record RedisOverrides(Redis redis, RedisRouting routing) {
       if (status.table().epoch() != written.epoch()) {
         throw new Refusal(
             "Redis restarted or failed over before the gateways confirmed the override;"
-                + " run the command again");
+                + " ask for it again");
       }
       long versionsSince = status.table().version() - written.version();
       Rollout rollout = rollout(status, versionsSince, waited);

@@ -12,6 +12,7 @@ import java.util.Map;
 public final class RedisRouting {
   private static final Script READ = Script.load("routing/read");
   private static final Script PUBLISH = Script.load("routing/publish");
+  private static final Script CATCH_UP = Script.load("routing/catch_up");
   private static final Script STATUS = Script.load("routing/status");
 
   private final Redis redis;
@@ -41,6 +42,11 @@ public final class RedisRouting {
     return redis
         .run(PUBLISH, Long.toString(term), topology, Json.write(verdicts), Json.write(details))
         .equals(1L);
+  }
+
+  /** Adds to the history what has run out while no daemon led. */
+  public void catchUp() {
+    redis.run(CATCH_UP, topology);
   }
 
   /** With what the gateways report. */

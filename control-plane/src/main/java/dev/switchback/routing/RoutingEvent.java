@@ -28,7 +28,8 @@ public record RoutingEvent(
     List<String> lastResortRoutes,
     @Nullable String action,
     @Nullable String by,
-    String reason) {
+    String reason,
+    @Nullable Cause cause) {
 
   /** Redis leaves out empty lists, and keeps earlier releases' events, which have none. */
   public RoutingEvent {

@@ -119,10 +119,14 @@ final class RoutingRoutes {
 
   private void carryOut(Context request, boolean preview, Supplier<Intervention> asked) {
     Intervention intervention = Inputs.built(asked);
-    JsonBodies.answer(
-        request,
-        200,
-        preview ? new Preview(overrides.preview(intervention)) : overrides.apply(intervention));
+    try {
+      JsonBodies.answer(
+          request,
+          200,
+          preview ? new Preview(overrides.preview(intervention)) : overrides.apply(intervention));
+    } catch (LastChannel refusal) {
+      throw refusal.needing("\"force\": true");
+    }
   }
 
   private String known(String channel) {

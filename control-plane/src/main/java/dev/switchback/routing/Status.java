@@ -28,14 +28,24 @@ public record Status(
   /** The age is the time since a leader last confirmed the table. */
   public record Table(long epoch, long version, @Nullable Long ageMs) {}
 
-  /** A gateway or daemon. One that has fallen silent stays listed for some minutes. */
+  /**
+   * A gateway or daemon. One that has fallen silent stays listed for some minutes.
+   *
+   * @param stuck it reports, but has not taken a newer routing table for some seconds
+   */
   public record Node(
       String name,
       boolean live,
+      boolean stuck,
       long silentMs,
       long versionsBehind,
       @Nullable String configId,
-      @Nullable String journalProblem) {}
+      @Nullable String journalProblem) {
+
+    public boolean follows() {
+      return live && !stuck;
+    }
+  }
 
   /**
    * The changes that wait in Redis for the journal, the age of the oldest, and whether Redis still
@@ -47,8 +57,17 @@ public record Status(
     suspendedBackends = Objects.requireNonNullElse(suspendedBackends, List.of());
   }
 
+  public ChannelStatus channel(String name) {
+    return channels.stream().filter(one -> one.name().equals(name)).findFirst().orElseThrow();
+  }
+
   public boolean allDown() {
     return channels.stream().noneMatch(ChannelStatus::inRotation);
+  }
+
+  /** Without one, nothing says that any payment is routed as the channels and routes tell. */
+  public boolean someGatewayFollows() {
+    return gateways.stream().anyMatch(Node::follows);
   }
 
   public boolean carriesNothing() {

@@ -19,4 +19,5 @@ public record Verdict(
     boolean liveOnly,
     @Nullable String ejectionId,
     @Nullable String restoreId,
-    @Nullable String memory) {}
+    @Nullable String memory,
+    @Nullable Cause cause) {}

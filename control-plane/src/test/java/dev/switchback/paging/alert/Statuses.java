@@ -27,11 +27,12 @@ final class Statuses {
     boolean alive = ALIVE.contains(state);
     boolean off = state == ChannelState.FORCED_OFF;
     String reason = off ? "ticket 7" : "http: status 503";
-    var by = off ? new ChannelStatus.Overridden("ann", reason, 0, null, null) : null;
+    var by = off ? new ChannelStatus.Overridden("ann", reason, 0, null, null, null) : null;
     channels.put(
         name,
         new ChannelStatus(
-            name, state, 0, 0, reason, null, alive, alive, false, 1, 1, 1, by, null, null, null));
+            name, state, 0, 0, reason, null, null, alive, alive, false, 1, 1, 1, by, null, null,
+            null));
     return this;
   }
 
@@ -99,7 +100,7 @@ final class Statuses {
         backends,
         new Status.Table(1, 1, 0L),
         null,
-        List.of(new Status.Node("gateway", gatewayLives, 0, 0, null, null)),
+        List.of(new Status.Node("gateway", gatewayLives, false, 0, 0, null, null)),
         List.of(),
         new Status.Journal(0, 0, false),
         new Memory(0, null),

@@ -26,7 +26,7 @@ final class Leader implements AutoCloseable {
   }
 
   static Verdict verdict(ChannelState state) {
-    return new Verdict(state, 1, "the probes say so", 1, false, null, null, null);
+    return new Verdict(state, 1, "the probes say so", 1, false, null, null, null, null);
   }
 
   Leader round() {

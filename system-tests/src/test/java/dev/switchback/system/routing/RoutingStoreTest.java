@@ -108,7 +108,7 @@ class RoutingStoreTest {
   @Test
   void nobodyLeadsAnEmptiedRedisBeforePuttingTheirCopyBack() {
     leader.publish(
-        "wechat", new Verdict(DEGRADED, 0, "down", 1, false, null, null, "{\"relapses\":2}"));
+        "wechat", new Verdict(DEGRADED, 0, "down", 1, false, null, null, "{\"relapses\":2}", null));
     long oldTerm = leader.round().term();
     long oldEpoch = leader.store.status().table().epoch();
     redis.flushAll();
@@ -166,7 +166,8 @@ class RoutingStoreTest {
     assertThat(leader.store.read().unansweredEjection("wechat").orElseThrow().id())
         .isEqualTo("first");
 
-    leader.publish("wechat", new Verdict(ACTIVE, 1, "recovered", 2, false, "first", null, null));
+    leader.publish(
+        "wechat", new Verdict(ACTIVE, 1, "recovered", 2, false, "first", null, null, null));
     leader.publish("wechat", verdict(ACTIVE));
     assertThat(state(stack, "wechat")).isEqualTo("ACTIVE");
     assertThat(leader.store.read().ejections()).isEmpty();
