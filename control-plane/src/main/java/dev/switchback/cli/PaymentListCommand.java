@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.config.Durations;
 import dev.switchback.json.Json;
 import dev.switchback.payment.AttemptKind;
-import dev.switchback.payment.PaymentState;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,6 +13,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
     name = "list",
@@ -23,9 +23,13 @@ import picocli.CommandLine.Option;
       "Examples:",
       "  switchback payment list --state unknown --older-than 10m",
       "  switchback payment list --conflicts",
+      "  switchback payment list --from 2026-12-24 --to 2026-12-25 --channel wechat",
       "  switchback payment list --kind refund --newer-than 24h"
     })
 final class PaymentListCommand extends ConfiguredCommand {
+  @Parameters(arity = "0..1", paramLabel = "NAME", description = NamedPaymentCommand.NAMES)
+  private @Nullable String name;
+
   @Option(
       names = "--kind",
       paramLabel = "KIND",
@@ -33,27 +37,13 @@ final class PaymentListCommand extends ConfiguredCommand {
       description = "Any of ${COMPLETION-CANDIDATES} (default: both; with --json, PAYMENT).")
   private List<AttemptKind> kinds = new ArrayList<>();
 
-  @Option(
-      names = "--state",
-      paramLabel = "STATE",
-      split = ",",
-      description = "Any of ${COMPLETION-CANDIDATES}.")
-  private List<PaymentState> states = new ArrayList<>();
-
-  @Option(names = "--channel", paramLabel = "NAME", description = "Only this channel's.")
-  private @Nullable String channel;
-
-  @Option(names = "--identity", paramLabel = "ID", description = "Only this identity's.")
-  private @Nullable String identity;
+  @Mixin private PaymentFilterOptions filter;
 
   @Option(names = "--older-than", paramLabel = "AGE", description = "Begun at least this long ago.")
   private @Nullable Duration olderThan;
 
   @Option(names = "--newer-than", paramLabel = "AGE", description = "Begun at most this long ago.")
   private @Nullable Duration newerThan;
-
-  @Option(names = "--conflicts", description = "Only those with an open conflict.")
-  private boolean conflicts;
 
   @Option(names = "--after", paramLabel = "ATTEMPT", description = "Go on from an earlier page.")
   private @Nullable String after;
@@ -62,22 +52,20 @@ final class PaymentListCommand extends ConfiguredCommand {
 
   @Override
   public Integer call() {
+    if (name != null && name.isBlank()) {
+      throw usageError("NAME is empty");
+    }
+    ApiClient daemon = ApiClient.daemon(config());
+    filter.check(this, daemon);
     Query query =
         new Query("/v1/payments")
             .with("kind", kinds().stream().map(AttemptKind::word).collect(Collectors.joining(",")))
-            .with("state", states.stream().map(Enum::name).collect(Collectors.joining(",")))
-            .with("channel", channel)
-            .with("identity", identity)
+            .with("q", name)
             .with("older_than", olderThan == null ? null : Durations.format(olderThan))
             .with("newer_than", newerThan == null ? null : Durations.format(newerThan))
-            .with("conflict", conflicts)
             .with("after", after)
             .with("limit", list.limit());
-    JsonNode page = ApiClient.daemon(config()).get(query.toString());
-    // A channel that has left the file still has its payments; only a name with none is a slip.
-    if (channel != null && page.path("payments").isEmpty()) {
-      knownChannel(channel);
-    }
+    JsonNode page = daemon.get(filter.addTo(query).toString());
     if (list.json()) {
       out().println(Json.pretty(page));
     } else {
@@ -98,7 +86,7 @@ final class PaymentListCommand extends ConfiguredCommand {
     Table table = new Table("BEGUN", "KEY", "ORDER", "CHANNEL", "STATUS", "AMOUNT", "LAST QUERY");
     for (JsonNode payment : page.path("payments")) {
       table.row(
-          PaymentText.time(payment.path("created_at")),
+          PaymentText.time(payment.path("created_at"), filter.days.zone()),
           payment.path("key").textValue(),
           payment.path("order").textValue(),
           PaymentText.channel(payment),
@@ -116,7 +104,15 @@ final class PaymentListCommand extends ConfiguredCommand {
       table.print(out(), ansi());
     }
     if (page.has("next")) {
-      out().println("there are more: add --after " + Table.plain(page.path("next").asText()));
+      out()
+          .printf(
+              "there are more (%s%d in all): add --after %s%n",
+              page.has("total_capped") ? "over " : "",
+              page.path("total").asInt(),
+              Table.plain(page.path("next").asText()));
+    }
+    if (page.has("indexing")) {
+      out().println(PaymentText.INDEXING);
     }
     if (!page.path("current").asBoolean()) {
       out().println(PaymentText.BEHIND);

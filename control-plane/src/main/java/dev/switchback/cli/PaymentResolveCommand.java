@@ -7,7 +7,7 @@ import dev.switchback.payment.Attempt;
 import dev.switchback.payment.PaymentState;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
@@ -47,6 +47,12 @@ final class PaymentResolveCommand extends NamedPaymentCommand {
   @Option(names = "--reason", required = true, paramLabel = "TEXT", description = "How you know.")
   private String reason;
 
+  @Option(
+      names = "--rev",
+      paramLabel = "N",
+      description = "Refuse if it has changed since `payment show` gave this revision.")
+  private @Nullable Integer rev;
+
   @Option(names = "--json", description = "Print JSON.")
   private boolean json;
 
@@ -56,85 +62,62 @@ final class PaymentResolveCommand extends NamedPaymentCommand {
       throw usageError("--reason is empty");
     }
     ApiClient daemon = ApiClient.daemon(config());
-    JsonNode before = theOpenOne(attempts(daemon));
+    JsonNode before = theOpenOne(currentAttempts(daemon));
     JsonNode after =
         daemon.post(
             "/v1/payments/" + before.path("attempt").asText() + "/resolve",
-            Map.of("status", status, "reason", reason, "by", actor()));
-    out().println(json ? Json.pretty(after) : describe(after) + ", was " + statusOf(before));
+            Map.of(
+                "status",
+                status,
+                "reason",
+                reason,
+                "by",
+                actor(),
+                "rev",
+                rev != null ? rev : before.path("rev").asInt()));
+    out().println(json ? Json.pretty(after) : PaymentText.change(before, after));
     return ExitCode.OK;
   }
 
   private JsonNode theOpenOne(Found found) {
-    // The attempt that the operator means may be one that the journal does not have yet.
-    if (!found.current()) {
-      throw new Refusal(PaymentText.BEHIND + "; try again");
-    }
     List<JsonNode> all = ofOneKind(found);
-    List<JsonNode> open = all.stream().filter(PaymentResolveCommand::isOpen).toList();
+    List<JsonNode> open = all.stream().filter(PaymentText::isOpen).toList();
     if (open.isEmpty() && PaymentState.valueOf(status.name()).kind() == PaymentState.Kind.UNPAID) {
       open = all.stream().filter(PaymentResolveCommand::isPaidUnguarded).toList();
     }
     if (open.isEmpty()) {
-      List<JsonNode> refunds =
-          found.refunds().stream().filter(PaymentResolveCommand::isOpen).toList();
+      List<JsonNode> refunds = found.refunds().stream().filter(PaymentText::isOpen).toList();
       throw new Refusal(
           "nothing is open: "
-              + describe(all)
+              + PaymentText.describe(all)
               + (refunds.isEmpty() ? "" : "; " + byOwnName(refunds)));
     }
-    if (open.size() > 1) {
-      throw new Refusal("several attempts are open, so name one by its id: " + describe(open));
-    }
-    return open.get(0);
+    return theOnly(open);
   }
 
   /**
    * Settled attempts count too: a refund that has just ended must not leave its name to a payment.
    */
   private List<JsonNode> ofOneKind(Found found) {
-    List<JsonNode> refunds = found.refunds().stream().filter(this::isNamed).toList();
+    List<JsonNode> refunds = found.namedRefunds();
     if (refunds.isEmpty() && found.payments().isEmpty()) {
       throw new Refusal("that order has no payment; " + byOwnName(found.refunds()));
     }
     if (!refunds.isEmpty() && !found.payments().isEmpty()) {
       throw new Refusal(
           "a payment and a refund have that name, so name one attempt by its id: %s; %s"
-              .formatted(describe(found.payments()), describe(refunds)));
+              .formatted(PaymentText.describe(found.payments()), PaymentText.describe(refunds)));
     }
     return refunds.isEmpty() ? found.payments() : refunds;
   }
 
   private static String byOwnName(List<JsonNode> refunds) {
-    return "a refund is resolved by its own key, number or id: " + describe(refunds);
-  }
-
-  private static boolean isOpen(JsonNode attempt) {
-    return PaymentText.hasOpenConflict(attempt)
-        || !PaymentState.valueOf(attempt.path("status").asText()).isSettled();
+    return "a refund is resolved by its own key, number or id: " + PaymentText.describe(refunds);
   }
 
   /** It rests on a report or a callback alone, so an operator may take it back. */
   private static boolean isPaidUnguarded(JsonNode attempt) {
     return attempt.path("attempt").asText().startsWith(Attempt.UNSEEN)
         && PaymentState.valueOf(attempt.path("status").asText()).isPaid();
-  }
-
-  private static String describe(List<JsonNode> attempts) {
-    return attempts.stream().map(PaymentResolveCommand::describe).collect(Collectors.joining("; "));
-  }
-
-  private static String describe(JsonNode attempt) {
-    String channel = PaymentText.channel(attempt);
-    return "%sattempt %s%s is %s"
-        .formatted(
-            PaymentText.isRefund(attempt) ? "refund " : "",
-            attempt.path("attempt").asText(),
-            channel == null ? "" : " on " + channel,
-            statusOf(attempt));
-  }
-
-  private static String statusOf(JsonNode attempt) {
-    return PaymentText.status(attempt).text();
   }
 }

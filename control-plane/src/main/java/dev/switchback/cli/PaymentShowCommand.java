@@ -24,6 +24,8 @@ import picocli.CommandLine.Option;
       "  switchback payment show refund-7"
     })
 final class PaymentShowCommand extends NamedPaymentCommand {
+  private record Shown(List<JsonNode> payments, List<JsonNode> refunds, boolean current) {}
+
   @Option(names = "--json", description = "Print JSON.")
   private boolean json;
 
@@ -40,11 +42,14 @@ final class PaymentShowCommand extends NamedPaymentCommand {
             .filter(refund -> !inside.contains(refund.path("attempt").asText()))
             .toList();
     if (json) {
-      out().println(Json.pretty(new Found(found.payments(), apart, found.current())));
+      out().println(Json.pretty(new Shown(found.payments(), apart, found.current())));
       return ExitCode.OK;
     }
     printOldestFirst(found.payments());
     printOldestFirst(apart);
+    if (found.hasMore()) {
+      out().println("older attempts are left out; `payment list NAME` pages through all");
+    }
     if (!found.current()) {
       out().println(PaymentText.BEHIND);
     }
@@ -74,6 +79,8 @@ final class PaymentShowCommand extends NamedPaymentCommand {
             "status")) {
       printFact(field, payment.path(field).textValue());
     }
+    printFact("revision", payment.path("rev").asText());
+    printFact("instead of", payment.path("diverted_from").textValue());
     printFact("known as", payment.path("channel_reference").textValue());
     printFact("expires", PaymentText.time(payment.path("expires_at")));
     printFact("amount", PaymentText.money(payment, "amount"));

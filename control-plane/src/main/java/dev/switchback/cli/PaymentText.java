@@ -1,13 +1,25 @@
 package dev.switchback.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.switchback.config.Money;
 import dev.switchback.payment.PaymentState;
+import java.math.BigDecimal;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** How commands write the payments and refunds that the daemon returns. */
 final class PaymentText {
   static final String BEHIND = "the journal is behind Redis, so the latest changes may be missing";
+  static final String INDEXING =
+      "payments from before the upgrade are still being indexed by their transaction numbers";
+
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss XXX", Locale.ROOT);
 
   private PaymentText() {}
 
@@ -36,9 +48,13 @@ final class PaymentText {
 
   /** One of the attempt's sums, with its currency. */
   static @Nullable String money(JsonNode attempt, String field) {
-    return attempt.has(field)
-        ? (attempt.path(field).asText() + " " + attempt.path("currency").asText()).strip()
-        : null;
+    if (!attempt.has(field)) {
+      return null;
+    }
+    // Refunds can add up to more than a long holds.
+    String currency = attempt.path("currency").textValue();
+    BigDecimal major = Money.major(1, currency).multiply(attempt.path(field).decimalValue());
+    return major.toPlainString() + (currency == null ? "" : " " + currency);
   }
 
   /** A refund for an order that was never seen has none. */
@@ -48,8 +64,33 @@ final class PaymentText {
   }
 
   static @Nullable String time(JsonNode instant) {
-    return instant.isTextual()
-        ? RoutingText.time(Instant.parse(instant.asText()).toEpochMilli())
-        : null;
+    return time(instant, ZoneId.systemDefault());
+  }
+
+  static @Nullable String time(JsonNode instant, ZoneId zone) {
+    return instant.isTextual() ? TIME.format(Instant.parse(instant.asText()).atZone(zone)) : null;
+  }
+
+  static boolean isOpen(JsonNode attempt) {
+    return hasOpenConflict(attempt)
+        || !PaymentState.valueOf(attempt.path("status").asText()).isSettled();
+  }
+
+  static String describe(List<JsonNode> attempts) {
+    return attempts.stream().map(PaymentText::describe).collect(Collectors.joining("; "));
+  }
+
+  private static String describe(JsonNode attempt) {
+    String channel = channel(attempt);
+    return "%sattempt %s%s is %s"
+        .formatted(
+            isRefund(attempt) ? "refund " : "",
+            attempt.path("attempt").asText(),
+            channel == null ? "" : " on " + channel,
+            status(attempt).text());
+  }
+
+  static String change(JsonNode before, JsonNode after) {
+    return describe(after) + ", was " + status(before).text();
   }
 }

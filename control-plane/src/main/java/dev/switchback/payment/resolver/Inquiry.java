@@ -64,7 +64,7 @@ record Inquiry(
       return Optional.of("it is still being sent, and a close could overtake it; try again");
     } else if (!canClose(payment)) {
       return Optional.of(
-          "neither a provider nor a close_url can close it; close it at the provider, then resolve it");
+          "neither a provider nor a cancel_url can close it; close it at the provider, then resolve it");
     }
     return Optional.empty();
   }
