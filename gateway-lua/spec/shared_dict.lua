@@ -19,6 +19,17 @@ return function()
   function dict.delete(_, key)
     values[key] = nil
   end
+  function dict.rpush(_, key, value)
+    values[key] = values[key] or {}
+    table.insert(values[key], value)
+    return #values[key]
+  end
+  function dict.lpop(_, key)
+    return table.remove(values[key] or {}, 1)
+  end
+  function dict.llen(_, key)
+    return #(values[key] or {})
+  end
   function dict.get_keys()
     local keys = {}
     for key in pairs(values) do

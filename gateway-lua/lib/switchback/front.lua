@@ -17,6 +17,7 @@ local reply = require("switchback.reply")
 ---@field private decider Decider
 ---@field private dispatcher Dispatcher
 ---@field private guard Guard
+---@field private tallies Tallies
 ---@field private observer Observer
 ---@field private endpoints AdminEndpoints
 ---@field private cors Cors
@@ -26,7 +27,7 @@ local reply = require("switchback.reply")
 local Front = {}
 Front.__index = Front
 
----@param deps { settings: table, metrics: Metrics, decider: Decider, dispatcher: Dispatcher, guard: Guard, stickiness: Stickiness, observer: Observer, endpoints: AdminEndpoints, cors: Cors, drain: Drain }
+---@param deps { settings: table, metrics: Metrics, decider: Decider, dispatcher: Dispatcher, guard: Guard, stickiness: Stickiness, tallies: Tallies, observer: Observer, endpoints: AdminEndpoints, cors: Cors, drain: Drain }
 ---@return Front
 function Front.new(deps)
   return setmetatable({
@@ -36,6 +37,7 @@ function Front.new(deps)
     decider = deps.decider,
     dispatcher = deps.dispatcher,
     guard = deps.guard,
+    tallies = deps.tallies,
     observer = deps.observer,
     endpoints = deps.endpoints,
     cors = deps.cors,
@@ -122,7 +124,10 @@ function Front:enforce(ctx, plan, location)
   else
     self.guard:note_unguarded(request, plan)
     channel = dispatch:choose()
-    answer = not channel and problem.no_channel() or nil
+    if not channel then
+      answer = problem.no_channel()
+      self.tallies:note_turned_away(dispatch)
+    end
   end
   if answer then
     return self:answer(ctx, answer)
@@ -251,6 +256,8 @@ function Front:log()
   end
   if ctx.prediction then
     self.observer:count(ctx.prediction, ctx.dispatch)
+  elseif ctx.plan then
+    self.tallies:note_ended(ctx.dispatch, ctx.started_s)
   end
   access_log.write(ctx)
   self.drain:set(ctx, false)

@@ -58,10 +58,12 @@ function phases.init_worker()
   parts.routing:start()
   parts.live:start()
   parts.guard:start()
+  parts.tallies:start()
   parts.drain:start()
 end
 
 function phases.exit_worker()
+  parts.tallies:flush()
   parts.metrics:flush()
   parts.drain:clear()
   log.flush()

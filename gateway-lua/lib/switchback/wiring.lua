@@ -17,6 +17,7 @@ local Redis = require("switchback.redis.client")
 local Routes = require("switchback.request.routes")
 local Routing = require("switchback.routing")
 local Stickiness = require("switchback.choice.stickiness")
+local Tallies = require("switchback.tally")
 local Tally = require("switchback.observe.tally")
 local Turns = require("switchback.choice.turns")
 local cjson = require("cjson")
@@ -31,6 +32,7 @@ local read_file = require("switchback.read_file")
 ---@field routing Routing
 ---@field live switchback.live.Live
 ---@field guard Guard
+---@field tallies Tallies
 ---@field drain Drain
 ---@field front Front
 
@@ -60,11 +62,12 @@ return function(folder)
   parts.tally = Tally.new(shared.switchback_survey)
   parts.routing = Routing.new(with_dict(shared.switchback_routing))
   parts.live = Live.new(with_dict(shared.switchback_live))
-  parts.guard = Guard.new(with_dict(shared.switchback_guard))
   parts.turns = Turns.new(shared.switchback_traffic)
   parts.chooser = Chooser.new(with_dict(shared.switchback_traffic))
   parts.locks = shared.switchback_locks
   parts.stickiness = Stickiness.new(shared.switchback_orders, parts.locks)
+  parts.tallies = Tallies.new(with_dict(shared.switchback_traffic))
+  parts.guard = Guard.new(with_dict(shared.switchback_guard))
   parts.dispatcher = Dispatcher.new(parts)
   parts.observer = Observer.new(with_dict(shared.switchback_observe))
   parts.explainer = Explainer.new(parts)

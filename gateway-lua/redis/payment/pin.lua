@@ -45,5 +45,8 @@ for name, field in pairs({ key = "key_was_on", order = "order_was_on" }) do
 end
 local detail = "not sent to " .. record.channel .. (pin.reason and ": " .. pin.reason or "")
 record.channel = pin.channel
+if record.diverted_from == pin.channel then
+  record.diverted_from = nil
+end
 local json = store.commit(record, { event = "pin", source = "gateway", from = "IN_FLIGHT", detail = detail })
 return { "pinned", json, server.check, server.replicas_to_await() }

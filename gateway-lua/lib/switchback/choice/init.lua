@@ -1,7 +1,9 @@
 -- Chooses a request's channel, and the next one when that cannot take it.
 
+local Diversions = require("switchback.choice.diversions")
 local RateLimit = require("switchback.choice.rate_limit")
 local plan = require("switchback.choice.plan")
+local shortfall = require("switchback.choice.shortfall")
 
 local NONE = {}
 local RING = "(ring)"
@@ -17,6 +19,7 @@ local RING = "(ring)"
 ---@field private routing table
 ---@field private live table
 ---@field private turns Turns
+---@field private diversions Diversions
 ---@field private channels table<string, table>
 ---@field private limits table<string, RateLimit>
 ---@field private caches PlanCache[] by route index
@@ -33,6 +36,7 @@ function Chooser.new(deps)
     routing = deps.routing,
     live = deps.live,
     turns = deps.turns,
+    diversions = Diversions.new(deps),
     channels = {},
     limits = {},
     caches = {},
@@ -67,7 +71,11 @@ end
 ---@return TrafficPlan
 function Chooser:build(cache, paused)
   local built = next(paused) == nil and cache.by_pauses[NONE]
-    or plan.build(cache.route, self.channels, cache.view.by_name, paused)
+  if not built then
+    local route, statuses = cache.route, cache.view.by_name
+    built = plan.build(route, self.channels, statuses, paused)
+    built.shortfall = shortfall.of(route, self.channels, statuses, paused, built)
+  end
   cache.by_pauses[paused] = built
   return built
 end
@@ -150,12 +158,13 @@ end
 ---@param turn integer
 ---@param is_real boolean
 ---@return string? name
+---@return string? due whose turn it is, even if that is full
 function Chooser:at_turn(current, turn, is_real)
   local name = current.ring[turn % math.max(1, #current.ring) + 1]
   if not name or self:admits(name, is_real) then
-    return name
+    return name, name
   end
-  return self:best_of_the_rest(current, { [name] = true }, is_real)
+  return self:best_of_the_rest(current, { [name] = true }, is_real), name
 end
 
 ---@private
@@ -183,16 +192,36 @@ end
 ---@param route Route
 ---@param lane string
 ---@return string? name nil when no channel can take the request
+---@return string? diverted_from whose turn it would have been, with every channel in rotation
 function Chooser:first(route, lane)
   local current = self:plan(route, lane)
-  local name = current.paused[1] and self:trial(current, lane)
-  name = name or self:at_turn(current, self:take_turn(lane), true)
+  local name, due = current.paused[1] and self:trial(current, lane), nil
+  if not name then
+    name, due = self:at_turn(current, self:take_turn(lane), true)
+  end
   if name then
     local cache = self.caches[route.index]
     cache.requests = cache.requests + 1
     self.chosen:add(1, name)
   end
-  return name
+  return name, current.shortfall and name and due and self.diversions:take(current.shortfall, lane, due, name)
+end
+
+---@param route Route
+---@param lane string
+---@param name string
+---@return boolean whether an order that leaves this channel is diverted
+function Chooser:keeps_out(route, lane, name)
+  local short = self:plan(route, lane).shortfall
+  return short ~= nil and short.kept_out[name] == true
+end
+
+---@param route Route
+---@param lane string
+---@return string? name of a channel that is out, for a request that `first` had none for
+function Chooser:absent(route, lane)
+  local short = self:plan(route, lane).shortfall
+  return short and self.diversions:take_absent(short, lane)
 end
 
 ---@param route Route
@@ -225,7 +254,7 @@ end
 ---@param lane string
 ---@return string? name
 function Chooser:rehearse(route, lane)
-  return self:at_turn(self:plan(route, lane), self:take_turn(lane), false)
+  return (self:at_turn(self:plan(route, lane), self:take_turn(lane), false))
 end
 
 ---What the next request would get. Changes nothing.
@@ -233,7 +262,7 @@ end
 ---@param lane string
 ---@return string? name
 function Chooser:peek(route, lane)
-  return self:at_turn(self:plan(route, lane), self.turns:peek(lane, RING), false)
+  return (self:at_turn(self:plan(route, lane), self.turns:peek(lane, RING), false))
 end
 
 ---For a preflight, which needs only some backend of the route, even while no channel serves. Changes nothing.

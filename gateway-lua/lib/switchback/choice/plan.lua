@@ -9,6 +9,7 @@ local shares = require("switchback.routing.shares")
 ---@field paused string[] channels that are out of the ring, but may get a trial
 ---@field shares table<string, number>
 ---@field is_last_resort boolean the candidates are the route's reserve
+---@field shortfall? Shortfall the chooser adds it
 
 local plan = {}
 

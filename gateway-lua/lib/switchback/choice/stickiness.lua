@@ -5,6 +5,7 @@
 local LIFE_S = 24 * 3600
 -- Far longer than a worker holds a lock, unless it has died.
 local LOCK_S = 0.05
+local TURNED_AWAY_S = 600
 local FAILURES = "!"
 
 ---@class Stickiness
@@ -120,6 +121,15 @@ end
 ---@return boolean
 function Stickiness:has_failed(slot)
   return select(2, split_off(self.dict:get(slot) --[[@as string?]] or "", FAILURES)) > 0
+end
+
+---A customer who keeps trying while the route has no channel is one payment.
+---@param name PaymentName
+---@return boolean
+function Stickiness:is_newly_turned_away(name)
+  local named = { identity = name.identity, order = name.order or name.key }
+  local slot = Stickiness.slot(named, name.order and "(order turned away)" or "(key turned away)")
+  return self.dict:add(slot, true, TURNED_AWAY_S) == true
 end
 
 ---Observe mode has let the service choose.

@@ -29,6 +29,7 @@ local PINNED_FOR_GOOD = { unconfirmed = true, payable = true, paid = true }
 ---@field private finder PaymentFinder
 ---@field private inquirer Inquirer
 ---@field private observed ObservedPayments
+---@field private tallies Tallies
 ---@field private endpoints GuardEndpoints
 ---@field private payment_paths table<string, true> where this worker has seen guarded payments
 ---@field private payment_path_count integer
@@ -37,7 +38,7 @@ local PINNED_FOR_GOOD = { unconfirmed = true, payable = true, paid = true }
 local Guard = {}
 Guard.__index = Guard
 
----@param deps { settings: table, dict: table, metrics: table, redis: RedisClient }
+---@param deps { settings: table, dict: table, metrics: table, redis: RedisClient, tallies: Tallies }
 ---@return Guard
 function Guard.new(deps)
   local keeper = Keeper.new(deps, ClaimLog.new(deps.settings.state_dir))
@@ -57,6 +58,7 @@ function Guard.new(deps)
     finder = finder,
     inquirer = inquirer,
     observed = Observed.new(deps.redis),
+    tallies = deps.tallies,
     endpoints = Endpoints.new(parts),
     payment_paths = {},
     payment_path_count = 0,
@@ -139,9 +141,11 @@ function Guard:claim_and_send(intent, dispatch)
     return dispatch:run(nil), "observed_before"
   end
   ---@cast subject PaymentRecord
+  self.tallies:note_stopped(intent, verdict, subject)
   if verdict == "order_locked" then
     return answers.order_locked(subject, not intent.key), verdict
   elseif verdict == "no_channel" then
+    self.tallies:note_turned_away(dispatch)
     return problem.no_channel(), verdict
   end
   return sender:refuse(intent, verdict, subject, stored)

@@ -10,11 +10,12 @@ local RESULTS = { "forwarded", "order_never_seen", "exceeds", "unavailable" }
 ---@class Refunding
 ---@field private sender Sender
 ---@field private inquirer Inquirer
+---@field private tallies Tallies
 ---@field private results Counter
 local Refunding = {}
 Refunding.__index = Refunding
 
----@param deps { metrics: Metrics, sender: Sender, inquirer: Inquirer }
+---@param deps { metrics: Metrics, sender: Sender, inquirer: Inquirer, tallies: Tallies }
 ---@return Refunding
 function Refunding.new(deps)
   local results = deps.metrics:counter(
@@ -28,6 +29,7 @@ function Refunding.new(deps)
   return setmetatable({
     sender = deps.sender,
     inquirer = deps.inquirer,
+    tallies = deps.tallies,
     results = results,
   }, Refunding)
 end
@@ -93,7 +95,9 @@ function Refunding:claim_and_send(intent, dispatch)
   if verdict == "claimed" then
     local channel = transitions.channel_of(cjson.decode(subject.record))
     return sender:forward(subject, channel, dispatch), channel and "forwarded" or "order_never_seen"
-  elseif verdict == "order_open" or verdict == "order_not_paid" then
+  end
+  self.tallies:note_stopped(intent, verdict, subject)
+  if verdict == "order_open" or verdict == "order_not_paid" then
     return order_not_paid(subject), "order_not_paid"
   elseif verdict == "exceeds" then
     return exceeds(subject.refundable), verdict

@@ -40,7 +40,7 @@ end
 ---@return string verdict, any subject, string? stored as `Attempts:claim` gives them
 function Sender:claim(intent, channel, dispatch)
   intent.route, intent.path = dispatch.plan.route.id, dispatch.request.path
-  intent.paid_lock_ms = self.settings.payments.paid_lock_ms
+  intent.paid_lock_ms, intent.diverted_from = self.settings.payments.paid_lock_ms, dispatch.diverted_from
   for recalls = 0, MAX_RECALLS do
     local verdict, subject, stored = self.attempts:claim(intent, channel, dispatch:time_left_ms())
     if verdict ~= "recall" then

@@ -16,6 +16,7 @@
 ---@field takes_rest? true a refund of all that was left, when nobody knew how much that was
 ---@field route? string
 ---@field channel string "" for a refund whose order was never seen
+---@field diverted_from? string the channel whose turn it was, if that was held back
 ---@field identity? string
 ---@field key? string
 ---@field order? string

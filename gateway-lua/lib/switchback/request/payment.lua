@@ -41,6 +41,7 @@ local INTENT_FIELDS = 16
 ---@field paid_lock_ms? integer
 ---@field recalled? Recalled
 ---@field channel? string
+---@field diverted_from? string
 ---@field timeout_ms? number
 
 ---@class PaymentReader

@@ -10,9 +10,12 @@ local RESOLVE_EVERY_S = 0.1
 local FIRST_EJECTION_MS = 30000
 local LONGEST_EJECTION_MS = 600000
 
+---@class ViewedStatus: ChannelStatus
+---@field set_weight integer by the configuration or an operator, whatever its state
+
 ---@class RoutingView
----@field channels ChannelStatus[]
----@field by_name table<string, ChannelStatus>
+---@field channels ViewedStatus[]
+---@field by_name table<string, ViewedStatus>
 
 ---@class Routing
 ---@field private settings table
@@ -67,8 +70,8 @@ function Routing:ready()
   return self.last_good:ready()
 end
 
----@param statuses ChannelStatus[]
----@param others ChannelStatus[]
+---@param statuses ViewedStatus[]
+---@param others ViewedStatus[]
 ---@return boolean
 local function same(statuses, others)
   for index, one in ipairs(statuses) do
@@ -77,6 +80,7 @@ local function same(statuses, others)
       not other
       or one.state ~= other.state
       or one.weight ~= other.weight
+      or one.set_weight ~= other.set_weight
       or one.ramp ~= other.ramp
       or one.reserve_weight ~= other.reserve_weight
       or one.live_only ~= other.live_only
@@ -103,7 +107,11 @@ function Routing:resolve(revision)
   self.resolved_at = ngx.now()
   local moment =
     { now_ms = now_ms(), table_at_ms = self.last_good:table_at_ms(), in_window = maintenance.active }
-  local statuses = serving.resolve(self.settings.channels, self.state, moment)
+  local statuses = serving.resolve(self.settings.channels, self.state, moment) --[=[@as ViewedStatus[]]=]
+  for index, channel in ipairs(self.settings.channels) do
+    local override = serving.in_force(self.state.weights[channel.name], moment.now_ms)
+    statuses[index].set_weight = (override or channel).weight
+  end
   if not same(statuses, self.current.channels) then
     self.current = { channels = statuses, by_name = {} }
     for _, status in ipairs(statuses) do

@@ -43,6 +43,9 @@ Dispatcher.__index = Dispatcher
 ---@field plan RequestPlan
 ---@field deadline_ms number Unix time
 ---@field attempts integer
+---@field diverted_from string? the channel whose turn it was, if that is held back
+---@field left string[]? the channels from which it has failed over, in order
+---@field is_routed boolean its attempts are evidence about their channels, and it can fail over
 ---@field channel string? this and all below are of the last attempt
 ---@field backends Backends
 ---@field attempt_deadline_ms number
@@ -50,7 +53,6 @@ Dispatcher.__index = Dispatcher
 ---@field outcome string? for the metrics and the access log
 ---@field reason string? for the timeline: the backend's status and whatever else decided `payment`, if it answered
 ---@field is_answered boolean whether the backend's answer is the one to give
----@field private is_routed boolean its attempts are evidence about their channels, and it can fail over
 ---@field private is_refund boolean a guarded one: it has one channel whatever its health, and is evidence about none
 ---@field private slot string? of its order, where that is remembered
 ---@field private is_stuck boolean its order may have been charged on its channel, so it cannot move
@@ -127,6 +129,7 @@ function Dispatch:begin(request, plan)
   self.is_refund = not plan.is_streamed and plan.kind == "refund"
   self.attempts, self.is_answered, self.is_stuck = 0, false, false
   self.channel, self.payment, self.outcome, self.reason, self.tried, self.slot = nil, nil, nil, nil, nil, nil
+  self.diverted_from, self.left = nil, nil
   local name = self.is_routed and (plan.named or plan.intent)
   if name and name.order then
     self.slot = Stickiness.slot(name)
@@ -144,9 +147,16 @@ function Dispatch:choose()
   if self.plan.kind == "preflight" then
     return chooser:any(route, lane)
   elseif not self.plan.named then
-    return chooser:first(route, lane)
+    local channel, diverted_from = chooser:first(route, lane)
+    self.diverted_from = diverted_from
+    return channel
   end
   return self:choose_for_order()
+end
+
+---@return string? channel one that is out, to count the request against when `choose` has none
+function Dispatch:absent_channel()
+  return self.shared.chooser:absent(self.plan.route, self.lane)
 end
 
 ---Apart from `choose`, because LuaJIT compiles no path through a function that has a closure.
@@ -156,8 +166,15 @@ function Dispatch:choose_for_order()
   local chooser, route, lane = self.shared.chooser, self.plan.route, self.lane
   return self.shared.stickiness:take(self.slot --[[@as string]], route, function(last, may_have_charged)
     self.is_stuck = may_have_charged == true
-    local stays = last and (may_have_charged or chooser:takes_again(route, lane, last))
-    return stays and last or chooser:first(route, lane)
+    if last and (may_have_charged or chooser:takes_again(route, lane, last)) then
+      return last
+    end
+    local channel, diverted_from = chooser:first(route, lane)
+    if last and chooser:keeps_out(route, lane, last) then
+      diverted_from = channel ~= last and last or nil
+    end
+    self.diverted_from = diverted_from
+    return channel
   end)
 end
 
@@ -194,6 +211,8 @@ function Dispatch:open(name)
   local channel = shared.channels[name] or shared.default
   if self.is_routed and self.channel then
     shared.failovers:add(1, self.channel, name)
+    self.left = self.left or {}
+    table.insert(self.left, self.channel)
   end
   -- An order that cannot leave its channel would count against it again with each retry.
   local is_evidence = self.is_routed and not (self.is_stuck and shared.stickiness:has_failed(self.slot))

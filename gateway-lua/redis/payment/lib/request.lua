@@ -21,6 +21,7 @@ local RECORD = {
   updated_ms = "number",
   kind = "string?",
   refund = "string?",
+  diverted_from = "string?",
   identity = "string?",
   key = "string?",
   order = "string?",

@@ -18,7 +18,10 @@ public enum Counted {
    * those that were out. A gateway counts an order or key once in ten minutes.
    */
   PAYMENT_TURNED_AWAY,
-  /** An unguarded write ended in a failure on the channel. These four count requests. */
+  /**
+   * An unguarded write ended in a failure on the channel. These four count requests, at their
+   * start.
+   */
   WRITE_FAILED,
   /** It was not sent to the channel, and another took it. */
   WRITE_FAILED_OVER,
