@@ -7,6 +7,7 @@ import dev.switchback.reconcile.Reconciler;
 import dev.switchback.reconcile.Run;
 import dev.switchback.reconcile.Runs;
 import dev.switchback.reconcile.SqlBookings;
+import dev.switchback.reconcile.SqlDifferences;
 import dev.switchback.reconcile.SqlRuns;
 import dev.switchback.reconcile.StatementDay;
 import dev.switchback.reconcile.StatementSource;
@@ -82,15 +83,15 @@ final class ReconcileCommand extends ConfiguredCommand {
     StatementDay day = day();
     try (Database database = new Database(config().database())) {
       SqlRuns runs = new SqlRuns(database);
-      Runs.Stored result = stored || reason != null ? lastRun(runs) : newRun(day, database, runs);
-      ReconcileReport report = new ReconcileReport(result, runs, out());
+      Runs.Stored result =
+          stored || reason != null ? lastRun(runs).under(day) : newRun(day, database, runs);
       Run run = result.run();
+      ReconcileReport report = new ReconcileReport(run, SqlDifferences.of(database, result), out());
       if (json) {
         report.printJson();
       }
       if (!run.status().compared()) {
-        throw new Refusal(
-            (run.status() == Run.Status.NOT_READY ? "not ready: " : "") + run.detail());
+        throw new Refusal(run.cause());
       }
       if (csv) {
         report.printCsv();
@@ -118,11 +119,7 @@ final class ReconcileCommand extends ConfiguredCommand {
     if (statement == null) {
       throw usageError("set channels.%s.statement.format in %s".formatted(channel, configFile()));
     }
-    return new StatementDay(
-        channel,
-        date,
-        charset == null ? statement : statement.withCharset(charset),
-        config().forReconciling());
+    return new StatementDay(channel, date, statement, config().forReconciling()).readAs(charset);
   }
 
   private Runs.Stored lastRun(SqlRuns runs) {
@@ -131,9 +128,6 @@ final class ReconcileCommand extends ConfiguredCommand {
             .orElseThrow(() -> new Refusal("%s has no run for %s".formatted(channel, date)));
     if (reason == null) {
       return last;
-    }
-    if (last.run().differenceCount() == 0) {
-      throw new Refusal("the last run has no differences to accept");
     }
     return runs.accept(last, new Run.Acceptance(actor(), Instant.now(), reason));
   }

@@ -3,80 +3,44 @@ package dev.switchback.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.switchback.config.Currencies;
-import dev.switchback.files.Spreadsheet;
+import dev.switchback.config.Money;
 import dev.switchback.json.Json;
 import dev.switchback.reconcile.Difference;
+import dev.switchback.reconcile.DifferenceSheet;
 import dev.switchback.reconcile.Run;
-import dev.switchback.reconcile.Runs;
-import dev.switchback.reconcile.SqlRuns;
+import dev.switchback.reconcile.SqlDifferences;
 import dev.switchback.reconcile.Takings;
 import dev.switchback.statement.Notation;
 import java.io.PrintWriter;
-import java.math.BigDecimal;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Help.Ansi;
 
 /** Prints a run. Its differences are streamed, since there may be millions. */
-record ReconcileReport(Runs.Stored stored, SqlRuns runs, PrintWriter out) {
+record ReconcileReport(Run run, SqlDifferences differences, PrintWriter out) {
   private static final int MOST_TABLE_ROWS = 200;
 
   /** The run's fields, and then a line for each difference. */
   void printJson() {
-    String run = Json.write(stored.run());
-    if (!stored.run().status().compared()) {
-      out.println(run);
+    String fields = Json.write(run);
+    if (!run.status().compared()) {
+      out.println(fields);
       return;
     }
-    out.print(run.substring(0, run.length() - 1) + ",\"differences\":[");
+    out.print(fields.substring(0, fields.length() - 1) + ",\"differences\":[");
     AtomicReference<String> separator = new AtomicReference<>("\n");
-    runs.forEachDifferenceAsJson(stored.id(), one -> out.print(separator.getAndSet(",\n") + one));
+    differences.forEachAsJson(one -> out.print(separator.getAndSet(",\n") + one));
     out.println("]}");
   }
 
   void printCsv() {
-    Spreadsheet sheet =
-        new Spreadsheet(
-            out,
-            "channel",
-            "date",
-            "kind",
-            "order",
-            "statement_amount",
-            "journal_amount",
-            "status",
-            "key",
-            "reference",
-            "detail",
-            "refund",
-            "statement_currency",
-            "journal_currency",
-            "line");
-    Run run = stored.run();
-    runs.forEachDifference(
-        stored.id(),
-        one ->
-            sheet.row(
-                run.channel(),
-                run.date(),
-                one.kind(),
-                one.order(),
-                one.statementAmount(),
-                one.journalAmount(),
-                one.status(),
-                one.key(),
-                one.reference(),
-                one.detail(),
-                one.refund(),
-                one.statementCurrency(),
-                one.journalCurrency(),
-                one.line()));
+    differences.forEach(new DifferenceSheet(run, out)::add);
   }
 
   void printTable(Notation notation, Ansi ansi) {
-    Run run = stored.run();
     out.printf("%s, %s: %s%n", run.channel(), run.date(), verdict(run));
     printTakings(requireNonNull(run.statement()), notation);
     if (run.settled() > 0) {
@@ -88,12 +52,15 @@ record ReconcileReport(Runs.Stored stored, SqlRuns runs, PrintWriter out) {
     if (run.detail() != null) {
       out.println(Table.plain("Note: " + run.detail()));
     }
+    if (run.failedRetry() != null) {
+      out.println(Table.plain("A later try failed: " + run.failedRetry().cause()));
+    }
     if (run.accepted() != null) {
       out.println(
           Table.plain("Accepted by " + run.accepted().by() + ": " + run.accepted().reason()));
     }
     if (run.differenceCount() > 0) {
-      printDifferences(notation.minorDigits(), ansi);
+      printDifferences(notation, ansi);
     }
   }
 
@@ -102,38 +69,41 @@ record ReconcileReport(Runs.Stored stored, SqlRuns runs, PrintWriter out) {
     List<Takings> others = requireNonNullElse(takings.otherCurrencies(), List.of());
     String currency = takings.currency();
     boolean isEvident = others.isEmpty() && currency != null && notation.isIn(currency);
-    printSums(takings, isEvident ? null : currency, notation.minorDigits());
-    others.forEach(other -> printSums(other, other.currency(), notation.minorDigits()));
+    printSums(takings, isEvident);
+    others.forEach(other -> printSums(other, false));
   }
 
-  private void printSums(Takings sums, @Nullable String currency, int minorDigits) {
+  private void printSums(Takings sums, boolean isEvident) {
+    String currency = sums.currency();
     out.printf(
         "Payments: %d, for %s. Refunds: %d, for %s.%s%n",
         sums.payments(),
-        money(sums.paidTotal(), currency, minorDigits),
+        money(sums.paidTotal(), currency, isEvident),
         sums.refunds(),
-        money(sums.refundedTotal(), currency, minorDigits),
+        money(sums.refundedTotal(), currency, isEvident),
         sums.feeTotal() == null
             ? ""
-            : " Fees: " + money(sums.feeTotal(), currency, minorDigits) + ".");
+            : " Fees: " + money(sums.feeTotal(), currency, isEvident) + ".");
   }
 
-  private void printDifferences(int minorDigits, Ansi ansi) {
+  private void printDifferences(Notation notation, Ansi ansi) {
     Table table = new Table("KIND", "ORDER", "STATEMENT", "JOURNAL", "STATUS", "DETAIL");
-    runs.forEachDifference(
-        stored.id(),
-        MOST_TABLE_ROWS,
-        one ->
-            table.row(
-                new Table.Cell(one.kind().name(), "red"),
-                one.order().isEmpty() ? null : one.order(),
-                money(one.statementAmount(), one.statementCurrency(), minorDigits),
-                money(one.journalAmount(), journalCurrency(one), minorDigits),
-                one.status(),
-                detail(one)));
+    for (Difference one : differences.page(null, run.differenceCount(), 0, MOST_TABLE_ROWS)) {
+      boolean isEvident =
+          Stream.of(one.statementCurrency(), one.journalCurrency())
+              .filter(Objects::nonNull)
+              .allMatch(notation::isIn);
+      table.row(
+          new Table.Cell(one.kind().name(), "red"),
+          one.order().isEmpty() ? null : one.order(),
+          money(one.statementAmount(), one.statementCurrency(), isEvident),
+          money(one.journalAmount(), one.journalCurrency(), isEvident),
+          one.status(),
+          detail(one));
+    }
     out.println();
     table.print(out, ansi);
-    long more = stored.run().differenceCount() - MOST_TABLE_ROWS;
+    long more = run.differenceCount() - MOST_TABLE_ROWS;
     if (more > 0) {
       out.println("and " + more + " more; --stored with --csv or --json prints all");
     }
@@ -155,17 +125,10 @@ record ReconcileReport(Runs.Stored stored, SqlRuns runs, PrintWriter out) {
     return run.status() == Run.Status.NO_TRADES ? "no trades" : "no differences";
   }
 
-  /** An attempt that names none is compared as if it were in the row's. */
-  private static @Nullable String journalCurrency(Difference one) {
-    return one.journalCurrency() != null ? one.journalCurrency() : one.statementCurrency();
-  }
-
-  private static String money(@Nullable Long minor, @Nullable String currency, int minorDigits) {
+  private static String money(@Nullable Long minor, @Nullable String currency, boolean isEvident) {
     if (minor == null) {
       return "-";
     }
-    return currency == null
-        ? BigDecimal.valueOf(minor, minorDigits).toPlainString()
-        : BigDecimal.valueOf(minor, Currencies.exponent(currency)).toPlainString() + " " + currency;
+    return isEvident ? Money.major(minor, currency).toPlainString() : Money.text(minor, currency);
   }
 }

@@ -28,7 +28,7 @@ final class Comparison {
   private final Runs runs;
   private final Settler settler;
   private final RefundComparison refunds;
-  private long differenceCount;
+  private final Findings findings;
   private long withoutOrder;
   private @Nullable String shortfall;
 
@@ -38,7 +38,8 @@ final class Comparison {
     this.bookings = bookings;
     this.runs = runs;
     this.settler = settler;
-    refunds = new RefundComparison(day, runId, bookings, runs, settler);
+    findings = new Findings(day, runId, runs);
+    refunds = new RefundComparison(day, runId, bookings, runs, settler, findings);
   }
 
   /** Nothing is settled or stored before the whole statement has been read and found sound. */
@@ -46,26 +47,43 @@ final class Comparison {
       throws IOException {
     try (Buckets buckets = new Buckets(day, scratch);
         OddRows oddRows = new OddRows(scratch)) {
+      Provenance provenance = new Provenance(day);
       Reading.Result read =
           statement == null
               ? Reading.Result.noTrades(day)
-              : new Reading(day, new Placing(day.channel(), bookings, buckets), oddRows)
+              : new Reading(day, new Placing(day.channel(), bookings, buckets, provenance), oddRows)
                   .read(statement, share -> progress.accept(share * READING_SHARE));
-      oddRows.forEachBatch(
-          batch -> store(batch.stream().map(odd -> Difference.of(odd, day)).toList(), List.of()));
       Map<LocalDate, Run> earlierRuns = runs.since(day.channel(), day.date().minusYears(1));
       Set<LocalDate> compared = comparedDays(earlierRuns);
       OtherDays otherDays = new OtherDays(day, runId, runs.listings(), earlierRuns);
       if (read.listsPayments()) {
-        addDue(buckets);
+        addDue(buckets, provenance);
         otherDays.addUnlistedDaysTo(buckets);
       } else {
         shortfall = "the statement lists only refunds";
       }
+      provenance.check(
+          statement == null ? "the provider's statement" : statement.name(),
+          read,
+          bookings.byNumber(day.channel(), provenance.sample()),
+          earlierRuns.get(day.date()));
+      oddRows.forEachBatch(
+          batch ->
+              findings.store(
+                  batch.stream().map(odd -> Difference.of(odd, day)).toList(),
+                  List.of(),
+                  List.of()));
       for (int bucket = 0; bucket < Buckets.COUNT; bucket++) {
         Collection<Tally> tallies = buckets.tally(bucket);
         otherDays.compare(bucket, tallies);
-        List<Tally> unclear = tallies.stream().filter(one -> one.isUnclear(day)).toList();
+        List<Tally> unclear = new ArrayList<>();
+        for (Tally tally : tallies) {
+          if (tally.isUnclear(day)) {
+            unclear.add(tally);
+          } else {
+            findings.matchPayments(tally);
+          }
+        }
         for (int from = 0; from < unclear.size(); from += ORDERS_PER_QUERY) {
           List<Tally> some =
               unclear.subList(from, Math.min(from + ORDERS_PER_QUERY, unclear.size()));
@@ -83,12 +101,14 @@ final class Comparison {
     }
   }
 
-  private void addDue(Buckets buckets) {
+  private void addDue(Buckets buckets, Provenance provenance) {
     bookings.forEachSucceeded(
         day.channel(),
         day.dueFrom(),
         day.dueUntil(),
         (booking, alone) -> {
+          findings.expect(booking);
+          provenance.addDue();
           String number = booking.number();
           if (number == null) {
             withoutOrder++;
@@ -143,6 +163,7 @@ final class Comparison {
     List<Difference> differences = new ArrayList<>();
     List<Carried> carried = new ArrayList<>();
     List<Refunded> refunded = new ArrayList<>();
+    List<Tally> soundlyRefunded = new ArrayList<>();
     for (Tally tally : tallies) {
       OrderCheck check =
           new OrderCheck(
@@ -156,21 +177,26 @@ final class Comparison {
         shortfall =
             "a payment may be on the statement of " + unseen.get() + "; reconcile that first";
       }
-      differences.addAll(check.differences(settler, listsPayments && unseen.isEmpty()));
+      List<Difference> found = check.differences(settler, listsPayments && unseen.isEmpty());
+      if (found.stream().allMatch(one -> one.kind().isOfRefunds())) {
+        findings.matchPayments(tally);
+      }
+      if (found.stream().noneMatch(one -> one.kind().isOfRefunds())) {
+        soundlyRefunded.add(tally);
+      }
+      differences.addAll(found);
       carried.addAll(check.carried());
       check.refunded().ifPresent(refunded::add);
     }
-    store(differences, carried);
-    refunds.checkRows(refunded);
+    findings.store(differences, carried, List.of());
+    Set<String> differing = refunds.checkRows(refunded);
+    soundlyRefunded.stream()
+        .filter(tally -> !differing.contains(tally.order))
+        .forEach(findings::matchRefunds);
   }
 
-  private void store(List<Difference> differences, List<Carried> carried) {
-    runs.add(runId, differences, carried, List.of());
-    differenceCount += differences.size();
-  }
-
-  long differenceCount() {
-    return differenceCount + refunds.differenceCount();
+  Findings findings() {
+    return findings;
   }
 
   /** What another run of this day could do better. */

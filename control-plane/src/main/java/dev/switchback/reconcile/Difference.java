@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.switchback.payment.PaymentState;
 import dev.switchback.statement.Oddity;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,10 +13,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param order the statement's number, unless that is an attempt's channel reference
  * @param refund a refund's number: the journal's, or else the statement's
- * @param statementCurrency present if the row has its own
- * @param journalCurrency present if the row has its own, or this is evidently not the statement's
+ * @param statementCurrency absent if nothing names the currency; the amount then has two decimals
+ * @param journalCurrency likewise
  * @param status the state of the refund, or of the order's attempt on this channel, if there is one
  * @param line where the file has an odd row
+ * @param attempt the payment or refund that the journal's side is about
  */
 public record Difference(
     Kind kind,
@@ -29,7 +32,11 @@ public record Difference(
     @Nullable String key,
     @Nullable String reference,
     @Nullable String detail,
-    @Nullable Long line) {
+    @Nullable Long line,
+    @Nullable String attempt) {
+  private static final Pattern MINOR_UNITS =
+      Pattern.compile("refunds so far come to (\\d+) of (\\d+)");
+
   public enum Kind {
     MISSING_IN_JOURNAL,
     NOT_SUCCEEDED,
@@ -44,7 +51,11 @@ public record Difference(
     REFUND_MISSING_IN_STATEMENT,
     REFUND_AMOUNT_DIFFERS,
     REFUNDED_TWICE,
-    ODD_ROW
+    ODD_ROW;
+
+    boolean isOfRefunds() {
+      return name().startsWith("REFUND");
+    }
   }
 
   /** With the statement's side alone. */
@@ -58,7 +69,7 @@ public record Difference(
       @Nullable String detail) {
     return new Difference(
         kind, order, refund, null, amount, currency, null, null, null, null, reference, detail,
-        null);
+        null, null);
   }
 
   static Difference of(Oddity odd, StatementDay day) {
@@ -76,7 +87,8 @@ public record Difference(
         null,
         null,
         odd.cause(),
-        odd.line());
+        odd.line(),
+        null);
   }
 
   /** Under the merchant's order, where the statement's number is of the provider's making. */
@@ -94,24 +106,52 @@ public record Difference(
         key,
         reference,
         detail,
-        line);
+        line,
+        attempt);
   }
 
   Difference noting(String note) {
+    return withTexts(
+        statementCurrency, journalCurrency, detail == null ? note : detail + "; " + note);
+  }
+
+  /** With the statement's currency for a row that names none, and the row's for such an attempt. */
+  Difference in(@Nullable String statements) {
+    String rows = statementCurrency != null ? statementCurrency : statements;
+    String journals = journalCurrency != null ? journalCurrency : rows;
+    return withTexts(
+        statementAmount == null ? null : rows, journalAmount == null ? null : journals, detail);
+  }
+
+  /** The first release stored the amounts in this text as minor units. */
+  Difference withDetailAsMoney() {
+    Matcher old = MINOR_UNITS.matcher(requireNonNullElse(detail, ""));
+    if (!old.matches()) {
+      return this;
+    }
+    String text =
+        RefundSums.detail(
+            Long.parseLong(old.group(1)), Long.parseLong(old.group(2)), statementCurrency);
+    return withTexts(statementCurrency, journalCurrency, text);
+  }
+
+  private Difference withTexts(
+      @Nullable String rows, @Nullable String journals, @Nullable String text) {
     return new Difference(
         kind,
         order,
         refund,
         channelReference,
         statementAmount,
-        statementCurrency,
+        rows,
         journalAmount,
-        journalCurrency,
+        journals,
         status,
         key,
         reference,
-        detail == null ? note : detail + "; " + note,
-        line);
+        text,
+        line,
+        attempt);
   }
 
   Difference with(Booking booking, StatementDay day) {
@@ -122,13 +162,14 @@ public record Difference(
         number != null ? number : refund,
         booking.channelReference(),
         statementAmount,
-        statementCurrency,
+        day.unitOf(statementCurrency, booking.currency()),
         booking.amount(),
-        statementCurrency != null || day.isForeign(booking.currency()) ? booking.currency() : null,
+        booking.currency(),
         booking.state(),
         booking.key(),
         reference,
         detail,
-        line);
+        line,
+        booking.attempt());
   }
 }

@@ -46,6 +46,6 @@ final class DueDays {
 
   private boolean wasJustTried(StatementDay day) {
     Run last = runs.get(day.date());
-    return last != null && last.finishedAt().plus(day.config().daily().retry()).isAfter(now);
+    return last != null && last.lastTriedAt().plus(day.config().daily().retry()).isAfter(now);
   }
 }

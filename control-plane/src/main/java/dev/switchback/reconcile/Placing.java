@@ -18,11 +18,13 @@ final class Placing {
   private final String channel;
   private final Bookings bookings;
   private final Buckets buckets;
+  private final Provenance provenance;
   private final boolean hasParts;
   private final List<Row> rows = new ArrayList<>();
   private final List<String> oddNumbers = new ArrayList<>();
 
-  Placing(String channel, Bookings bookings, Buckets buckets) {
+  Placing(String channel, Bookings bookings, Buckets buckets, Provenance provenance) {
+    this.provenance = provenance;
     this.channel = channel;
     this.bookings = bookings;
     this.buckets = buckets;
@@ -31,12 +33,19 @@ final class Placing {
 
   void add(Row row) {
     if (!hasParts && row.merchantOrder().isEmpty()) {
-      buckets.add(row, Place.under(row.order()));
+      place(row, Place.under(row.order()));
       return;
     }
     rows.add(row);
     if (rows.size() == ROWS_PER_QUERY) {
       placeRows();
+    }
+  }
+
+  private void place(Row row, Place place) {
+    buckets.add(row, place);
+    if (!row.refund()) {
+      provenance.addPayment(place.number());
     }
   }
 
@@ -87,9 +96,9 @@ final class Placing {
       String whole = wholes.get(number);
       // A part's success may have been heard of before its whole was known.
       if (whole != null && namesakes.stream().allMatch(Booking::unseen)) {
-        buckets.add(row, new Place(whole, number, "", ""));
+        place(row, new Place(whole, number, "", ""));
       } else if (!namesakes.isEmpty() || row.merchantOrder().isEmpty()) {
-        buckets.add(row, Place.under(number));
+        place(row, Place.under(number));
       } else {
         placeAmong(row, byOrder.getOrDefault(row.merchantOrder(), List.of()));
       }
@@ -106,10 +115,10 @@ final class Placing {
             .or(() -> ownerAmong(here))
             .orElse(null);
     if (owner == null) {
-      buckets.add(row, new Place(row.order(), "", row.order(), row.merchantOrder()));
+      place(row, new Place(row.order(), "", row.order(), row.merchantOrder()));
       return;
     }
-    buckets.add(row, new Place(requireNonNull(owner.number()), "", row.order(), ""));
+    place(row, new Place(requireNonNull(owner.number()), "", row.order(), ""));
     if (owner.channelReference() == null && !row.refund()) {
       buckets.addAlias(row);
     }

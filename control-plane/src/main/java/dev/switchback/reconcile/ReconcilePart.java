@@ -1,22 +1,26 @@
 package dev.switchback.reconcile;
 
+import dev.switchback.http.Download;
 import dev.switchback.http.Routes;
 import dev.switchback.json.Json;
 import dev.switchback.part.DaemonContext;
 import dev.switchback.part.DaemonPart;
 import dev.switchback.part.Leadership;
 import dev.switchback.part.Loop;
-import dev.switchback.payment.Commits;
 import dev.switchback.payment.Observations;
 import dev.switchback.provider.Providers;
+import dev.switchback.sql.Database;
 import dev.switchback.statement.StatementConfig;
 import io.prometheus.client.Gauge;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,17 +29,18 @@ import redis.clients.jedis.exceptions.JedisException;
 /**
  * Makes each channel's daily run on the leader, and counts what is open or late on every daemon.
  */
-public final class ReconcilePart implements DaemonPart {
+public final class ReconcilePart implements DaemonPart, Desk {
   private static final Logger LOG = LoggerFactory.getLogger(ReconcilePart.class);
   private static final Duration PAUSE = Duration.ofSeconds(2);
 
   private final Leadership leadership;
   private final Providers providers;
   private final Clock clock;
-  private final Commits commits;
+  private final Observations observations;
+  private final Database database;
   private final Bookings bookings;
   private final SqlRuns runs;
-  private final Reconciler reconciler;
+  private final Lock turn = new ReentrantLock(true);
   private final Gauge openDifferences;
   private final Gauge overdueDays;
   private final Loop counting = new Loop("reconciliation counts", PAUSE, this::count);
@@ -56,13 +61,13 @@ public final class ReconcilePart implements DaemonPart {
     this.providers = providers;
     leadership = context.leadership();
     clock = context.clock();
-    commits = observations.commits();
+    this.observations = observations;
+    database = context.database();
     this.statements = statements;
     bookings = new SqlBookings(context.database());
     runs = new SqlRuns(context.database());
     refundGuard = new SqlRefundGuard(context.database());
     this.refunds = refunds;
-    reconciler = new Reconciler(bookings, runs, observations::apply, clock);
     openDifferences =
         Gauge.build(
                 "switchback_reconciliation_open_differences",
@@ -77,7 +82,8 @@ public final class ReconcilePart implements DaemonPart {
 
   @Override
   public void addRoutes(Routes routes) {
-    new ReconciliationRoutes(runs).addTo(routes);
+    new ReconciliationRoutes(database, this, new Download()).addTo(routes);
+    new ClosingRoutes(runs, this, clock).addTo(routes);
   }
 
   @Override
@@ -93,21 +99,43 @@ public final class ReconcilePart implements DaemonPart {
 
   private void runWhatIsDue(String channel, StatementConfig config) {
     for (StatementDay day : dueDays(channel, config).map(DueDays::toTryNow).orElse(List.of())) {
-      if (leadership.isLeader()) {
-        source(channel, config).ifPresent(source -> run(day, source));
+      // Somebody may have closed this day while earlier ones were being run.
+      if (leadership.isLeader()
+          && runs.find(channel, day.date()).filter(last -> last.run().complete()).isEmpty()) {
+        source(channel, config).ifPresent(source -> run(day, source, null));
       }
     }
   }
 
-  private void run(StatementDay day, StatementSource source) {
+  @Override
+  public Map<String, StatementConfig> statements() {
+    return statements;
+  }
+
+  @Override
+  public Optional<StatementDay> day(String channel, LocalDate date) {
+    return Optional.ofNullable(statements.get(channel))
+        .map(config -> new StatementDay(channel, date, config, refunds));
+  }
+
+  @Override
+  public Runs.Stored run(StatementDay day, StatementSource source, @Nullable String actor) {
     try {
       // What the journal has lost would be a difference.
-      commits.catchUp();
+      observations.commits().catchUp();
     } catch (JedisException e) {
       LOG.debug("reconciling without Redis", e);
     }
-    Run run = reconciler.reconcile(day, source, share -> {}).run();
-    LOG.info("reconciliation: {}", Json.write(run));
+    Runs.Stored made =
+        new Reconciler(
+                bookings,
+                runs,
+                news -> observations.apply(actor == null ? news : news.by(actor)),
+                clock,
+                turn)
+            .reconcile(day, source, share -> {});
+    LOG.info("reconciliation{}: {}", actor == null ? "" : " by " + actor, Json.write(made.run()));
+    return made;
   }
 
   /** Only on a change, so that daemons with different configurations do not undo each other. */
@@ -144,6 +172,11 @@ public final class ReconcilePart implements DaemonPart {
     return source(channel, config)
         .flatMap(source -> bookings.firstPaymentAt())
         .map(first -> new DueDays(channel, config, refunds, first, runs, clock.instant()));
+  }
+
+  @Override
+  public Optional<StatementSource> source(String channel) {
+    return Optional.ofNullable(statements.get(channel)).flatMap(config -> source(channel, config));
   }
 
   private Optional<StatementSource> source(String channel, StatementConfig config) {

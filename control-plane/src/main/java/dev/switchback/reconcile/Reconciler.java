@@ -9,17 +9,35 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.DoubleConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Fetches a day's statement, compares it, and stores the run, however it ends. */
 public record Reconciler(
-    Bookings bookings, Runs runs, Function<Observation, Outcome> stateMachine, Clock clock) {
+    Bookings bookings,
+    Runs runs,
+    Function<Observation, Outcome> stateMachine,
+    Clock clock,
+    Lock turn) {
   private static final int MOST_ROUNDS = 10;
 
-  /** Another day that is stored meanwhile may list the same order, so this one is compared anew. */
+  /** For a process that makes one run. Others share a turn, since comparing takes much memory. */
+  public Reconciler(
+      Bookings bookings, Runs runs, Function<Observation, Outcome> stateMachine, Clock clock) {
+    this(bookings, runs, stateMachine, clock, new ReentrantLock());
+  }
+
   public Runs.Stored reconcile(StatementDay day, StatementSource source, DoubleConsumer progress) {
+    Runs.Stored made = make(day, source, progress);
+    runs.sweep();
+    return made;
+  }
+
+  /** Another day that is stored meanwhile may list the same order, so this one is compared anew. */
+  private Runs.Stored make(StatementDay day, StatementSource source, DoubleConsumer progress) {
     long id = runs.begin(day.channel(), day.date());
     try (ScratchFolder scratch = ScratchFolder.create("switchback-reconcile")) {
       StatementSource.Fetched fetched = source.fetch(day, scratch.path());
@@ -30,10 +48,15 @@ public record Reconciler(
           fetched instanceof StatementSource.Found found ? found.statement() : null;
       Settler settler = new Settler(day, stateMachine);
       for (int round = 0; round < MOST_ROUNDS; round++) {
-        long version = runs.versionOfOtherDays(day.channel(), day.date());
-        Run run = compare(id, day, statement, settler, scratch.path(), progress);
-        if (runs.finishUnlessOvertaken(id, run, version)) {
-          return new Runs.Stored(id, run);
+        turn.lock();
+        try {
+          long version = runs.versionOfOtherDays(day.channel(), day.date());
+          Run run = compare(id, day, statement, settler, scratch.path(), progress);
+          if (runs.finishUnlessOvertaken(id, run, version)) {
+            return new Runs.Stored(id, run);
+          }
+        } finally {
+          turn.unlock();
         }
         id = runs.begin(day.channel(), day.date());
       }
@@ -63,37 +86,28 @@ public record Reconciler(
     boolean dayIsOver = !clock.instant().isBefore(day.end());
     Reading.Result read = comparison.run(statement, scratch, progress);
     String shortfall = dayIsOver ? comparison.shortfall() : "the day is not over";
+    Findings findings = comparison.findings();
     Status agreed = read.hasRows() ? Status.MATCHED : Status.NO_TRADES;
     return new Run(
         day.channel(),
         day.date(),
-        comparison.differenceCount() > 0 ? Status.DIFFERENCES : agreed,
+        findings.breakdown().count() > 0 ? Status.DIFFERENCES : agreed,
         shortfall == null,
         dayIsOver && read.listsPayments(),
         dayIsOver && read.listsRefunds(),
         clock.instant(),
-        read.takings(),
-        comparison.differenceCount(),
+        read.takings().in(findings.currency()),
+        findings.matched(),
+        findings.breakdown().count(),
+        findings.breakdown().byKind(),
         settler.settled(),
         settler.settledRefunds(),
         shortfall == null ? comparison.caveat() : "incomplete: " + shortfall,
+        null,
         null);
   }
 
   private Run uncompared(StatementDay day, Status status, @Nullable String reason) {
-    return new Run(
-        day.channel(),
-        day.date(),
-        status,
-        false,
-        false,
-        false,
-        clock.instant(),
-        null,
-        0,
-        0,
-        0,
-        reason,
-        null);
+    return Run.uncompared(day, status, clock.instant(), reason);
   }
 }

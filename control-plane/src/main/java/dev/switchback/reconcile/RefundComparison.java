@@ -35,13 +35,20 @@ final class RefundComparison {
   private final long runId;
   private final Bookings bookings;
   private final Runs runs;
+  private final Findings findings;
   private final RefundCheck check;
   private final @Nullable Instant guardedSince;
-  private long differenceCount;
   private long renamed;
   private @Nullable String shortfall;
 
-  RefundComparison(StatementDay day, long runId, Bookings bookings, Runs runs, Settler settler) {
+  RefundComparison(
+      StatementDay day,
+      long runId,
+      Bookings bookings,
+      Runs runs,
+      Settler settler,
+      Findings findings) {
+    this.findings = findings;
     this.day = day;
     this.runId = runId;
     this.bookings = bookings;
@@ -50,9 +57,10 @@ final class RefundComparison {
     guardedSince = bookings.refundsGuardedSince().orElse(null);
   }
 
-  void checkRows(List<Refunded> orders) {
+  /** Returns the orders that have a difference. */
+  Set<String> checkRows(List<Refunded> orders) {
     if (orders.isEmpty()) {
-      return;
+      return Set.of();
     }
     Set<String> names = new HashSet<>();
     Set<String> numbers = new HashSet<>();
@@ -70,7 +78,9 @@ final class RefundComparison {
     Map<String, Listed> before = runs.listedRefunds(runId, day.channel(), day.date(), attempts);
     List<Difference> differences = new ArrayList<>();
     List<Listed> listed = new ArrayList<>();
+    Set<String> differing = new HashSet<>();
     for (Refunded one : orders) {
+      int foundBefore = differences.size();
       Set<Booking> refunds = new LinkedHashSet<>();
       namesOf(one).forEach(name -> refunds.addAll(byOrder.getOrDefault(name, List.of())));
       one.rows()
@@ -86,8 +96,12 @@ final class RefundComparison {
       pairing.strangers().stream()
           .filter(row -> !one.isReported() && shouldHaveBeenGuarded(row, one.payments()))
           .forEach(row -> differences.add(check.missingInJournal(row)));
+      if (differences.size() > foundBefore) {
+        differing.add(one.order());
+      }
     }
-    store(differences, listed);
+    findings.store(differences, List.of(), listed);
+    return differing;
   }
 
   /** The statement's number for an order may be a channel reference. */
@@ -124,12 +138,13 @@ final class RefundComparison {
               day.channel(),
               day.date(),
               unlisted.stream().map(RefundComparison::listedUnder).toList());
-      store(
+      findings.store(
           unlisted.stream()
               .filter(refund -> !mayBeAnOddRow(refund, carried))
               .filter(refund -> wasSoughtOn(day.earlierDays(refund), earlierRuns))
               .map(check::missingInStatement)
               .toList(),
+          List.of(),
           List.of());
       due = dueAfter(due.get(due.size() - 1));
     }
@@ -163,17 +178,6 @@ final class RefundComparison {
       }
     }
     return true;
-  }
-
-  private void store(List<Difference> differences, List<Listed> listed) {
-    if (!differences.isEmpty() || !listed.isEmpty()) {
-      runs.add(runId, differences, List.of(), listed);
-      differenceCount += differences.size();
-    }
-  }
-
-  long differenceCount() {
-    return differenceCount;
   }
 
   /** How many rows were taken for a refund of their amount that has another number. */

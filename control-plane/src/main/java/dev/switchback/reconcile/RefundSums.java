@@ -1,5 +1,6 @@
 package dev.switchback.reconcile;
 
+import dev.switchback.config.Money;
 import dev.switchback.reconcile.Difference.Kind;
 import dev.switchback.reconcile.Runs.Carried;
 import java.util.List;
@@ -31,8 +32,13 @@ record RefundSums(StatementDay day, Tally tally, @Nullable Booking own, List<Car
     if (paid == null || refunded <= paid) {
       return Optional.empty();
     }
-    String detail = "refunds so far come to %d of %d".formatted(refunded, paid);
+    String detail = detail(refunded, paid, day.unitOf(currency, journalCurrency()));
     return Optional.of(of(Kind.REFUND_EXCEEDS_PAYMENT, refunded, currency, detail));
+  }
+
+  static String detail(long refunded, long paid, @Nullable String currency) {
+    return "refunds so far come to %s of %s"
+        .formatted(Money.text(refunded, currency), Money.text(paid, currency));
   }
 
   private @Nullable String journalCurrency() {

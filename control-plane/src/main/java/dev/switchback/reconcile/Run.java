@@ -2,6 +2,7 @@ package dev.switchback.reconcile;
 
 import java.time.Instant;
 import java.time.LocalDate;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param listsAllPayments whether the statement was of the whole day, and not of refunds alone
  * @param listsAllRefunds the same, and not of payments alone
  * @param statement absent when no statement could be read
+ * @param matched the rows of the orders that have no difference; absent from older runs too
+ * @param byKind absent where {@code matched} is
  * @param settled how many open payments the statement's rows settled
  */
 public record Run(
@@ -22,11 +25,14 @@ public record Run(
     boolean listsAllRefunds,
     Instant finishedAt,
     @Nullable Takings statement,
+    @Nullable Takings matched,
     long differenceCount,
+    @Nullable Map<Difference.Kind, Breakdown.OfKind> byKind,
     long settled,
     long settledRefunds,
     @Nullable String detail,
-    @Nullable Acceptance accepted) {
+    @Nullable Acceptance accepted,
+    @Nullable Retry failedRetry) {
   public enum Status {
     MATCHED,
     DIFFERENCES,
@@ -42,7 +48,68 @@ public record Run(
   /** Somebody has looked into the differences, which ends their alert. */
   public record Acceptance(String by, Instant at, String reason) {}
 
-  public Run withAcceptance(Acceptance acceptance) {
+  /** The last try to complete this run, which read no statement. */
+  public record Retry(Instant at, String cause) {}
+
+  static Run uncompared(StatementDay day, Status status, Instant at, @Nullable String reason) {
+    return new Run(
+        day.channel(),
+        day.date(),
+        status,
+        false,
+        false,
+        false,
+        at,
+        null,
+        null,
+        0,
+        null,
+        0,
+        0,
+        reason,
+        null,
+        null);
+  }
+
+  /** Why nothing was compared. */
+  public String cause() {
+    return (status == Status.NOT_READY ? "not ready: " : "") + detail;
+  }
+
+  /** Neither a failure nor a part of the day takes the place of something better. */
+  boolean replaces(Run earlier) {
+    return (complete || !earlier.complete) && (status.compared() || !earlier.status.compared());
+  }
+
+  Instant lastTriedAt() {
+    return failedRetry == null ? finishedAt : failedRetry.at();
+  }
+
+  /** For a run that did not count them, the least that there can have been. */
+  long matchedPayments() {
+    if (matched != null) {
+      return matched.allPayments();
+    }
+    return statement == null ? 0 : Math.max(0, statement.allPayments() - differenceCount);
+  }
+
+  Run withAcceptance(Acceptance acceptance) {
+    return with(statement, acceptance, failedRetry);
+  }
+
+  Run withFailedRetry(Run failed) {
+    return with(statement, accepted, new Retry(failed.finishedAt, failed.cause()));
+  }
+
+  /** The first release stored no currency with a run, which is then the configured one. */
+  Run in(@Nullable String configured) {
+    return statement == null || byKind != null
+        ? this
+        : with(statement.in(configured), accepted, failedRetry);
+  }
+
+  private Run with(
+      @Nullable Takings takings, @Nullable Acceptance acceptance, @Nullable Retry retry) {
     return new Run(
         channel,
         date,
@@ -51,12 +118,15 @@ public record Run(
         listsAllPayments,
         listsAllRefunds,
         finishedAt,
-        statement,
+        takings,
+        matched,
         differenceCount,
+        byKind,
         settled,
         settledRefunds,
         detail,
-        acceptance);
+        acceptance,
+        retry);
   }
 
   public long openDifferences() {

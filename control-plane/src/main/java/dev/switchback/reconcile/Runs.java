@@ -8,6 +8,8 @@ import java.util.Optional;
 
 /** The stored runs: one for each channel and day. */
 public interface Runs {
+  String REPLACED = "a later run of this day has replaced this one";
+
   /** What a statement said of an order that a later day must know. An empty currency is its own. */
   record Carried(
       LocalDate day, String order, long payments, long oddRows, long refunded, String currency) {}
@@ -15,7 +17,12 @@ public interface Runs {
   /** A refund that a statement has a row for. A row that proves it has its number and was made. */
   record Listed(String attempt, boolean proven) {}
 
-  record Stored(long id, Run run) {}
+  record Stored(long id, Run run) {
+    /** To be shown with the day's settings. */
+    public Stored under(StatementDay day) {
+      return new Stored(id, run.in(day.currency()));
+    }
+  }
 
   /** The new run stays unseen until it is finished. */
   long begin(String channel, LocalDate day);
@@ -27,11 +34,14 @@ public interface Runs {
   /** A value that changes whenever another of the channel's days gets a run with rows. */
   long versionOfOtherDays(String channel, LocalDate day);
 
-  /** Replaces the day's earlier run, unless that is complete and this one is not. */
+  /** Replaces the day's earlier run, if it {@link Run#replaces} that. */
   void finish(long id, Run run);
 
   /** The same if other days still have that version. If not, drops the run and returns false. */
   boolean finishUnlessOvertaken(long id, Run run, long versionOfOtherDays);
+
+  /** Deletes what replaced and dropped runs have left. */
+  void sweep();
 
   Optional<Stored> find(String channel, LocalDate day);
 

@@ -8,8 +8,8 @@ import java.time.LocalDate;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.mapper.RowMapper;
@@ -17,12 +17,11 @@ import org.jdbi.v3.core.statement.PreparedBatch;
 
 /** Reconciliation's tables. Differences are written in batches, so the journal gets its turns. */
 public record SqlRuns(Database database) implements Runs {
-  private static final int ROWS_PER_FETCH = 5000;
   private static final String FINISHED =
       "SELECT id, document FROM reconciliations WHERE status IS NOT NULL";
-  private static final String DIFFERENCES =
-      "SELECT document FROM reconciliation_differences WHERE run = ? ORDER BY order_no, kind, line";
-  private static final RowMapper<Stored> STORED =
+  private static final String DISCARD =
+      "UPDATE reconciliations SET status = NULL, open_differences = 0, discarded = 1 WHERE ";
+  static final RowMapper<Stored> STORED =
       (row, context) -> new Stored(row.getLong(1), Json.read(row.getString(2), Run.class));
 
   @Override
@@ -109,7 +108,7 @@ public record SqlRuns(Database database) implements Runs {
         handle -> {
           SqlJournalLog.takeTurn(handle);
           if (versionOfOtherDays(handle, run.channel(), run.date()) != versionOfOtherDays) {
-            handle.execute("DELETE FROM reconciliations WHERE id = ?", id);
+            handle.execute(DISCARD + "id = ?", id);
             return false;
           }
           replace(handle, id, run);
@@ -118,15 +117,23 @@ public record SqlRuns(Database database) implements Runs {
   }
 
   private static void replace(Handle handle, long id, Run run) {
-    Optional<Stored> earlier = find(handle, run.channel(), run.date());
-    if (!run.complete() && earlier.filter(one -> one.run().complete()).isPresent()) {
+    Stored earlier = find(handle, run.channel(), run.date()).orElse(null);
+    if (!run.status().compared()
+        && (!isStillWanted(handle, id) || (earlier != null && !run.replaces(earlier.run())))) {
+      handle.execute(DISCARD + "id = ?", id);
+      if (earlier != null && !earlier.run().complete()) {
+        store(handle, earlier.id(), earlier.run().withFailedRetry(run));
+      }
+      return;
+    }
+    if (earlier != null && !run.replaces(earlier.run())) {
       // It stays unseen, but its maker can still read its differences.
       return;
     }
     requireStillWanted(handle, id);
     // Unfinished runs that began earlier have crashed, or are about to be outdated.
     handle.execute(
-        "DELETE FROM reconciliations WHERE channel = ? AND day = ? AND (status IS NOT NULL OR id < ?)",
+        DISCARD + "channel = ? AND day = ? AND (status IS NOT NULL OR id < ?)",
         run.channel(),
         run.date().toString(),
         run.complete() ? id : 0);
@@ -134,13 +141,27 @@ public record SqlRuns(Database database) implements Runs {
   }
 
   static void requireStillWanted(Handle handle, long id) {
-    if (handle
-        .select("SELECT id FROM reconciliations WHERE id = ?", id)
-        .mapTo(long.class)
-        .findOne()
-        .isEmpty()) {
-      throw new Refusal("a later run of this day has replaced this one");
+    if (!isStillWanted(handle, id)) {
+      throw new Refusal(REPLACED);
     }
+  }
+
+  /** As an update, it also keeps the answer true until the transaction ends. */
+  private static boolean isStillWanted(Handle handle, long id) {
+    return handle.execute(
+            "UPDATE reconciliations SET discarded = 0 WHERE id = ? AND discarded = 0", id)
+        == 1;
+  }
+
+  /** For a finished run that its maker is done with. Returns whether it replaced nothing. */
+  boolean discardIfUnseen(long id) {
+    String sql = DISCARD + "id = ? AND document IS NULL";
+    return database.transact(handle -> handle.execute(sql, id)) == 1;
+  }
+
+  @Override
+  public void sweep() {
+    new SqlSweep(database).run();
   }
 
   private static void store(Handle handle, long id, Run run) {
@@ -152,14 +173,26 @@ public record SqlRuns(Database database) implements Runs {
         id);
   }
 
-  public Stored accept(Stored stored, Run.Acceptance acceptance) {
-    Run accepted = stored.run().withAcceptance(acceptance);
-    database.write(
+  /** Refuses unless the day's run, and its acceptance, are still those that were seen. */
+  public Stored accept(Stored seen, Run.Acceptance acceptance) {
+    if (seen.run().differenceCount() == 0) {
+      throw new Refusal("the last run has no differences to accept");
+    }
+    return database.transact(
         handle -> {
-          requireStillWanted(handle, stored.id());
-          store(handle, stored.id(), accepted);
+          SqlJournalLog.takeTurn(handle);
+          Run current =
+              find(handle, seen.run().channel(), seen.run().date())
+                  .filter(one -> one.id() == seen.id())
+                  .orElseThrow(() -> new Refusal(REPLACED))
+                  .run();
+          if (!Objects.equals(current.accepted(), seen.run().accepted())) {
+            throw new Refusal("somebody else has just accepted this run");
+          }
+          Run accepted = current.withAcceptance(acceptance);
+          store(handle, seen.id(), accepted);
+          return new Stored(seen.id(), accepted);
         });
-    return new Stored(stored.id(), accepted);
   }
 
   @Override
@@ -167,7 +200,7 @@ public record SqlRuns(Database database) implements Runs {
     return database.read(handle -> find(handle, channel, day));
   }
 
-  private static Optional<Stored> find(Handle handle, String channel, LocalDate day) {
+  static Optional<Stored> find(Handle handle, String channel, LocalDate day) {
     return handle
         .select(FINISHED + " AND channel = ? AND day = ?", channel, day.toString())
         .map(STORED)
@@ -180,11 +213,6 @@ public record SqlRuns(Database database) implements Runs {
         .collect(Collectors.toMap(Run::date, run -> run));
   }
 
-  /** Those with open differences first, then the newest. */
-  public List<Run> list(int limit) {
-    return runs(FINISHED + " ORDER BY open_differences = 0, day DESC, channel LIMIT ?", limit);
-  }
-
   public long openDifferences(String channel) {
     String sql = "SELECT coalesce(sum(open_differences), 0) FROM reconciliations WHERE channel = ?";
     return database.read(handle -> handle.select(sql, channel).mapTo(long.class).one());
@@ -192,35 +220,6 @@ public record SqlRuns(Database database) implements Runs {
 
   private List<Run> runs(String sql, Object... values) {
     return database.read(handle -> handle.select(sql, values).map(STORED).map(Stored::run).list());
-  }
-
-  /** In the order of their order numbers. */
-  public void forEachDifference(long id, long limit, Consumer<Difference> action) {
-    scanDifferences(DIFFERENCES + " LIMIT ?", parsed(action), id, limit);
-  }
-
-  /** Any LIMIT, however large, has SQLite sort a million rows four times as slowly. */
-  public void forEachDifference(long id, Consumer<Difference> action) {
-    scanDifferences(DIFFERENCES, parsed(action), id);
-  }
-
-  /** As they are stored, which spares parsing and writing each again. */
-  public void forEachDifferenceAsJson(long id, Consumer<String> action) {
-    scanDifferences(DIFFERENCES, action, id);
-  }
-
-  private static Consumer<String> parsed(Consumer<Difference> action) {
-    return json -> action.accept(Json.read(json, Difference.class));
-  }
-
-  private void scanDifferences(String sql, Consumer<String> action, Object... values) {
-    database.scan(
-        handle ->
-            handle
-                .select(sql, values)
-                .setFetchSize(ROWS_PER_FETCH)
-                .map((row, context) -> row.getString(1))
-                .forEach(action));
   }
 
   @Override

@@ -4,6 +4,7 @@ import dev.switchback.config.AmountUnit;
 import dev.switchback.config.Currencies;
 import dev.switchback.statement.Row;
 import dev.switchback.statement.StatementConfig;
+import java.nio.charset.Charset;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.Currency;
@@ -19,6 +20,13 @@ public record StatementDay(
     String channel, LocalDate date, StatementConfig config, RefundSetup refunds) {
   StatementDay on(LocalDate other) {
     return new StatementDay(channel, other, config, refunds);
+  }
+
+  /** With another charset than the configured one, if one is given. */
+  public StatementDay readAs(@Nullable Charset charset) {
+    return charset == null
+        ? this
+        : new StatementDay(channel, date, config.withCharset(charset), refunds);
   }
 
   Instant start() {
@@ -93,6 +101,12 @@ public record StatementDay(
   /** That of a row, which may have its own. */
   @Nullable String currencyOf(@Nullable String own) {
     return own != null ? own : currency();
+  }
+
+  /** The one whose decimals a row's amount has. Bare minor units are taken for the journal's. */
+  @Nullable String unitOf(@Nullable String own, @Nullable String journals) {
+    boolean isBare = currencyOf(own) == null && !misreads(own, journals);
+    return isBare && isForeign(journals) ? journals : currencyOf(own);
   }
 
   /** The empty text for the statement's own currency, whether or not a row names it. */

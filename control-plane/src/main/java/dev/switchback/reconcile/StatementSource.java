@@ -19,7 +19,11 @@ public interface StatementSource {
   Fetched fetch(StatementDay day, Path scratch);
 
   static StatementSource file(Path file) {
-    return (day, scratch) -> new Found(new Statement(file, file.toString()));
+    return file(file, file.toString());
+  }
+
+  static StatementSource file(Path file, String name) {
+    return (day, scratch) -> new Found(new Statement(file, name));
   }
 
   /** The channel's folder, or else its provider. */

@@ -42,12 +42,28 @@ public record Takings(
     List<Takings> others =
         all.entrySet().stream()
             .filter(entry -> !entry.getKey().equals(first))
-            .map(entry -> in(entry.getKey(), day, entry.getValue(), fees, List.of()))
+            .map(entry -> under(entry.getKey(), day, entry.getValue(), fees, List.of()))
             .toList();
-    return in(first, day, all.getOrDefault(first, Totals.NONE), fees, others);
+    return under(first, day, all.getOrDefault(first, Totals.NONE), fees, others);
   }
 
-  private static Takings in(
+  /** With this currency, if it names none. */
+  Takings in(@Nullable String unnamed) {
+    return currency != null
+        ? this
+        : new Takings(
+            payments, refunds, paidTotal, refundedTotal, feeTotal, unnamed, otherCurrencies);
+  }
+
+  /** How many, in whatever currency. */
+  long allPayments() {
+    return payments
+        + (otherCurrencies == null
+            ? 0
+            : otherCurrencies.stream().mapToLong(Takings::payments).sum());
+  }
+
+  private static Takings under(
       String key, StatementDay day, Totals totals, Map<String, Long> fees, List<Takings> others) {
     return new Takings(
         totals.payments(),

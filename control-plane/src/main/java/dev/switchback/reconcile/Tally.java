@@ -28,6 +28,8 @@ final class Tally {
   /** The parts of one whole are one payment. */
   long payments;
 
+  long paymentRows;
+
   /** Of the rows in the first one's currency. */
   long paid;
 
@@ -96,6 +98,7 @@ final class Tally {
     if (payments == 0) {
       currency = row.currency();
     }
+    paymentRows++;
     boolean isOfTheFirst;
     if (part.isEmpty()) {
       isOfTheFirst = payments == 0;

@@ -195,7 +195,7 @@ public final class StatementReader {
 
   private Unreadable wrongCharset() {
     return new Unreadable(
-        "this is not %s text; name the file's encoding with --charset or statement.charset"
+        "this is not %s text; name the file's encoding in the upload, or with --charset or statement.charset"
             .formatted(lines.charsetName()));
   }
 

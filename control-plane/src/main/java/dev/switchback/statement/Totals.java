@@ -10,6 +10,14 @@ public record Totals(long payments, long refunds, long paidTotal, long refundedT
         : new Totals(payments + 1, refunds, Math.addExact(paidTotal, row.amount()), refundedTotal);
   }
 
+  public Totals plus(Totals other) {
+    return new Totals(
+        payments + other.payments,
+        refunds + other.refunds,
+        Math.addExact(paidTotal, other.paidTotal),
+        Math.addExact(refundedTotal, other.refundedTotal));
+  }
+
   public long rows() {
     return payments + refunds;
   }

@@ -68,7 +68,7 @@ class ReconcileRefundsTest {
     assertThat(bank.command(day, "--stored").out())
         .containsPattern("REFUND_AMOUNT_DIFFERS +c +0.31 +0.30 +SUCCEEDED +refund c1");
     assertThat(bank.command(day, "--stored", "--csv").out())
-        .contains(",detail,refund,", ",f1,,,\r\n");
+        .contains(",detail,refund,", ",f1,,,,0.05,,\r\n");
     assertThat(
             stack
                 .api("GET", "/v1/reconciliations/bank/" + day, null)

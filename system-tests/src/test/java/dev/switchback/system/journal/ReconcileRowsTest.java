@@ -78,7 +78,8 @@ class ReconcileRowsTest {
         .doesNotContain("Settled", "Fees")
         .containsPattern("ODD_ROW +- +5.00 +- +- +line 2: ")
         .containsPattern("garbled .* line 3: .*1x0");
-    assertThat(bank.command(day, "--stored", "--csv").out()).containsPattern("ODD_ROW,,500,.*,2\r");
+    assertThat(bank.command(day, "--stored", "--csv").out())
+        .containsPattern("ODD_ROW,,500,.*,2,5.00,,\r");
     var run = stack.api("GET", "/v1/reconciliations/bank/" + day, null).json();
     assertThat(run.findValuesAsText("line")).containsExactly("2", "3", "4", "5");
     assertThat(bank.differences("2026-02-11", "")).isEmpty();
