@@ -2,6 +2,7 @@ package dev.switchback.incident;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.switchback.tally.Sum;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -26,8 +27,10 @@ import org.jspecify.annotations.Nullable;
  * @param unknown orders with a failed attempt that are not paid, and still may be
  * @param repeatsStopped repeated requests that the guard kept from being charged again
  * @param turnedAway payments refused because no channel could take them
- * @param unguardedFailed requests that failed on the channel, and have no row in the journal
+ * @param unguardedFailed writes that failed or were turned away, and have no row in the journal
+ * @param unguardedRerouted writes with no row that went to another channel instead
  * @param amounts one for each currency
+ * @param turnedAwayAmounts of those whose amount is known
  */
 public record Incident(
     String channel,
@@ -49,7 +52,9 @@ public record Incident(
     long repeatsStopped,
     long turnedAway,
     long unguardedFailed,
-    List<Amounts> amounts) {
+    long unguardedRerouted,
+    List<Amounts> amounts,
+    List<Sum.Amount> turnedAwayAmounts) {
 
   /** What took the channel out. */
   public enum Cause {
@@ -81,7 +86,8 @@ public record Incident(
   }
 
   /**
-   * The money behind the counts of the same names, in minor units.
+   * The money behind the counts of the same names, in minor units. An order is in {@code failed}
+   * once, so that is the sum of {@code recovered}, {@code lost} and {@code unknown}.
    *
    * @param currency absent for payments that named none
    */

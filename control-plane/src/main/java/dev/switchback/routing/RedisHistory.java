@@ -13,15 +13,31 @@ public record RedisHistory(Redis redis) {
   /** How often traffic has moved between two channels. */
   public record Switches(String from, String to, long count) {}
 
+  /** An event as the stream has it, under the two numbers of its id. */
+  public record Entry(long ms, long sequence, String json) {
+    public RoutingEvent event() {
+      return Json.read(json, RoutingEvent.class);
+    }
+  }
+
   /** The latest events of one channel or of all, newest first. */
   public List<RoutingEvent> latest(int limit, @Nullable String channel) {
-    return redis
-        .client()
-        .xrevrange(redis.key("routing:events"), "+", "-", channel == null ? limit : MOST_EVENTS)
-        .stream()
-        .map(entry -> Json.read(entry.getFields().getOrDefault("event", ""), RoutingEvent.class))
+    return entries(channel == null ? limit : MOST_EVENTS).stream()
+        .map(Entry::event)
         .filter(event -> channel == null || event.channel().equals(channel))
         .limit(limit)
+        .toList();
+  }
+
+  /** Newest first. */
+  public List<Entry> entries(int limit) {
+    return redis.client().xrevrange(redis.key("routing:events"), "+", "-", limit).stream()
+        .map(
+            entry ->
+                new Entry(
+                    entry.getID().getTime(),
+                    entry.getID().getSequence(),
+                    entry.getFields().getOrDefault("event", "")))
         .toList();
   }
 

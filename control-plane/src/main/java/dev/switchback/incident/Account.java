@@ -1,0 +1,60 @@
+package dev.switchback.incident;
+
+import dev.switchback.incident.Figures.Figure;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** The rules by which attempts and their orders enter the figures of one outage. */
+record Account(Outage outage, Blame blame, Figures figures) {
+  private static final Comparator<Trip> OLDEST_FIRST =
+      Comparator.comparingLong(Trip::createdMs).thenComparing(Trip::attempt);
+
+  /**
+   * Counts an order's failures within the slice. The order itself, and so its amount, goes with its
+   * first failure in any outage.
+   *
+   * @param order all of its attempts, at any time and on any channel
+   */
+  void addFailures(List<Trip> order, Slice slice) {
+    boolean isFirst = true;
+    for (Trip trip : order.stream().sorted(OLDEST_FIRST).toList()) {
+      Optional<Outage> blamed = blame.failedIn(trip);
+      if (blamed.isPresent()) {
+        if (blamed.get().equals(outage) && slice.holds(trip)) {
+          addFailure(trip, isFirst, fateAfter(trip, order));
+        }
+        isFirst = false;
+      }
+    }
+  }
+
+  private void addFailure(Trip trip, boolean isFirst, Figure fate) {
+    long amount = isFirst ? trip.amount() : 0;
+    figures.add(Figure.FAILED, 1, trip.currency(), amount);
+    figures.add(fate, isFirst || fate == Figure.RECOVERED ? 1 : 0, trip.currency(), amount);
+  }
+
+  /** A success before the failure was another purchase, under a name whose lock had ended. */
+  private static Figure fateAfter(Trip failed, List<Trip> order) {
+    if (order.stream()
+        .anyMatch(trip -> trip.state().isPaid() && trip.createdMs() >= failed.createdMs())) {
+      return Figure.RECOVERED;
+    }
+    return order.stream().anyMatch(Trip::mayStillBePaid) ? Figure.UNKNOWN : Figure.LOST;
+  }
+
+  /** For an attempt that moved on from any channel. */
+  void addMoved(Trip trip) {
+    if (blame.movedIn(trip).filter(outage::equals).isPresent()) {
+      figures.addRerouted(trip.state().isPaid(), 1, trip.currency(), trip.amount());
+    }
+  }
+
+  /** The diverted are added up in bulk. One that then failed in another outage belongs there. */
+  void takeBackIfFailed(Trip diverted) {
+    if (blame.failedIn(diverted).isPresent()) {
+      figures.addRerouted(diverted.state().isPaid(), -1, diverted.currency(), -diverted.amount());
+    }
+  }
+}

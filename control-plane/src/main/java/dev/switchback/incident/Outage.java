@@ -1,0 +1,46 @@
+package dev.switchback.incident;
+
+import dev.switchback.incident.Incident.Cause;
+import dev.switchback.incident.Incident.Ending;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An incident's time and cause, without its figures.
+ *
+ * @param earliestMs when the channel's last outage ended; this one cannot begin sooner
+ * @param fromMs where its failures began; {@code outMs} until that has been looked for
+ * @param toMs {@link #OPEN} while it lasts
+ */
+record Outage(
+    String channel,
+    long earliestMs,
+    long fromMs,
+    long outMs,
+    long toMs,
+    Cause cause,
+    String reason,
+    @Nullable String by,
+    Ending ending) {
+  static final long OPEN = Long.MAX_VALUE;
+
+  Outage begunAt(long ms) {
+    return new Outage(channel, earliestMs, ms, outMs, toMs, cause, reason, by, ending);
+  }
+
+  Outage endedAt(long ms, Ending how) {
+    return new Outage(channel, earliestMs, fromMs, outMs, ms, cause, reason, by, how);
+  }
+
+  Outage reopened() {
+    return endedAt(OPEN, Ending.ONGOING);
+  }
+
+  boolean isOpen() {
+    return toMs == OPEN;
+  }
+
+  /** Whether failures can have led to it. */
+  boolean hasLeadIn() {
+    return cause != Cause.MAINTENANCE && cause != Cause.UNRECORDED;
+  }
+}
