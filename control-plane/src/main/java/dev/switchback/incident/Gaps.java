@@ -109,6 +109,7 @@ final class Gaps {
         List.of(),
         action,
         by,
-        reason);
+        reason,
+        null);
   }
 }

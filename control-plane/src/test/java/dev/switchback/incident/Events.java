@@ -31,7 +31,8 @@ final class Events {
             null,
             action,
             by,
-            why));
+            why,
+            null));
     state = next;
     return this;
   }

@@ -22,7 +22,8 @@ class GapsTest {
 
   private static ChannelStatus bank(ChannelState state, Long sinceMs) {
     return new ChannelStatus(
-        "bank", state, 0, 0, "", sinceMs, false, false, false, 1, 1, 1, null, null, null, null);
+        "bank", state, 0, 0, "", null, sinceMs, false, false, false, 1, 1, 1, null, null, null,
+        null);
   }
 
   @Test
