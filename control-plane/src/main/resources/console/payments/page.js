@@ -1,16 +1,11 @@
-// The page for support.
+// The pages for support: the list of payments, and one order.
 
-import { html } from "../dom.js";
-import { Feed } from "../feed.js";
 import { say } from "../language.js";
-import { panel } from "../parts.js";
-import { loadPayments, paymentList } from "./open.js";
+import { openList } from "./list.js";
+import { openOrder } from "./order.js";
 
-function open() {
-  const found = new Feed(5000, loadPayments);
-  const content = () => html("section", { id: "payments", class: "card" },
-    panel("Open payments and refunds", found, (pages) => paymentList(pages, Date.now())));
-  return { feeds: [found], content };
-}
-
-export const payments = { label: say("Payments", "支付"), paths: ["payments", "order"], open };
+export const payments = {
+  label: say("Payments", "支付"),
+  paths: ["payments", "order"],
+  open: (visit) => (visit.path === "order" ? openOrder(visit) : openList(visit)),
+};

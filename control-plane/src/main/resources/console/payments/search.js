@@ -4,10 +4,10 @@ import { query } from "../address.js";
 import { get } from "../api.js";
 import { number, ZONE } from "../format.js";
 
-/** Refunds are listed too, unless a kind is chosen. A pasted name often has spaces around it. */
+/** Refunds are listed too, unless a kind is chosen. */
 export function apiFilters({ q, order, state, channel, kind, conflict, from, to }) {
   const zone = (from || to) && ZONE;
-  return { q: q?.trim(), order, state, channel, kind: kind || "payment,refund", conflict, from, to, zone };
+  return { q, order, state, channel, kind: kind || "payment,refund", conflict, from, to, zone };
 }
 
 export const search = (filters, limit, after) => get(`payments${query({ ...apiFilters(filters), limit, after })}`);
