@@ -56,6 +56,7 @@ public final class Main {
           PaymentCommand.class,
           OutboxCommand.class,
           ReconcileCommand.class,
+          ReportCommand.class,
           LedgerCommand.class,
           DrillCommand.class,
           CompletionCommand.class);

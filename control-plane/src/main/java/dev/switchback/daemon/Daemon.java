@@ -20,6 +20,7 @@ import dev.switchback.provider.Providers;
 import dev.switchback.provider.ProvidersPart;
 import dev.switchback.reconcile.ReconcilePart;
 import dev.switchback.redis.Redis;
+import dev.switchback.report.ReportPart;
 import dev.switchback.routing.RedisLease;
 import dev.switchback.routing.RoutingPart;
 import dev.switchback.sql.Database;
@@ -45,6 +46,7 @@ public final class Daemon implements AutoCloseable {
   private final CallbacksPart callbacks;
   private final ReconcilePart reconcile;
   private final LedgerPart ledger;
+  private final ReportPart report;
   private final List<DaemonPart> parts;
   private final AdminServer server;
 
@@ -89,6 +91,13 @@ public final class Daemon implements AutoCloseable {
         new LedgerPart(
             context, journal.journal(), journal.live(), outbox.outbox(), config.ledger());
     IncidentsPart incidents = new IncidentsPart(context, routing);
+    report =
+        new ReportPart(
+            context,
+            journal.observations().commits(),
+            incidents.incidents(),
+            config.channels().keySet(),
+            config.statements());
     // In starting order; they stop in reverse.
     parts =
         List.of(
@@ -104,6 +113,7 @@ public final class Daemon implements AutoCloseable {
             outbox,
             reconcile,
             incidents,
+            report,
             ledger);
     server =
         new AdminServer(
@@ -145,6 +155,7 @@ public final class Daemon implements AutoCloseable {
     callbacks.startCountersAtZero();
     outbox.reconfigure(config.outbox());
     reconcile.reconfigure(config.statements(), config.forReconciling());
+    report.reconfigure(config.channels().keySet(), config.statements());
     ledger.reconfigure(config.ledger());
   }
 

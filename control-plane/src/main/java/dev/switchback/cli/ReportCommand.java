@@ -1,0 +1,65 @@
+package dev.switchback.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.switchback.incident.Incident;
+import dev.switchback.json.Json;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "report",
+    description = "Show what each channel took, and what each incident cost. Default: today.",
+    footer = {
+      "",
+      "Examples:",
+      "  switchback report",
+      "  switchback report --from 2026-12-01 --to 2026-12-31 --csv > december.csv",
+      "  switchback report --from 2026-12-01 --to 2026-12-31 --csv --incidents > incidents.csv"
+    })
+final class ReportCommand extends ConfiguredCommand {
+  @Mixin private DayOptions days;
+
+  @Option(names = "--json", description = "Print JSON.")
+  private boolean json;
+
+  @Option(names = "--csv", description = "Print CSV: a row for each channel, day and currency.")
+  private boolean csv;
+
+  @Option(names = "--incidents", description = "With --csv: the incidents instead.")
+  private boolean incidents;
+
+  @Override
+  public Integer call() {
+    if (json && csv) {
+      throw usageError("give --json or --csv, not both");
+    }
+    if (incidents && !csv) {
+      throw usageError("--incidents goes with --csv; the other forms always show them");
+    }
+    ApiClient daemon = ApiClient.daemon(config());
+    Query query = days.addTo(new Query("/v1/report"));
+    if (csv) {
+      daemon.download(
+          query.with("format", "csv").with("incidents", incidents).toString(), out()::print);
+    } else if (json) {
+      out().println(Json.pretty(daemon.get(query.toString())));
+    } else {
+      print(daemon.get(query.toString()));
+    }
+    return ExitCode.OK;
+  }
+
+  private void print(JsonNode report) {
+    new ReportTables(report, out(), ansi()).print();
+    List<Incident> all =
+        List.of(Json.MAPPER.convertValue(report.path("incidents"), Incident[].class));
+    new ReportIncidents(days.zone(), out()).print(all);
+    if (!report.path("current").asBoolean()) {
+      out().println();
+      out().println(PaymentText.BEHIND);
+    }
+  }
+}

@@ -1,0 +1,102 @@
+package dev.switchback.report;
+
+import static io.javalin.http.HandlerType.GET;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.switchback.Unavailable;
+import dev.switchback.config.Values;
+import dev.switchback.http.ApiProblem;
+import dev.switchback.http.Days;
+import dev.switchback.http.Inputs;
+import dev.switchback.http.JsonBodies;
+import dev.switchback.http.Routes;
+import dev.switchback.http.Scope;
+import dev.switchback.incident.Incidents;
+import dev.switchback.part.DaemonContext;
+import dev.switchback.part.DaemonPart;
+import dev.switchback.payment.Commits;
+import dev.switchback.statement.StatementConfig;
+import io.javalin.http.Context;
+import java.time.Clock;
+import java.time.ZoneId;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import redis.clients.jedis.exceptions.JedisException;
+
+/** Answers what each channel took on each day, and what each incident cost. */
+public final class ReportPart implements DaemonPart {
+  private enum Format {
+    JSON,
+    CSV
+  }
+
+  private final Clock clock;
+  private final Commits commits;
+  private final Turns turns = new Turns();
+  private final Reporter reporter;
+  private volatile Reporter.Channels channels;
+
+  public ReportPart(
+      DaemonContext context,
+      Commits commits,
+      Incidents incidents,
+      Collection<String> names,
+      Map<String, StatementConfig> statements) {
+    clock = context.clock();
+    this.commits = commits;
+    reporter = new Reporter(new SqlBooks(context.database()), incidents, turns);
+    channels = channels(names, statements);
+  }
+
+  public void reconfigure(Collection<String> names, Map<String, StatementConfig> statements) {
+    channels = channels(names, statements);
+  }
+
+  private static Reporter.Channels channels(
+      Collection<String> names, Map<String, StatementConfig> statements) {
+    Map<String, ZoneId> zones = new HashMap<>();
+    statements.forEach((name, statement) -> zones.put(name, statement.timeZone()));
+    return new Reporter.Channels(List.copyOf(names), zones);
+  }
+
+  @Override
+  public void addRoutes(Routes routes) {
+    routes.secured(GET, "/v1/report", Scope.READ, request -> turns.admit(() -> answer(request)));
+  }
+
+  private void answer(Context request) {
+    Inputs.allowOnly(request, "from", "to", "zone", "format", "incidents");
+    Days days = Days.of(request);
+    Period period = Inputs.built(() -> Period.of(days, clock.instant()));
+    boolean isCsv = Inputs.parameter(request, "format", Values.choice(Format.class)) == Format.CSV;
+    boolean ofIncidents =
+        requireNonNullElse(Inputs.parameter(request, "incidents", Values::bool), false);
+    if (ofIncidents && !isCsv) {
+      throw new ApiProblem(400, "incidents=true goes with format=csv; JSON always has them");
+    }
+    boolean current = tryToCatchUp();
+    if (isCsv) {
+      ReportCsv csv = new ReportCsv(period, current);
+      String table =
+          ofIncidents
+              ? csv.incidents(reporter.incidents(period))
+              : csv.channels(reporter.channels(period, channels));
+      request.contentType("text/csv; charset=utf-8").result(table);
+    } else {
+      List<ChannelDays> figures = reporter.channels(period, channels);
+      JsonBodies.answer(
+          request, 200, ReportJson.of(period, current, figures, reporter.incidents(period)));
+    }
+  }
+
+  private boolean tryToCatchUp() {
+    try {
+      commits.catchUp();
+      return true;
+    } catch (Unavailable | JedisException e) {
+      return false;
+    }
+  }
+}
