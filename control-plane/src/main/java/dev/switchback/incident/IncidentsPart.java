@@ -42,6 +42,7 @@ public final class IncidentsPart implements DaemonPart {
     Incidents stored = new SqlIncidents(context.database(), tally.tallies(), context.clock());
     return (start, end) -> {
       try {
+        routing.store().catchUp();
         copyEvents();
       } catch (JedisException e) {
         LOG.debug("incidents are told from the events that the journal has", e);

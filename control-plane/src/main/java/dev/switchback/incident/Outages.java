@@ -2,6 +2,7 @@ package dev.switchback.incident;
 
 import dev.switchback.incident.Incident.Cause;
 import dev.switchback.incident.Incident.Ending;
+import dev.switchback.routing.Cause.Kind;
 import dev.switchback.routing.ChannelState;
 import dev.switchback.routing.RoutingEvent;
 import java.time.Duration;
@@ -82,13 +83,19 @@ final class Outages {
       case FORCED_OFF -> Cause.OPERATOR;
       case MAINTENANCE -> Cause.MAINTENANCE;
       case DEGRADED -> {
-        if ("eject".equals(event.action())) {
+        if (isEjection(event)) {
           yield Cause.LIVE_TRAFFIC;
         }
         yield event.action() == null && isBack(event.was()) ? Cause.PROBES : Cause.UNRECORDED;
       }
       default -> Cause.UNRECORDED;
     };
+  }
+
+  /** One that a node gave back to an emptied Redis has no action, and an old event no cause. */
+  private static boolean isEjection(RoutingEvent event) {
+    return "eject".equals(event.action())
+        || (event.cause() != null && event.cause().kind() == Kind.EJECTED);
   }
 
   private static Ending ending(RoutingEvent event) {

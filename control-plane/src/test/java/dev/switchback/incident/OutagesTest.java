@@ -9,6 +9,9 @@ import static dev.switchback.routing.ChannelState.RECOVERING;
 import static dev.switchback.routing.ChannelState.UNKNOWN;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.switchback.json.Json;
+import dev.switchback.routing.RoutingEvent;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class OutagesTest {
@@ -52,6 +55,17 @@ class OutagesTest {
             "operator 12-13 back",
             "maintenance 14-15 back",
             "probes 16- ongoing");
+  }
+
+  @Test
+  void anEjectionThatWasGivenBackToRedisIsStillLiveTraffics() {
+    String json =
+        """
+        {"at_ms":5000,"channel":"bank","was":"UNKNOWN","state":"DEGRADED","reason":"","cause":{"kind":"ejected"}}
+        """;
+
+    assertThat(events.add(List.of(Json.read(json, RoutingEvent.class))).told())
+        .containsExactly("live_traffic 5- ongoing");
   }
 
   @Test

@@ -7,6 +7,11 @@ import dev.switchback.harness.Scratch;
 import dev.switchback.incident.Incident;
 import dev.switchback.incident.Incident.Amounts;
 import dev.switchback.incident.SqlIncidents;
+import dev.switchback.outbox.SqlOutbox;
+import dev.switchback.payment.Change;
+import dev.switchback.payment.Payment;
+import dev.switchback.payment.Step;
+import dev.switchback.payment.sync.SqlJournalLog;
 import dev.switchback.sql.Database;
 import dev.switchback.sql.DatabaseConfig;
 import dev.switchback.system.harness.PostgresDatabase;
@@ -120,6 +125,16 @@ class StoredIncidentsTest {
   }
 
   @Test
+  void aDivertedAttemptThatMovesOnToItsOwnChannelIsNoLongerRerouted() {
+    outage("bank", HOUR, 2 * HOUR);
+    journal(1, "alipay", ",\"diverted_from\":\"bank\"");
+    assertThat(onlyIncident().rerouted()).isOne();
+
+    journal(2, "bank", "");
+    assertThat(onlyIncident().rerouted()).isZero();
+  }
+
+  @Test
   void anIncidentIsToldWholeOnEachDayThatItTouches() {
     outage("bank", -9 * HOUR, -8 * HOUR);
     outage("bank", -5 * HOUR, -4 * HOUR);
@@ -144,6 +159,18 @@ class StoredIncidentsTest {
     assertThat(onlyIncident())
         .extracting(Incident::from, Incident::to, Incident::periodOnly, Incident::failed)
         .containsExactly(DAY.minus(Duration.ofHours(100)), null, true, 2L);
+  }
+
+  private static void journal(int rev, String channel, String more) {
+    Payment payment =
+        Payment.parse(
+            """
+            {"attempt":"a","key":"a","rev":%d,"channel":"%s","state":"IN_FLIGHT","created_ms":%d,"updated_ms":0%s}
+            """
+                .formatted(rev, channel, DAY.toEpochMilli() + HOUR, more));
+    Step step = new Step(DAY, "claim", "gateway", null, payment.state(), channel, null, null, null);
+    SqlJournalLog log = new SqlJournalLog(database, new SqlOutbox(database, List::of));
+    log.append(List.of(new Change("1-" + rev, payment, step)), log.checks(), DAY);
   }
 
   private static Incident onlyIncident() {
