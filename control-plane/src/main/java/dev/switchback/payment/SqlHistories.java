@@ -65,14 +65,16 @@ public record SqlHistories(Database database, Function<Payment, @Nullable Reach>
 
   @Override
   public List<PaymentHistory> list(PaymentFilter filter, Slice slice) {
-    SqlSelection.Statement chosen = new SqlSelection(filter, slice).attempts();
+    SqlSelection selection = new SqlSelection(filter, slice);
+    SqlSelection.Statement chosen = selection.attempts();
     String sql =
         SELECT
             + " WHERE attempt IN ("
             + chosen.sql()
             + ")"
             + SqlSelection.orderBy("created_ms + 0", slice);
-    return database.browse(
+    return browse(
+        selection,
         handle -> {
           List<Row> page =
               handle.select(sql, chosen.values()).map((row, context) -> Row.of(row)).list();
@@ -94,9 +96,20 @@ public record SqlHistories(Database database, Function<Payment, @Nullable Reach>
 
   @Override
   public int count(PaymentFilter filter, int most) {
-    SqlSelection.Statement count = new SqlSelection(filter, Slice.newest(most)).count();
+    SqlSelection selection = new SqlSelection(filter, Slice.newest(most));
+    SqlSelection.Statement count = selection.count();
+    return browse(
+        selection, handle -> handle.select(count.sql(), count.values()).mapTo(int.class).one());
+  }
+
+  private <T> T browse(SqlSelection selection, Function<Handle, T> query) {
     return database.browse(
-        handle -> handle.select(count.sql(), count.values()).mapTo(int.class).one());
+        handle -> {
+          if (!database.isSqlite()) {
+            handle.execute(selection.postgresSettings());
+          }
+          return query.apply(handle);
+        });
   }
 
   @Override

@@ -47,7 +47,19 @@ record SqlSelection(PaymentFilter filter, Slice slice) {
   private static final String IS_LISTED =
       "(open_conflict IS NOT NULL OR NOT " + SqlJournal.IS_CLAIMED + ")";
 
+  private static final String IS_BEYOND =
+      "(attempt %s ? OR created_ms <> (SELECT created_ms FROM payments WHERE attempt = ?))";
+
   record Statement(String sql, Object[] values) {}
+
+  /**
+   * PostgreSQL takes the ranges for far more work than they are, since it does not see that their
+   * limits cut them short. It would compile the statement, and gather whole ranges to sort them.
+   */
+  String postgresSettings() {
+    return "SET LOCAL jit = off; SET LOCAL plan_cache_mode = force_custom_plan"
+        + (filter.names().isEmpty() ? "; SET LOCAL enable_bitmapscan = off" : "");
+  }
 
   /** Gives the ids of the slice's attempts, in its order. */
   Statement attempts() {
@@ -104,9 +116,7 @@ record SqlSelection(PaymentFilter filter, Slice slice) {
     return inSlice()
         .andIf(true, isKind(kind) + " AND state = '" + state + "'")
         .and("identity = ? AND identity <> ''", filter.identity())
-        .and(
-            filter.identity() == null ? "channel = ? AND channel <> ''" : "channel = ?",
-            filter.channel());
+        .and("channel = ? AND channel <> ''", filter.channel());
   }
 
   private static String has(PaymentFilter.By by) {
@@ -132,7 +142,7 @@ record SqlSelection(PaymentFilter filter, Slice slice) {
         firstMs = Math.max(ms, Objects.requireNonNullElse(firstMs, ms));
       }
       String beyond = slice.isNewestFirst() ? "<" : ">";
-      match.and("(created_ms <> %s OR attempt %s ?)".formatted(ms, beyond), after.attempt());
+      match.and(IS_BEYOND.formatted(beyond), after.attempt());
     }
     return match.and(time() + " >= ?", firstMs).and(time() + " <= ?", lastMs);
   }

@@ -106,7 +106,7 @@ class RefundCommandsTest {
       refund("shown", "shown-3", 100, "FAILED");
 
       assertThat(stack.cli("payment", "show", "shown").out())
-          .containsPattern("refunded +300\nreserved +200\nleft +500")
+          .containsPattern("refunded +3.00\nreserved +2.00\nleft +5.00")
           .containsSubsequence("refund      shown-1", "SUCCEEDED", "shown-2", "UNKNOWN", "shown-3")
           .containsOnlyOnce("key-shown-2");
       assertThat(stack.cli("payment", "show", "key-shown-2").out())
