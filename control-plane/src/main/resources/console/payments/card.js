@@ -23,7 +23,7 @@ function amounts(it) {
     [say("Asked for", isRefund(it) ? "申请金额" : "应付"), amountOf(it) ?? say("Not known", "未知")],
     [isRefund(it) ? say("Returned", "实退") : say("Paid", "实付"), moved && paid],
     [say("Refunded", "已退款"), sum(it.refunded)],
-    [say("Reserved for refunds", "退款占用"), sum(it.refunding)],
+    [say("Reserved", "退款占用"), sum(it.refunding)],
     [say("Left to refund", "可退余额"), moved && sum(it.refundable)],
   ]);
 }

@@ -29,11 +29,11 @@ export function searchForm(chosen, channels, isFiltered) {
     field(say("State", "状态"), select("state", chosen.state, states)),
     field(say("Channel", "渠道"), select("channel", chosen.channel, channels.map(({ name }) => [name, name]))),
     field(say("Kind", "类型"), select("kind", chosen.kind, kinds)),
-    field(say("From", "开始日期"), date("from")),
-    field(say("To", "结束日期"), date("to")),
     html("label", { class: "check" },
       html("input", { type: "checkbox", name: "conflict", value: "true", checked: chosen.conflict === "true" }),
       say("Open conflicts only", "只看未处理的冲突")),
+    field(say("From", "开始日期"), date("from")),
+    field(say("To", "结束日期"), date("to")),
     html("div", { class: "row" },
       html("button", {}, say("Apply filters", "筛选")),
       isFiltered && link(address("payments"), say("Clear", "清除条件"))));

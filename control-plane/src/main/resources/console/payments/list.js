@@ -17,12 +17,12 @@ const NEED_ROWS = 5;
 
 /** The daemon pages one way only, so `after` keeps the cursors of all the pages before this one. */
 function pager(filters, cursors, next) {
-  const to = (trail, text) => link(address("payments", { ...filters, after: trail.join(",") }), text);
+  const to = (rel, trail, text) => html("a", { rel, href: address("payments", { ...filters, after: trail.join(",") }) }, text);
   const page = cursors.length + 1;
   return (page > 1 || next) && html("div", { class: "row pager" },
-    page > 1 && to(cursors.slice(0, -1), say("Newer", "上一页")),
+    page > 1 && to("prev", cursors.slice(0, -1), say("Newer", "上一页")),
     muted(say(`Page ${page}`, `第 ${page} 页`)),
-    next && to([...cursors, next], say("Older", "下一页")));
+    next && to("next", [...cursors, next], say("Older", "下一页")));
 }
 
 function exporter(filters, draw) {

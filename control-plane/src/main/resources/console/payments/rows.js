@@ -35,8 +35,11 @@ export class Rows extends Feed {
     if (!this.shown) this.catchUp(page);
     const { shown } = this;
     const listed = new Map(page.payments.map((row) => [row.attempt, row]));
-    // One at a time, so that a browser's few connections stay free for the status.
-    for (const [attempt, row] of shown) shown.set(attempt, listed.get(attempt) ?? await this.#reread(row));
+    // One at a time, so that a browser's few connections stay free for the status. While the
+    // journal is behind, each would wait for it.
+    for (const [attempt, row] of shown) {
+      shown.set(attempt, listed.get(attempt) ?? (page.current ? await this.#reread(row) : row));
+    }
     return page;
   }
 

@@ -37,6 +37,7 @@ function offer(rows, draw) {
   const many = `${waiting}${data.next && waiting === data.payments.length ? "+" : ""}`;
   const onclick = () => {
     rows.catchUp();
+    rows.expire();
     draw();
   };
   return html("button", { class: waiting > 0 ? "offer primary" : "offer quiet", onclick },

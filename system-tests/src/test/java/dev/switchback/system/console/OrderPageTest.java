@@ -130,7 +130,7 @@ class OrderPageTest {
         ".payment .amounts",
         "Paid\n125.00",
         "Refunded\n25.00",
-        "Reserved for refunds\n10.00",
+        "Reserved\n10.00",
         "Left to refund\n90.00");
     BROWSER.screenshot("order-refunds");
   }

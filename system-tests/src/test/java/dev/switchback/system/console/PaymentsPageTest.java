@@ -103,13 +103,12 @@ class PaymentsPageTest {
     BROWSER.awaitText("[name=channel]", "bank");
     BROWSER.tabTo("Channel");
     BROWSER.press("bank");
-    BROWSER.tabTo("Apply filters");
-    BROWSER.press(Keys.ENTER);
+    BROWSER.click("#payment-search .row button");
     BROWSER.awaitText("#payments", "Found 60", "Page 1");
     List<String> first = orders("#payments");
 
-    List<String> second = turn("Older", 2);
-    List<String> third = turn("Older", 3);
+    List<String> second = turn("next", 2);
+    List<String> third = turn("next", 3);
 
     assertThat(List.of(first, second, third).stream().flatMap(List::stream))
         .hasSize(60)
@@ -117,7 +116,7 @@ class PaymentsPageTest {
     assertThat(DESK.text("#payments .pager")).doesNotContain("Older");
     BROWSER.reload();
     BROWSER.awaitText("#payments", "Found 60", "Page 3");
-    assertThat(turn("Newer", 2)).isEqualTo(second);
+    assertThat(turn("prev", 2)).isEqualTo(second);
 
     BROWSER.click("#export");
 
@@ -126,9 +125,8 @@ class PaymentsPageTest {
         .allMatch(line -> line.contains("bank") && line.contains("125.00"));
   }
 
-  private static List<String> turn(String link, int page) {
-    BROWSER.tabTo(link);
-    BROWSER.press(Keys.ENTER);
+  private static List<String> turn(String way, int page) {
+    BROWSER.find("#payments [rel=" + way + "]").sendKeys(Keys.ENTER);
     BROWSER.awaitText("#payments", "Page " + page);
     return orders("#payments");
   }
