@@ -1,6 +1,7 @@
 package dev.switchback.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.switchback.config.Money;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
@@ -53,7 +54,7 @@ record ExplanationReport(JsonNode explanation, PrintWriter out, Ansi ansi) {
     for (String part : List.of("Key", "Refund", "Order", "Identity", "Amount", "Currency")) {
       JsonNode value = found.path(part.toLowerCase(Locale.ROOT));
       if (value.isTextual()) {
-        line(part, value.asText() + (part.equals("Amount") ? " in minor units" : ""));
+        line(part, part.equals("Amount") ? amount(found) : value.asText());
       }
     }
     if (found.has("major")) {
@@ -63,6 +64,13 @@ record ExplanationReport(JsonNode explanation, PrintWriter out, Ansi ansi) {
     } else if (found.has("kind") && !found.has("amount")) {
       line("Amount", "not read, so there is no cap; see refunds.amount_field");
     }
+  }
+
+  /** With the number that is stored, which shows whether {@code amount_unit} is right. */
+  private static String amount(JsonNode found) {
+    long minorUnits = Long.parseLong(text(found, "amount"));
+    return "%s (%s in minor units)"
+        .formatted(Money.text(minorUnits, found.path("currency").textValue()), minorUnits);
   }
 
   private String result() {

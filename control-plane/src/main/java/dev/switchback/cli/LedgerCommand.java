@@ -29,7 +29,7 @@ import picocli.CommandLine.Parameters;
     })
 final class LedgerCommand {
   private abstract static class Reading extends ConfiguredCommand {
-    @Option(names = "--json", description = "Print JSON.")
+    @Option(names = "--json", description = "Print JSON, with amounts in minor units.")
     boolean json;
 
     @Override
@@ -53,7 +53,7 @@ final class LedgerCommand {
     }
   }
 
-  @Command(name = "balance", description = "An account's balance, in minor units.")
+  @Command(name = "balance", description = "An account's balance, and how much of it is held.")
   static final class Balance extends Reading {
     @Parameters(paramLabel = "ACCOUNT")
     private String id;
@@ -61,10 +61,7 @@ final class LedgerCommand {
     @Override
     int read(Database database) {
       SqlAccounts.Balance found = new SqlAccounts(database).balance(id);
-      print(
-          found,
-          new Table("ACCOUNT", "CURRENCY", "BALANCE", "HELD", "AVAILABLE")
-              .row(id, found.currency(), found.balance(), found.held(), found.available()));
+      print(found, LedgerTables.balance(found));
       return ExitCode.OK;
     }
   }
@@ -87,12 +84,13 @@ final class LedgerCommand {
       if (limit < 1 || limit > MAX_LIMIT) {
         throw usageError("--limit must be from 1 to " + MAX_LIMIT);
       }
-      List<SqlAccounts.Entry> entries = new SqlAccounts(database).entries(id, before, limit);
-      Table table = new Table("ENTRY", "TIME", "AMOUNT", "COUNTERPARTY", "POSTING", "BY");
-      for (SqlAccounts.Entry one : entries) {
-        table.row(one.id(), one.at(), one.amount(), one.counterparty(), one.posting(), one.actor());
+      SqlAccounts accounts = new SqlAccounts(database);
+      List<SqlAccounts.Entry> found = accounts.entries(id, before, limit + 1);
+      List<SqlAccounts.Entry> shown = found.subList(0, Math.min(limit, found.size()));
+      print(Map.of("entries", shown), LedgerTables.entries(shown, accounts.balance(id).currency()));
+      if (found.size() > limit && !json) {
+        out().println("for older entries, add --before " + shown.get(limit - 1).id());
       }
-      print(Map.of("entries", entries), table);
       return ExitCode.OK;
     }
   }
@@ -114,6 +112,9 @@ final class LedgerCommand {
                 .formatted(result.entries(), result.accounts()));
       }
       print(result, table);
+      if (!result.faults().isEmpty() && !json) {
+        out().println("the amounts are as stored, in minor units");
+      }
       return result.faults().isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
     }
   }

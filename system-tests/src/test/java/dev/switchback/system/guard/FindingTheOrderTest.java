@@ -163,7 +163,10 @@ class FindingTheOrderTest {
 
     assertThat(out.lines())
         .contains(
-            "Fields   fee = 1.5", "Order    订", "Amount   1500 in minor units", "Currency KWD");
+            "Fields   fee = 1.5",
+            "Order    订",
+            "Amount   1.500 KWD (1500 in minor units)",
+            "Currency KWD");
     assertThat(BACKEND.received()).isEmpty();
   }
 

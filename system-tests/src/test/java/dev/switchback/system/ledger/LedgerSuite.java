@@ -67,7 +67,10 @@ abstract class LedgerSuite {
     assertThat(again.header("Idempotent-Replayed")).isEqualTo("true");
     assertThat(ledger.transfer("repeat", from, to, 30).status()).isEqualTo(422);
     assertThat(List.of(ledger.balance(from), ledger.balance(to))).containsExactly(40L, 60L);
-    assertThat(stack.cli("ledger", "balance", from).out()).containsPattern("CNY +40 +0 +40");
+    assertThat(stack.cli("ledger", "balance", from).out()).containsPattern("CNY +0.40 +0.00 +0.40");
+    assertThat(stack.cli("ledger", "entries", from, "--limit", "1").out())
+        .containsPattern("(?s)\n(\\d+) .* -0.60 CNY .*add --before \\1\n");
+    assertThat(stack.cli("ledger", "entries", from, "--limit", "2").out()).doesNotContain("older");
     assertThat(stack.cli("ledger", "entries", from, "--json").json().findValuesAsText("amount"))
         .containsExactly("-60", "100");
   }
@@ -251,7 +254,7 @@ abstract class LedgerSuite {
         database.write(sql -> sql.execute(change, -1, account));
 
         assertThat(result.exit()).isEqualTo(1);
-        assertThat(result.out()).contains(account + " has a");
+        assertThat(result.out()).contains(account + " has a", "in minor units");
       }
     }
   }

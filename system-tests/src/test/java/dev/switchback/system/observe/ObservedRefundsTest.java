@@ -121,7 +121,7 @@ class ObservedRefundsTest {
     String target = "/refunds?out_trade_no=A1&out_refund_no=R1";
 
     assertThat(stack.cli("explain", target + "&refund_fee=30", "-H", "Idempotency-Key: k").out())
-        .contains("Key      k", "Refund   R1", "Order    A1", "Amount   30 in minor units")
+        .contains("Key      k", "Refund   R1", "Order    A1", "Amount   0.30 (30 in minor units)")
         .contains("answered from its refund", "the channel that took the order");
     assertThat(stack.cli("explain", target).out()).contains("Key      R1", "all that is left");
     assertThat(stack.cli("explain", target, "-X", "GET").out())
