@@ -1,4 +1,4 @@
-# Switchback in front of the sandbox, with paging. See docs/docker.md.
+# Switchback in front of the sandbox, with paging and a dashboard. See docs/docker.md.
 name: switchback
 
 x-service: &service
@@ -21,6 +21,7 @@ x-switchback: &switchback
     SWITCHBACK_CONFIG: /etc/switchback/switchback.yml
     SWITCHBACK_ADMIN_TOKEN: ${SWITCHBACK_ADMIN_TOKEN:?set it in .env, see docs/docker.md}
     REDIS_PASSWORD: &redis-password ${REDIS_PASSWORD:?set it in .env, see docs/docker.md}
+    TZ: ${TZ:-UTC}
 
 services:
   # It waits for nothing: routing goes on without Redis or the daemon.
@@ -89,6 +90,38 @@ services:
     healthcheck:
       <<: *health
       test: [CMD, wget, -q, --spider, "http://127.0.0.1:9093/-/ready"]
+
+  grafana:
+    <<: *service
+    image: grafana/grafana:12.4.12
+    ports: ["127.0.0.1:3000:3000"]
+    environment:
+      # It has no account, so no password. Whoever reaches the port may look, as at Prometheus.
+      GF_SECURITY_DISABLE_INITIAL_ADMIN_CREATION: "true"
+      GF_AUTH_DISABLE_LOGIN_FORM: "true"
+      GF_AUTH_BASIC_ENABLED: "false"
+      GF_AUTH_ANONYMOUS_ENABLED: "true"
+      GF_AUTH_ANONYMOUS_ORG_ROLE: Viewer
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/switchback/switchback.json
+      # By default, each of these calls a server on the internet.
+      GF_ANALYTICS_REPORTING_ENABLED: "false"
+      GF_ANALYTICS_CHECK_FOR_UPDATES: "false"
+      GF_ANALYTICS_CHECK_FOR_PLUGIN_UPDATES: "false"
+      GF_NEWS_NEWS_FEED_ENABLED: "false"
+      GF_PLUGINS_PLUGIN_ADMIN_ENABLED: "false"
+      GF_PLUGINS_PREINSTALL_DISABLED: "true"
+      GF_PLUGINS_PUBLIC_KEY_RETRIEVAL_DISABLED: "true"
+      GF_SECURITY_DISABLE_GRAVATAR: "true"
+      GF_SNAPSHOTS_EXTERNAL_ENABLED: "false"
+    volumes:
+      - ./grafana:/etc/grafana/switchback:ro
+      - ./grafana/dashboards.yml:/etc/grafana/provisioning/dashboards/switchback.yml:ro
+      - ./grafana/datasource.yml:/etc/grafana/provisioning/datasources/switchback.yml:ro
+    healthcheck:
+      <<: *health
+      # With no volume, each new container first builds its database.
+      start_period: 3m
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:3000/api/health"]
 
   sandbox:
     <<: *service

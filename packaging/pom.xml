@@ -94,7 +94,7 @@
                 <data>
                   <type>directory</type>
                   <src>${project.basedir}/..</src>
-                  <includes>*.md, docs/**, prometheus/**, alertmanager/**</includes>
+                  <includes>*.md, docs/**, prometheus/**, alertmanager/**, grafana/**</includes>
                   <mapper>
                     <type>perm</type>
                     <prefix>/usr/share/doc/switchback</prefix>

@@ -33,6 +33,7 @@
         <include>docs/**</include>
         <include>prometheus/**</include>
         <include>alertmanager/**</include>
+        <include>grafana/**</include>
       </includes>
     </fileSet>
   </fileSets>
