@@ -63,7 +63,7 @@ function notes(channel, zone) {
     channel.fee_days > 0 && (channel.statement_zone ?? zone) !== zone && say(
       `Its fees are by days in ${channel.statement_zone}.`, `手续费按 ${channel.statement_zone} 时区分日。`),
   ].filter(Boolean);
-  return texts.length > 0 && html("li", {}, html("strong", {}, nameOf(channel)), " ", texts.join(say(" ", "")));
+  return texts.length > 0 && html("li", {}, html("strong", {}, nameOf(channel)), say(": ", "："), texts.join(say(" ", "")));
 }
 
 function byDay(channel) {

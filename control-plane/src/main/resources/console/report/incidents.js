@@ -34,17 +34,14 @@ function bracketed(byCurrency, name) {
 }
 
 function cost(incident) {
-  const { failed, recovered, unknown, turned_away: turnedAway, unguarded_failed: unguarded } = incident;
+  const { failed, recovered, turned_away: turnedAway, unguarded_failed: unguarded } = incident;
   const worth = (name) => bracketed(incident.amounts, name);
   const refused = bracketed(incident.turned_away_amounts, "total");
   return [
     say(`${count(failed, "payment")} failed${worth("failed")}.`, `${number(failed)} 笔支付失败${worth("failed")}。`),
-    failed > 0 && say(
+    recovered > 0 && say(
       `For ${number(recovered)} of them the order was paid later${worth("recovered")}.`,
       `其中 ${number(recovered)} 笔的订单后来支付成功${worth("recovered")}。`),
-    unknown > 0 && say(
-      `${count(unknown, "more order")} may still be paid${worth("unknown")}.`,
-      `另有 ${number(unknown)} 个订单结果未定${worth("unknown")}。`),
     turnedAway > 0 && say(
       `No channel could take ${count(turnedAway, "more payment")}${refused}.`,
       `另有 ${number(turnedAway)} 笔支付因没有可用渠道被拒绝${refused}。`),
@@ -66,10 +63,21 @@ function savings(incident) {
   ];
 }
 
-function outcome(tone, title, headline, sums, sentences) {
-  return html("div", { class: `outcome ${tone}` },
+const answer = (text, sums) => html("p", { class: "answer" }, html("strong", {}, text), sums.map((sum) => html("span", {}, sum)));
+
+/** Orders that may yet be lost stand beside those that are, or an outage would seem to have been free. */
+function losses({ lost, unknown, amounts: byCurrency }) {
+  return [
+    answer(say(`${count(lost, "order")} lost`, `流失 ${number(lost)} 个订单`), amounts(byCurrency, "lost")),
+    unknown > 0 && answer(
+      say(`${count(unknown, "order")} not yet known`, `${number(unknown)} 个订单结果未定`), amounts(byCurrency, "unknown")),
+  ];
+}
+
+function outcome(tone, title, answers, sentences) {
+  return html("div", { class: `side ${tone}` },
     html("h4", {}, title),
-    html("p", { class: "headline" }, html("strong", {}, headline), sums.map((sum) => html("span", {}, sum))),
+    answers,
     html("ul", {}, sentences.filter(Boolean).map((text) => html("li", {}, text))));
 }
 
@@ -91,11 +99,11 @@ function card(incident, report) {
     html("p", {}, CAUSES[cause], by && say(` (${by})`, `（${by}）`), reason && [say(": ", "："), muted(reason)]),
     incident.period_only && html("p", { class: "notice info" },
       say("It reaches beyond these days, and only they are counted.", "该故障超出了所选日期，这里只统计所选日期内的部分。")),
-    html("div", { class: "outcomes" },
-      outcome(isHarmless ? "plain" : "bad", say("What it cost", "损失"),
-        say(`${count(lost, "order")} not paid`, `${number(lost)} 个订单未支付`), amounts(incident.amounts, "lost"), cost(incident)),
+    html("div", { class: "sides" },
+      outcome(isHarmless ? "plain" : "bad", say("What it cost", "损失"), losses(incident), cost(incident)),
       outcome(saved > 0 ? "good" : "plain", say("What Switchback saved", "Switchback 挽回"),
-        say(`${number(saved)} paid on another channel`, `${number(saved)} 笔在其他渠道支付成功`), amounts(incident.amounts, "saved"), savings(incident))),
+        answer(say(`${number(saved)} paid on another channel`, `${number(saved)} 笔在其他渠道支付成功`), amounts(incident.amounts, "saved")),
+        savings(incident))),
     html("p", {}, link(address("payments", { channel, from: days.from, to: days.to }),
       days.from === days.to
         ? say(`Payments on ${channel} that day`, `查看 ${channel} 当天的支付`)

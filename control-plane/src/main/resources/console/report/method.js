@@ -19,12 +19,15 @@ const RULES = [
   [say("Fees", "手续费"), say(
     "Only from a reconciled statement of a whole day, in the statement's own time zone. A day without one has no figure.",
     "只取自已对账的全天对账单，按对账单自己的时区分日。没有对账单的日期不显示手续费。")],
+  [say("Incidents", "故障"), say(
+    "From the first failures that took a channel out of rotation until it is fully back. Each is counted whole, also where it crosses midnight.",
+    "从导致渠道被摘除的最初失败算起，到渠道完全恢复为止。跨零点的故障也整体统计。")],
   [say("What it cost", "损失"), say(
-    "Orders with a payment that the fault left unpaid, and that have not been paid since. Customers who never tried are on no record.",
-    "因故障支付失败、此后也没有支付成功的订单。没有发起支付的顾客不在记录之中。")],
+    "Orders with a payment that the fault left unpaid, and that have not been paid since. Declines do not count, and customers who never tried are on no record.",
+    "因故障支付失败、此后也没有支付成功的订单。正常的拒付不算在内，没有发起支付的顾客不在记录之中。")],
   [say("What Switchback saved", "Switchback 挽回"), say(
-    "Payments that went to another channel instead, and were paid there.",
-    "改走其他渠道并支付成功的支付。")],
+    "Payments that went to another channel instead, and were paid there. That assumes they would have failed on this one, which is less sure after maintenance or an operator's override. An order that was paid later may be among them, so do not add the two.",
+    "改走其他渠道并支付成功的支付。这里假定它们在原渠道会失败；对于计划维护和人工摘除，未必如此。后来支付成功的订单也可能在其中，两者不要相加。")],
 ];
 
 export const method = () =>

@@ -65,7 +65,7 @@ function open({ parameters: { from, to }, draw }) {
 function terms({ zone, current, loadedAt }) {
   return [
     html("p", {}, muted(say(
-      `Days in ${zone}. Counted at ${time(loadedAt)}; Show counts again.`,
+      `Days in ${zone}. Counted at ${time(loadedAt)}. Press Show to count again.`,
       `按 ${zone} 时区分日。统计于 ${time(loadedAt)}，点“查看”可重新统计。`))),
     !current && html("p", { class: "notice warn" }, say(
       "The journal is behind, so the latest payments may be missing.",

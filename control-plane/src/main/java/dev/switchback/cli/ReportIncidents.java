@@ -36,7 +36,7 @@ record ReportIncidents(ZoneId zone, PrintWriter out) {
                 sized(incident, incident.recovered(), Amounts::recovered)));
     line(
         "Cost",
-        "orders not paid: %s. Not yet known: %s"
+        "orders lost: %s. Not yet known: %s"
             .formatted(
                 sized(incident, incident.lost(), Amounts::lost),
                 sized(incident, incident.unknown(), Amounts::unknown)));

@@ -37,7 +37,7 @@ class ReportIncidentsTest {
             bank: from 2026-12-25 10:00:00 +08:00 for 12m30s, until 2026-12-25 10:12:30 +08:00
               Cause:  its probes failed: HTTP 500?[2J
               Failed: 5 (625.00 CNY). Of those, paid later: 3 (375.00 CNY)
-              Cost:   orders not paid: 2 (250.00 CNY). Not yet known: 0
+              Cost:   orders lost: 2 (250.00 CNY). Not yet known: 0
               Saved:  sent to another channel: 40 (4800.00 CNY and 900 JPY). Of those, paid: 38 (4550.00 CNY)
               Guard:  repeats stopped: 7
               Also:   turned away, with no channel to take them: 1 (9.90 CNY)
