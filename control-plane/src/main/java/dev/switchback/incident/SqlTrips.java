@@ -17,8 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the attempts that an outage touched, a page at a time. */
 record SqlTrips(Database database) {
-  static final int PAGE = 2000;
-
+  private static final int PAGE = 2000;
   private static final int PAGE_BACK = 50;
   private static final int HOUR_MS = 3_600_000;
   private static final String SELECT =
@@ -36,6 +35,8 @@ record SqlTrips(Database database) {
 
   /** Attempts that have both in common. */
   record Diverted(boolean isPaid, @Nullable String currency, long count, long amount) {}
+
+  private record Page(int rows, long toMs) {}
 
   /** Gives each order that had trouble on the channel, with the part of the slice that is meant. */
   void troubledOrders(String channel, Slice slice, BiConsumer<List<Trip>, Slice> each) {
@@ -60,7 +61,7 @@ record SqlTrips(Database database) {
 
   /** Those that had trouble on one channel after they were diverted from another. */
   void troubledAfter(String divertedFrom, String channel, Slice slice, Consumer<Trip> each) {
-    String sql = SELECT + troubled() + " AND diverted_from || '' = :left";
+    String sql = SELECT + troubled() + " AND diverted_from = :left";
     inPages(
         troubled(),
         channel,
@@ -139,7 +140,7 @@ record SqlTrips(Database database) {
         """
         %s %s WHERE created_ms >= :from AND created_ms <= :to
           AND (created_ms < :to OR attempt < :attempt)
-          AND kind || '' = 'payment' AND (channel || '' = :channel OR %s)
+          AND kind = 'payment' AND (channel = :channel OR %s)
         ORDER BY created_ms DESC, attempt DESC LIMIT %d
         """
             .formatted(SELECT, by("payments_by_age"), HAS_MOVED, PAGE_BACK);
@@ -159,18 +160,26 @@ record SqlTrips(Database database) {
     return database.isSqlite() ? " INDEXED BY " + index : "";
   }
 
-  /** Cuts a slice between milliseconds, into parts with about a page of such rows. */
+  /**
+   * Gives the parts of a slice that hold such rows, about a page each, cut between milliseconds.
+   */
   private void inPages(String rows, String channel, Slice slice, Consumer<Slice> each) {
     String sql =
-        "SELECT created_ms FROM payments %s ORDER BY created_ms LIMIT 1 OFFSET %d"
+        """
+        SELECT count(*), max(created_ms)
+        FROM (SELECT created_ms FROM payments %s ORDER BY created_ms LIMIT %d) AS page
+        """
             .formatted(rows, PAGE);
-    long fromMs = slice.fromMs();
-    while (fromMs < slice.toMs()) {
-      Slice rest = new Slice(fromMs, slice.toMs());
-      List<Long> last = list(sql, channel, rest, Map.of(), (row, context) -> row.getLong(1));
-      fromMs = last.isEmpty() ? slice.toMs() : last.get(0) + 1;
-      each.accept(new Slice(rest.fromMs(), fromMs));
-    }
+    RowMapper<Page> extent = (row, context) -> new Page(row.getInt(1), row.getLong(2) + 1);
+    Slice rest = slice;
+    Page page;
+    do {
+      page = list(sql, channel, rest, Map.of(), extent).get(0);
+      if (page.rows() > 0) {
+        each.accept(new Slice(rest.fromMs(), page.toMs()));
+      }
+      rest = new Slice(page.toMs(), slice.toMs());
+    } while (page.rows() == PAGE);
   }
 
   private List<Trip> trips(String sql, String channel, Slice slice) {
