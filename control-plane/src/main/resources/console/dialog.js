@@ -20,36 +20,49 @@ export function failureText({ status, message }) {
 
 /**
  * Opens a form of `content`, and gives its fields to `send`. Resolves to what `send` returned, or
- * to undefined if the user cancelled.
+ * to undefined if the user cancelled. `gate` is given a function that allows or forbids confirming.
  */
-export function ask({ title, content, confirm, isDangerous, send }) {
+export function ask({ id, title, content, confirm, isDangerous, send, gate }) {
   const problem = html("p", { class: "problem", role: "alert" });
   const cancel = html("button", { type: "button", onclick: () => dialog.close() }, say("Back", "返回"));
-  const submit = html("button", { class: isDangerous ? "primary danger" : "primary" }, confirm);
+  const submit = html("button", { id: "confirm", class: isDangerous ? "primary danger" : "primary" }, confirm);
+  const state = { isSending: false, isAllowed: true };
   let result;
+  function set(change) {
+    Object.assign(state, change);
+    cancel.disabled = state.isSending;
+    submit.disabled = state.isSending || !state.isAllowed;
+  }
   async function onsubmit(event) {
     event.preventDefault();
     show(problem);
-    submit.disabled = cancel.disabled = true;
+    set({ isSending: true });
     try {
       result = await send(Object.fromEntries(new FormData(event.target)));
+      set({ isSending: false });
       dialog.close();
     } catch (failure) {
       show(problem, failureText(failure));
-      submit.disabled = cancel.disabled = false;
+      set({ isSending: false });
       submit.focus();
     }
   }
-  const dialog = html("dialog", { "aria-label": title },
+  const dialog = html("dialog", { id, "aria-label": title },
     html("form", { onsubmit }, html("h2", {}, title), content, problem, html("div", { class: "actions" }, cancel, submit)));
   // What has been sent cannot be called back, so its answer is waited for.
-  dialog.oncancel = () => !cancel.disabled;
+  dialog.oncancel = () => !state.isSending;
+  gate?.((isAllowed) => set({ isAllowed }));
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => {
     dialog.onclose = () => {
-      dialog.remove();
-      resolve(result);
+      // A second Escape closes a dialog whatever `oncancel` says.
+      if (state.isSending) {
+        dialog.showModal();
+      } else {
+        dialog.remove();
+        resolve(result);
+      }
     };
   });
 }

@@ -8,6 +8,7 @@ export class Feed {
   #everyMs;
   #load;
   #askedAt = -Infinity;
+  #dataAskedAt = -Infinity;
   #loadedAt = Date.now();
   #loading = false;
 
@@ -20,6 +21,11 @@ export class Feed {
   /** Makes it due now, as after a change. */
   expire() {
     this.#askedAt = -Infinity;
+  }
+
+  /** Whether the data was asked for after this reading of `performance.now()`. */
+  isNewerThan(moment) {
+    return this.#dataAskedAt > moment;
   }
 
   get ageMs() {
@@ -36,9 +42,11 @@ export class Feed {
 
   async refresh() {
     this.#loading = true;
-    this.#askedAt = performance.now();
+    const askedAt = performance.now();
+    this.#askedAt = askedAt;
     try {
       this.data = await this.#load(this.data, this.ageMs);
+      this.#dataAskedAt = askedAt;
       this.#loadedAt = Date.now();
       this.problem = undefined;
     } catch (problem) {

@@ -10,20 +10,28 @@ function freshness(status) {
   return status.data && badge(say("Live", "实时"), "good");
 }
 
+const SCOPES = { read: "只读", operate: "运维", money: "资金" };
+
+function holder({ name, scope }) {
+  return html("span", { id: "holder", class: "muted", "data-key": "holder" },
+    name, " ", badge(say(`${scope} token`, `${SCOPES[scope]}权限`), "plain"));
+}
+
 function tab({ label, paths }, shownPath) {
   return html("a", { href: address(paths[0]), "aria-current": paths.includes(shownPath) && "page" }, label);
 }
 
 /** `signedIn` is absent until then. */
 export function topBar(signedIn) {
-  const { sections, path, status, signOut } = signedIn ?? {};
+  const { sections, path, status, token, signOut } = signedIn ?? {};
   return [
     html("div", { class: "bar" },
       html("img", { src: "console/icon.svg", alt: "", width: 26, height: 26 }),
       html("h1", {}, "Switchback"),
       signedIn && [
-        html("nav", {}, sections.map((section) => tab(section, path))),
+        html("nav", { "aria-label": say("Pages", "页面") }, sections.map((section) => tab(section, path))),
         html("span", { id: "freshness" }, freshness(status)),
+        token && holder(token),
         html("button", { id: "sign-out", class: "quiet", onclick: signOut }, say("Sign out", "退出")),
       ]),
     html("div", { id: "stale", role: "alert" }, signedIn && staleNote(status)),

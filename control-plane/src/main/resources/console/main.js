@@ -26,11 +26,11 @@ let page;
 
 function draw() {
   if (!page) return;
-  const { status } = shared;
-  const news = status.isStale ? say("Stale", "已过时") : status.data && headline(status.data).text;
+  const { status, token } = shared;
+  const news = (status.isStale || status.data) && headline(status).text;
   document.title = news ? `${news} · Switchback` : "Switchback";
   document.body.classList.toggle("stale", status.isStale);
-  show(byId("top"), topBar({ sections: SECTIONS, path: page.path, status, signOut: () => askForToken() }));
+  show(byId("top"), topBar({ sections: SECTIONS, path: page.path, status, token: token.data, signOut: () => askForToken() }));
   show(byId("page"), page.content());
 }
 
@@ -69,7 +69,7 @@ function clear() {
 }
 
 function start() {
-  shared = { status: new Feed(900, () => get("status")), token: new Feed(30_000, () => get("token")) };
+  shared = { status: new Feed(900, () => get("status")), token: new Feed(5000, () => get("token")) };
   openPage();
 }
 

@@ -2,23 +2,10 @@
 
 import { address, go } from "./address.js";
 import { html } from "./dom.js";
-import { span, words } from "./format.js";
+import { span } from "./format.js";
 import { say } from "./language.js";
 
-const TONES = {
-  ACTIVE: "good",
-  DEGRADED: "bad",
-  FORCED_OFF: "bad",
-  RECOVERING: "warn",
-  RAMPING: "warn",
-  MAINTENANCE: "info",
-};
-
-export const toneOf = (state) => TONES[state] ?? "plain";
-
 export const badge = (text, tone) => html("span", { class: `badge ${tone}` }, text);
-
-export const stateBadge = (state) => badge(words(state), toneOf(state));
 
 export const muted = (...text) => html("span", { class: "muted" }, text);
 

@@ -1,22 +1,30 @@
 // The gateways and daemons, and how far each is behind the routing table.
 
 import { count, span } from "../format.js";
-import { badge, empty, table } from "../parts.js";
+import { say } from "../language.js";
+import { badge, empty, sheet } from "../parts.js";
 
-function row(node, role) {
-  const lag = node.versions_behind > 0
-    ? badge(`${count(node.versions_behind, "version")} behind`, "warn")
-    : badge("in step", "good");
-  return [node.name, role, node.live ? lag : badge(`silent for ${span(node.silent_ms)}`, "bad")];
+function lag({ live, stuck, silent_ms, versions_behind: behind }) {
+  if (!live) return badge(say(`silent for ${span(silent_ms)}`, `已失联 ${span(silent_ms)}`), "bad");
+  return behind > 0
+    ? badge(say(`${count(behind, "version")} behind`, `落后 ${behind} 个版本`), stuck ? "bad" : "warn")
+    : badge(say("in step", "已同步"), "good");
 }
 
 export function nodeTable({ gateways, daemons, leader, table: { version, age_ms } }) {
-  const confirmed = age_ms === undefined ? "never confirmed" : `confirmed ${span(age_ms)} ago`;
+  const nodes = [
+    ...gateways.map((node) => ({ ...node, role: say("gateway", "网关") })),
+    ...daemons.map((node) => ({ ...node, role: node.name === leader ? say("leader", "主守护进程") : say("daemon", "守护进程") })),
+  ];
+  const confirmed = age_ms === undefined
+    ? say("never confirmed", "从未确认")
+    : say(`confirmed ${span(age_ms)} ago`, `${span(age_ms)}前确认`);
   return [
-    table(["Node", "Role", "Lag"], [
-      ...gateways.map((node) => row(node, "gateway")),
-      ...daemons.map((node) => row(node, node.name === leader ? "leader" : "daemon")),
-    ]),
-    empty(`Routing table version ${version}, ${confirmed}.`),
+    sheet([
+      { heading: say("Node", "节点"), cell: ({ name }) => name },
+      { heading: say("Role", "角色"), cell: ({ role }) => role },
+      { heading: say("Lag", "同步状态"), cell: lag },
+    ], nodes, ({ name, role }) => `${role} ${name}`),
+    empty(say(`Routing table version ${version}, ${confirmed}.`, `路由表版本 ${version}，${confirmed}。`)),
   ];
 }

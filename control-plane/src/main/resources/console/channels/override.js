@@ -1,127 +1,111 @@
 // The dialog that degrades or restores a channel, after showing what that will do.
 
 import { post } from "../api.js";
-import { byId, html, show } from "../dom.js";
-import { empty, stateBadge, table } from "../parts.js";
-import { sharesText } from "./routes.js";
+import { ask, reasonField } from "../dialog.js";
+import { html, show } from "../dom.js";
+import { say } from "../language.js";
+import { empty, field } from "../parts.js";
+import { failingProbes } from "./phrases.js";
+import { effectTables, lossWarning, probeWarning } from "./preview.js";
 
 const PREVIEW_EVERY_MS = 2000;
-const VERBS = {
-  degrade: { label: "Degrade", done: "Degraded" },
-  restore: { label: "Restore", done: "Restored" },
-};
+const DURATIONS = [
+  ["", say("until restored", "直到手动恢复")],
+  ["15m", say("for 15 minutes", "15 分钟")],
+  ["30m", say("for 30 minutes", "30 分钟")],
+  ["1h", say("for 1 hour", "1 小时")],
+  ["4h", say("for 4 hours", "4 小时")],
+  ["24h", say("for 24 hours", "24 小时")],
+];
 
-const dialog = byId("override");
-const form = dialog.querySelector("form");
-const { reason, duration, now, force } = form.elements;
-const confirm = byId("confirm");
+export const VERBS = { degrade: say("Degrade", "摘除"), restore: say("Restore", "恢复") };
 
-/** What the open dialog is about. Each opening has its own, so late answers can be told apart. */
-let asked;
-let latestPreview = 0;
+const checkbox = (attributes, ...text) =>
+  html("label", { class: "check" }, html("input", { type: "checkbox", ...attributes }), html("span", {}, text));
 
-function send({ action, channel }, extra) {
-  const options = action === "degrade"
-    ? { duration: duration.value || undefined, force: force.checked }
-    : { now: now.checked };
-  return post(`channels/${encodeURIComponent(channel)}/${action}`, { ...options, ...extra });
+/** With no override to lift, skipping is all that a restore can do. It is suggested only where the probes agree. */
+const suggestsSkipping = (channel) =>
+  ["RECOVERING", "RAMPING"].includes(channel.state) && channel.health !== undefined && failingProbes(channel).length === 0;
+
+function option(action, channel) {
+  return action === "degrade"
+    ? field(say("Keep it out", "摘除时长"),
+      html("select", { name: "duration" }, DURATIONS.map(([value, text]) => html("option", { value }, text))))
+    : checkbox({ name: "now", checked: suggestsSkipping(channel) }, say("Skip recovery and the ramp", "跳过恢复检查和逐步放量"));
 }
 
-function effectTables({ channels, routes }) {
-  const taking = (shares) => sharesText(Object.keys(shares).filter((name) => shares[name] > 0), shares) || "no channel";
-  const moves = routes
-    .map(({ name, shares, shares_before }) => [name, taking(shares_before), taking(shares)])
-    .filter(([, before, after]) => before !== after);
-  const own = channels.find(({ name }) => name === asked.channel);
-  return [
-    html("p", { class: "row" }, `${own.name} will be`, stateBadge(own.state)),
-    moves.length > 0 ? table(["Route", "Now", "After"], moves) : empty("No traffic moves."),
-  ];
-}
+/** `channelNow()` gives the channel as last seen. Resolves to the daemon's answer, or to nothing. */
+export async function override(action, channelNow) {
+  const { name } = channelNow();
+  const title = `${VERBS[action]} ${name}`;
+  const preview = html("div", { id: "preview", "aria-live": "polite" });
+  const risks = html("div", { id: "risks", class: "problem", "aria-live": "polite" });
+  const choice = option(action, channelNow());
+  const skips = () => action === "restore" && choice.control.checked;
+  let allow;
+  let latest = 0;
+  let isWaiting = false;
 
-function warning({ routes, emptied_routes }) {
-  const loss = ({ name, last_resort }) => last_resort.length > 0
-    ? `Route ${name} will have only its last resort, ${last_resort.join(", ")}.`
-    : `No channel will be left for route ${name}, and its payments will get 503.`;
-  const emptied = routes.filter(({ name, serving }) => emptied_routes.includes(name) && serving.length === 0);
-  return [...emptied.map(loss), "Do it anyway."].join(" ");
-}
-
-function offer(content, effect) {
-  show(byId("preview"), content);
-  confirm.disabled = !effect;
-  byId("force-field").hidden = force.disabled = !effect?.takes_last;
-  show(byId("force-text"), effect?.takes_last && warning(effect));
-  force.checked &&= !force.disabled;
-}
-
-async function preview() {
-  if (!dialog.open || asked.sending) return;
-  const turn = ++latestPreview;
-  asked.previewing = true;
-  const { effect, problem } = await send(asked, { preview: true }).catch((problem) => ({ problem }));
-  if (turn !== latestPreview) return;
-  asked.previewing = false;
-  offer(effect ? effectTables(effect) : html("p", { class: "problem" }, `Refused: ${problem.message}.`), effect);
-}
-
-function previewAfresh() {
-  offer(empty("Working it out…"));
-  preview();
-}
-
-function delivery({ applied, silent, late, took_ms }) {
-  const missing = [...silent, ...late];
-  if (applied.length + missing.length === 0) return "no gateway is running; each applies it when it starts";
-  const tally = `applied on ${applied.length}/${applied.length + missing.length} gateways in ${took_ms} ms`;
-  return missing.length > 0 ? `${tally}; not confirmed by ${missing.join(", ")}` : tally;
-}
-
-function report(text, tone) {
-  const outcome = byId("outcome");
-  outcome.className = `notice ${tone}`;
-  show(outcome, text);
-  // The button that opened the dialog is about to go.
-  outcome.focus();
-}
-
-async function carryOut(event) {
-  event.preventDefault();
-  const mine = asked;
-  mine.sending = confirm.disabled = true;
-  latestPreview++;
-  try {
-    const { effect, gateways } = await send(mine, { reason: reason.value });
-    if (mine === asked) dialog.close();
-    const everywhere = gateways.silent.length + gateways.late.length === 0;
-    const emptied = effect.takes_last ? ` Routes with no channel in rotation: ${effect.emptied_routes.join(", ")}.` : "";
-    const text = `${VERBS[mine.action].done} ${mine.channel}: ${delivery(gateways)}.${emptied}`;
-    report(text, everywhere && !emptied ? "good" : "warn");
-  } catch (problem) {
-    const refused = problem.status < 500;
-    const text = `${refused ? "Refused" : "It may or may not have been applied"}: ${problem.message}.`;
-    if (mine === asked && dialog.open) show(byId("override-problem"), text);
-    else report(`${VERBS[mine.action].label} ${mine.channel}. ${text}`, "bad");
+  function call({ duration, force, ...rest }) {
+    const options = action === "degrade" ? { duration: duration || undefined, force: Boolean(force) } : { now: skips() };
+    return post(`channels/${encodeURIComponent(name)}/${action}`, { ...rest, ...options });
   }
-  mine.sending = mine.previewing = false;
-}
 
-export function openOverride(action, channel) {
-  asked = { action, channel: channel.name };
-  form.reset();
-  // With no override to lift, skipping recovery is all that a restore can do.
-  now.checked = !channel.force_off;
-  byId("duration-field").hidden = action !== "degrade";
-  byId("now-field").hidden = action !== "restore";
-  confirm.classList.toggle("danger", action === "degrade");
-  show(confirm, `${VERBS[action].label} ${channel.name}`);
-  show(byId("override-title"), `${VERBS[action].label} ${channel.name}`);
-  show(byId("override-problem"));
-  dialog.showModal();
-  previewAfresh();
-}
+  function offer(content, effect) {
+    show(preview, content);
+    show(risks,
+      skips() && probeWarning(channelNow()),
+      effect?.takes_last && checkbox({ name: "force", required: true }, lossWarning(effect)));
+    allow(effect !== undefined);
+  }
 
-form.addEventListener("submit", carryOut);
-now.addEventListener("change", previewAfresh);
-byId("cancel").addEventListener("click", () => dialog.close());
-setInterval(() => asked?.previewing || preview(), PREVIEW_EVERY_MS);
+  async function lookAhead() {
+    const turn = ++latest;
+    isWaiting = true;
+    const { effect, problem } = await call({ preview: true }).catch((failure) => ({ problem: failure }));
+    if (turn !== latest) return undefined;
+    isWaiting = false;
+    offer(effect
+      ? effectTables(effect, name)
+      : html("p", { class: "problem" }, say(`No preview: ${problem.message}.`, `无法预览：${problem.message}。`)), effect);
+    return effect;
+  }
+
+  function lookAfresh() {
+    offer(empty(say("Working it out…", "正在计算…")));
+    lookAhead();
+  }
+
+  async function send(fields) {
+    try {
+      return await call(fields);
+    } catch (failure) {
+      // It became a route's last channel after the preview.
+      if (failure.status === 409 && !fields.force && (await lookAhead())?.takes_last) {
+        failure.message = say("read the new warning, and tick it to go ahead", "情况有变，请阅读并勾选上方的警告后再试");
+      }
+      throw failure;
+    }
+  }
+
+  if (action === "restore") choice.onchange = lookAfresh;
+  const timer = setInterval(() => isWaiting || lookAhead(), PREVIEW_EVERY_MS);
+  const answer = await ask({
+    id: "override",
+    title,
+    content: [
+      html("h3", {}, say("Where the traffic will go", "流量去向")), preview,
+      reasonField(say("For the next person on call", "写给下一位值班同事")), choice, risks,
+    ],
+    confirm: title,
+    isDangerous: action === "degrade",
+    send,
+    gate(setAllowed) {
+      allow = setAllowed;
+      lookAfresh();
+    },
+  });
+  clearInterval(timer);
+  latest++;
+  return answer;
+}

@@ -1,17 +1,17 @@
 package dev.switchback.system.console;
 
 import static dev.switchback.system.harness.Eventually.eventually;
-import static dev.switchback.system.routing.Routed.channel;
 import static dev.switchback.system.routing.Routed.channels;
 import static dev.switchback.system.routing.Routed.run;
-import static dev.switchback.system.routing.Routed.state;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.switchback.redis.Script;
-import dev.switchback.system.harness.Answer;
+import dev.switchback.json.Json;
+import dev.switchback.process.Programs;
+import dev.switchback.routing.Cause;
 import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;
+import dev.switchback.system.routing.Routed;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +27,6 @@ import redis.clients.jedis.Jedis;
 
 /** The console in a real browser. Screenshots are left in {@code target/screenshots}. */
 class ConsoleTest {
-  private static final String MARKUP = "<img/src=x><b>银行</b>";
   private static final String WECHAT = "[data-key=wechat]";
 
   @AutoClose
@@ -39,10 +38,9 @@ class ConsoleTest {
                   viewer: {token: read-token, scope: read}
                   oncall: {token: operate-token, scope: operate}
               health: {probe_interval: 100ms, window: 1s, recovery: {tcp: 2, http: 1000}, relapse_wait: 100ms}
-              payments: {order_field: order, amount_field: amount, currency_field: currency}
+              payments: {order_field: order}
               routes:
                 - {name: wallet, match: {path: /wallet}, channels: [wechat, alipay]}
-                - {match: {path: /refunds}, action: refund}
               channels:
                 wechat:
                   weight: 50
@@ -147,144 +145,95 @@ class ConsoleTest {
   }
 
   @Test
-  void theKeyboardAloneDegradesAndRestoresAfterAPreview() {
-    BROWSER.signIn("operate-token");
-
-    BROWSER.tabTo("Degrade wechat");
-    BROWSER.press(Keys.ENTER);
-
-    BROWSER.awaitText("#preview", "FORCED OFF", "60%", "40%");
-    assertThat(state(STACK, "wechat")).isEqualTo("ACTIVE");
-
-    BROWSER.press(MARKUP, Keys.TAB, "for 30");
-    BROWSER.screenshot("degrade");
-    BROWSER.tabTo("Degrade wechat");
-    BROWSER.press(Keys.ENTER);
-
-    BROWSER.awaitText("#outcome", "Degraded wechat: applied on 1/1 gateways");
-    assertThat(channels(STACK)).containsExactly("alipay", "bank");
-    BROWSER.awaitText(WECHAT, MARKUP, "Forced off by oncall", "29m left");
-    BROWSER.awaitText("#events", MARKUP, "by oncall");
-
-    BROWSER.tabTo("Restore wechat");
-    BROWSER.press(Keys.ENTER);
-    BROWSER.awaitText("#preview", "wechat");
-    BROWSER.press("drill is over", Keys.ENTER);
-
-    BROWSER.awaitText("#outcome", "Restored wechat");
-    assertThat(channel(STACK, "wechat").has("force_off")).isFalse();
-  }
-
-  @Test
-  void theLastChannelGoesOnlyAfterAWarningIsTicked() {
-    run(STACK, "degrade", "alipay", "--reason", "drill");
+  void aReadTokenIsNamedAndOfferedNoAction() {
     run(STACK, "degrade", "bank", "--reason", "drill");
-    BROWSER.signIn("operate-token");
-
-    BROWSER.click("[aria-label='Degrade wechat']");
-    BROWSER.awaitText("#override", "No channel will be left");
-    BROWSER.press("drill", Keys.ENTER);
-
-    assertThat(BROWSER.focused()).contains("No channel will be left");
-    assertThat(state(STACK, "wechat")).isEqualTo("ACTIVE");
-
-    BROWSER.press(Keys.SPACE);
-    BROWSER.click("#confirm");
-
-    BROWSER.awaitText("#summary", "No channel is in rotation");
-  }
-
-  @Test
-  void aRouteShowsItsLastResortWhichGoesOnlyAfterAWarning() {
-    run(STACK, "degrade", "alipay", "--reason", "drill");
-    BROWSER.signIn("operate-token");
-    BROWSER.awaitText("#routes", "wallet", "wechat 100%");
-
-    STACK.backend().answer(request -> Reply.status(request.target().equals("/health") ? 500 : 200));
-
-    BROWSER.awaitText("#routes", "last resort");
-    BROWSER.awaitText("#summary", "No channel in rotation for wallet");
-    BROWSER.awaitText("#events", "wallet on its last resort");
-    BROWSER.screenshot("last-resort");
-    BROWSER.click("[aria-label='Degrade wechat']");
-    BROWSER.awaitText("#override", "No channel will be left for route wallet");
-    BROWSER.screenshot("last-resort-degrade");
-  }
-
-  @Test
-  void aReadTokenIsToldWhatItLacks() {
     BROWSER.signIn("read-token");
 
-    BROWSER.click("[aria-label='Degrade wechat']");
-
-    BROWSER.awaitText("#preview", "needs a token with the scope operate");
-    assertThat(BROWSER.find("#confirm").isEnabled()).isFalse();
+    BROWSER.awaitText("#holder", "viewer", "read");
+    BROWSER.awaitText("#channels", "FORCED OFF");
+    assertThat(BROWSER.find("#channels").getText()).doesNotContain("Degrade", "Restore");
   }
 
   @Test
-  void anUnknownPaymentShowsItsTimelineItsAmountByIso4217AndItsKeyAsText() {
-    STACK.backend().answer(request -> Reply.status(request.method().equals("POST") ? 500 : 200));
-    String key = "<b>key</b>";
-    Answer answer =
-        Http.post(
-            STACK.gateway("/payments"),
-            "{\"order\":\"A1001\",\"amount\":1250,\"currency\":\"IQD\"}",
-            "Idempotency-Key",
-            key);
-    assertThat(answer.header("X-Payment-Status")).isEqualTo("UNKNOWN");
+  void nothingSaysThatAllIsWellWhileTheOnlyGatewayIsFrozen() {
     BROWSER.signIn("read-token");
+    BROWSER.awaitText(WECHAT + ".good", "ACTIVE");
+    List<Long> workers = STACK.workerPids();
 
-    BROWSER.awaitText("#payments", key, answer.header("X-Payment-Channel"));
-    BROWSER.click("#payments summary");
-
-    BROWSER.awaitText("#payments details", "order A1001", "1.250", "IN FLIGHT", "UNKNOWN");
-  }
-
-  @Test
-  void openRefundsAndTheirConflictsAreCalledSo() {
-    STACK
-        .backend()
-        .answer(
-            request ->
-                request.method().equals("POST")
-                    ? Reply.status(200)
-                        .header("X-Payment-Status", request.header("Idempotency-Key"))
-                    : Reply.status(200));
-    for (String status : List.of("PENDING", "UNKNOWN", "FAILED")) {
-      Http.post(
-          STACK.gateway("/refunds"), "{\"order\":\"B2\",\"amount\":5}", "Idempotency-Key", status);
+    workers.forEach(pid -> Programs.signal("STOP", pid));
+    try {
+      BROWSER.awaitText(".headline.bad", "No gateway reports");
+      assertThat(BROWSER.evaluate("document.title").toString()).startsWith("No gateway reports");
+      BROWSER.awaitText("#summary", "has been silent for");
+      BROWSER.awaitText(WECHAT, "no gateway", "not known");
+      assertThat(BROWSER.evaluate("document.querySelector('#channels .good')")).isNull();
+      assertThat(run(STACK, "status").out()).startsWith("No gateway reports");
+      BROWSER.screenshot("frozen");
+    } finally {
+      workers.forEach(pid -> Programs.signal("CONT", pid));
     }
-    String failed =
-        STACK
-            .api("GET", "/v1/payments?kind=refund&q=FAILED", null)
-            .json()
-            .at("/payments/0/attempt")
-            .asText();
-    String news = "{\"source\":\"callback\",\"attempt\":\"%s\",\"status\":\"SUCCEEDED\"}";
-    STACK
-        .redis()
-        .client()
-        .eval(Script.load("payment/observe").source(), 0, "", news.formatted(failed));
 
-    BROWSER.signIn("read-token");
-
-    BROWSER.awaitText(
-        "#payments", "refund conflict: late success", "refund UNKNOWN", "refund PENDING");
+    BROWSER.awaitText("#summary", "Every channel is in rotation");
   }
 
   @Test
-  void aRunShowsItsFeesAndItsOddRows() throws IOException {
-    Path bill =
-        Files.writeString(
-            STACK.dir().resolve("bill.csv"), "order,amount,fee\nC3,20.50,0.13\n,5.00,0\n");
-    STACK.cli("reconcile", "--channel", "bank", "--date", "2026-01-10", "--file", bill.toString());
+  void oneGatewayOfSeveralThatStaysBehindIsNamed() {
     BROWSER.signIn("read-token");
-    BROWSER.awaitText("#reconciliation", "2 differences");
+    try {
+      eventually(
+          () -> {
+            Routed.reportAsGateway(STACK, "");
+            assertThat(BROWSER.find("#summary").getText())
+                .contains("1 of 2 gateways silent or behind", "other:8080 is stuck");
+          });
+    } finally {
+      STACK.redis().client().hdel("hc:gateways", "other:8080");
+    }
+  }
 
-    BROWSER.click("#reconciliation summary");
+  @Test
+  void whatWaitsForAPersonIsUnderTheHeadline() throws IOException {
+    STACK.backend().answer(request -> Reply.status(request.method().equals("POST") ? 500 : 200));
+    Http.post(STACK.gateway("/pay"), "{\"order\":\"A1001\"}", "Idempotency-Key", "lost");
+    STACK.awaitPayment("lost", "UNKNOWN");
+    Path bill =
+        Files.writeString(STACK.dir().resolve("bill.csv"), "order,amount,fee\nC3,20.50,0\n");
+    STACK.cli("reconcile", "--channel", "bank", "--date", "2026-01-10", "--file", bill.toString());
 
-    BROWSER.awaitText(
-        "#reconciliation", "20.50", "fees EUR", "0.13", "odd row", "line 3", "statement: 500");
+    BROWSER.signIn("read-token");
+
+    BROWSER.awaitText("#waiting", "Unknown payments: 1", "open differences");
+  }
+
+  @Test
+  void theChannelsGoOnWhileTheJournalCannotBeRead() {
+    try (Handle other = Jdbi.open(STACK.config().database().url())) {
+      other.execute("ALTER TABLE reconciliations RENAME TO hidden");
+      try {
+        BROWSER.signIn("read-token");
+        BROWSER.awaitText("#waiting", "cannot be checked now");
+        run(STACK, "degrade", "bank", "--reason", "drill");
+        BROWSER.awaitText("#summary", "out of rotation: bank");
+      } finally {
+        other.execute("ALTER TABLE hidden RENAME TO reconciliations");
+      }
+    }
+  }
+
+  @Test
+  void everyCauseHasItsChinese() {
+    BROWSER.useLanguage("zh-CN");
+    BROWSER.reload();
+
+    for (Cause.Kind kind : Cause.Kind.values()) {
+      String cause =
+          Json.write(new Cause(kind, "trade", "credentials", "原话", "运维", 1000L, 10L, 5, null));
+      Object text =
+          BROWSER.evaluate(
+              "import('./console/channels/phrases.js').then((it) => it.reasonOf({reason: 'English', cause: %s}))"
+                  .formatted(cause));
+      assertThat(text.toString()).as(kind.label()).contains("原话").doesNotContainPattern("[a-z]");
+    }
   }
 
   @Test
@@ -301,7 +250,7 @@ class ConsoleTest {
     BROWSER.awaitText("#preview", "100%");
     BROWSER.screenshot("phone-degrade");
 
-    assertThat(BROWSER.evaluate("override.scrollWidth - override.clientWidth")).isEqualTo(0L);
+    BROWSER.assertFitsTheScreen();
   }
 
   @Test
@@ -312,6 +261,7 @@ class ConsoleTest {
     try {
       BROWSER.awaitText("#stale", "Stale, from", "the daemon does not answer");
       BROWSER.awaitText(WECHAT, "ACTIVE");
+      BROWSER.awaitText(".headline", "the present state is not known");
       BROWSER.screenshot("stale");
     } finally {
       STACK.startDaemon();

@@ -55,7 +55,7 @@ public final class Routed {
   }
 
   /** One heartbeat of a further gateway, with these metrics. */
-  static void reportAsGateway(Stack node, String metrics) {
+  public static void reportAsGateway(Stack node, String metrics) {
     try (Redis redis = Redis.connect(node.config().redis())) {
       redis.run(
           Script.load("routing/sync"),
