@@ -26,7 +26,6 @@ export function topBar(signedIn) {
   const { sections, path, status, token, signOut } = signedIn ?? {};
   return [
     html("div", { class: "bar" },
-      html("img", { src: "console/icon.svg", alt: "", width: 26, height: 26 }),
       html("h1", {}, "Switchback"),
       signedIn && [
         html("nav", { "aria-label": say("Pages", "页面") }, sections.map((section) => tab(section, path))),
