@@ -15,4 +15,4 @@ CREATE INDEX order_parts_by_part ON order_parts (part);
 CREATE INDEX payments_by_channel ON payments (channel, kind, state, created_ms) WHERE channel <> '';
 CREATE INDEX payments_by_identity ON payments (identity, kind, state, created_ms) WHERE identity <> '';
 CREATE INDEX payments_by_identity_and_channel ON payments (identity, channel, kind, state, created_ms)
-  WHERE identity <> '' AND channel <> '';
+  WHERE identity > '';

@@ -1,12 +1,10 @@
 package dev.switchback.payment;
 
-import dev.switchback.sql.Columns;
 import dev.switchback.sql.Where;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -112,11 +110,16 @@ record SqlSelection(PaymentFilter filter, Slice slice) {
         .and("identity || '' = ?", filter.identity());
   }
 
+  /** Each index has a condition of its own, which leaves SQLite no worse one to choose. */
   private Where ofState(AttemptKind kind, PaymentState state) {
+    boolean hasIdentity = filter.identity() != null;
+    boolean hasChannel = filter.channel() != null;
     return inSlice()
         .andIf(true, isKind(kind) + " AND state = '" + state + "'")
-        .and("identity = ? AND identity <> ''", filter.identity())
-        .and("channel = ? AND channel <> ''", filter.channel());
+        .and("identity = ?", filter.identity())
+        .and("channel = ?", filter.channel())
+        .andIf(hasChannel && !hasIdentity, "channel <> ''")
+        .andIf(hasIdentity, hasChannel ? "identity > ''" : "identity <> ''");
   }
 
   private static String has(PaymentFilter.By by) {
@@ -128,18 +131,21 @@ record SqlSelection(PaymentFilter filter, Slice slice) {
     };
   }
 
-  /** With one bound at each end: of two, SQLite might seek to the looser. */
+  /**
+   * With exactly one bound at each end. With none, SQLite would sort the whole table; of two, it
+   * might seek to the looser.
+   */
   private Where inSlice() {
-    Long firstMs = Columns.millis(filter.from());
-    Long lastMs = filter.before() == null ? null : filter.before().toEpochMilli() - 1;
+    long firstMs = filter.from() == null ? Long.MIN_VALUE : filter.from().toEpochMilli();
+    long lastMs = filter.before() == null ? Long.MAX_VALUE : filter.before().toEpochMilli() - 1;
     Where match = new Where().andIf(true, IS_LISTED);
     Slice.Place after = slice.after();
     if (after != null) {
       long ms = after.createdMs();
       if (slice.isNewestFirst()) {
-        lastMs = Math.min(ms, Objects.requireNonNullElse(lastMs, ms));
+        lastMs = Math.min(ms, lastMs);
       } else {
-        firstMs = Math.max(ms, Objects.requireNonNullElse(firstMs, ms));
+        firstMs = Math.max(ms, firstMs);
       }
       String beyond = slice.isNewestFirst() ? "<" : ">";
       match.and(IS_BEYOND.formatted(beyond), after.attempt());

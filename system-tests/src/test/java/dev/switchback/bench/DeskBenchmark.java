@@ -102,7 +102,7 @@ public final class DeskBenchmark implements Benchmark {
         n -> list + "to=2026-01-10&channel=wechat&after=" + FilledJournal.attempt(n));
     for (String filters :
         """
-        kind=payment,refund kind=refund from=2026-01-03&to=2026-01-03 conflict=true&state=SUCCEEDED
+        kind=payment kind=payment,refund kind=refund from=2026-01-03&to=2026-01-03 conflict=true&state=SUCCEEDED
         state=UNKNOWN state=SUCCEEDED,FAILED channel=unionpay channel=bank channel=bank&state=SUCCEEDED
         channel=bank&from=2026-01-05 channel=wechat&state=FAILED channel=alipay&kind=refund
         identity=south identity=north&state=CANCELLED identity=north&channel=wechat
