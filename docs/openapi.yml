@@ -115,9 +115,14 @@ paths:
         - name: q
           in: query
           description: >-
-            A key, order, channel reference, refund number or attempt. A refund's key, number or reference also finds
-            its payment, unless a payment has that name itself.
+            A key, order, channel reference, transaction number, sub-order, refund number or attempt. A refund's name
+            also finds its payment, unless a payment has that name itself. Blanks around it, and a backtick or an
+            apostrophe before it, are dropped unless something has that very name.
           schema: {type: string}
+        - {name: order, in: query, description: Only this order's, schema: {type: string}}
+        - {name: from, in: query, description: The first day, schema: {type: string, format: date}}
+        - {name: to, in: query, description: "The last day, which is included", schema: {type: string, format: date}}
+        - {name: zone, in: query, description: "Where days begin; by default the daemon's", schema: {type: string}}
         - {name: identity, in: query, schema: {type: string}}
         - {name: state, in: query, description: States joined by commas, schema: {type: string}}
         - {name: channel, in: query, schema: {type: string}}
@@ -136,6 +141,33 @@ paths:
                   payments: {type: array, items: {$ref: "#/components/schemas/PaymentHistory"}}
                   current: {type: boolean, description: False when Redis may hold later changes}
                   next: {type: string}
+                  total: {type: integer, maximum: 10000, description: On all pages}
+                  total_capped: {const: true, description: There are more than total}
+                  q: {type: string, description: The name that was looked for}
+                  indexing: {const: true, description: Older payments may not be found by their transaction number yet}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/payments/export:
+    get:
+      summary: The list as CSV, oldest first
+      description: 503 while the journal is behind. After a failure half-way, the connection ends without its last chunk.
+      x-scope: read
+      parameters:
+        - {name: kind, in: query, schema: {enum: [payment, refund, "payment,refund"], default: payment}}
+        - {name: q, in: query, description: As in the list, schema: {type: string}}
+        - {name: order, in: query, description: Only this order's, schema: {type: string}}
+        - {name: from, in: query, description: The first day, schema: {type: string, format: date}}
+        - {name: to, in: query, description: "The last day, which is included", schema: {type: string, format: date}}
+        - {name: zone, in: query, description: "Where days begin; by default the daemon's", schema: {type: string}}
+        - {name: identity, in: query, schema: {type: string}}
+        - {name: state, in: query, description: States joined by commas, schema: {type: string}}
+        - {name: channel, in: query, schema: {type: string}}
+        - {name: conflict, in: query, description: Only open conflicts, schema: {type: boolean}}
+        - {name: newer_than, in: query, schema: {type: string, examples: [1h]}}
+        - {name: older_than, in: query, schema: {type: string, examples: [10m]}}
+      responses:
+        "200":
+          description: A row for each attempt
+          content: {text/csv: {schema: {type: string}}}
         default: {$ref: "#/components/responses/Problem"}
   /v1/payments/{attempt}:
     parameters: [$ref: "#/components/parameters/Attempt"]
@@ -161,8 +193,51 @@ paths:
                 status: {enum: [PENDING, SUCCEEDED, FAILED, CANCELLED, RELEASED]}
                 reason: {type: string, maxLength: 1000}
                 by: {type: string, description: Recorded beside the token's name}
+                rev: {type: integer, description: The revision that you saw; 409 if it has changed since}
       responses:
         "200": {$ref: "#/components/responses/Settlement"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/payments/{attempt}/cancel:
+    parameters: [$ref: "#/components/parameters/Attempt"]
+    post:
+      summary: Close an open payment at its provider or the service
+      description: 200 only if it can no longer be paid. Otherwise 409 says why, also when the customer paid first.
+      x-scope: money
+      requestBody:
+        content:
+          application/json:
+            schema:
+              required: [reason]
+              properties:
+                reason: {type: string, maxLength: 1000}
+                by: {type: string, description: Recorded beside the token's name}
+      responses:
+        "200": {$ref: "#/components/responses/Settlement"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/orders:
+    get:
+      summary: Where an order stands, with its attempts and refunds
+      x-scope: read
+      parameters:
+        - {name: order, in: query, schema: {type: string}}
+        - {name: identity, in: query, description: Needed if several have the order, schema: {type: string}}
+        - {name: attempt, in: query, description: "In place of both: any attempt's id, also a refund's", schema: {type: string}}
+      responses:
+        "200":
+          description: The order
+          content:
+            application/json:
+              schema:
+                properties:
+                  order: {type: string, description: Absent where attempts have only a key}
+                  identity: {type: string}
+                  standing:
+                    enum: [paid, refunding, partly_refunded, refunded, paid_twice, paid_after_failure, conflict, sending,
+                      awaiting_payment, unknown, not_paid, never_seen]
+                  current: {type: boolean, description: False when Redis may hold later changes}
+                  attempts: {type: array, description: Newest first, items: {$ref: "#/components/schemas/PaymentHistory"}}
+                  refunds: {type: array, description: Those inside no attempt, items: {$ref: "#/components/schemas/PaymentHistory"}}
+                  omitted: {type: integer, description: How many older attempts and refunds are left out}
         default: {$ref: "#/components/responses/Problem"}
   /v1/payments/report:
     post:
@@ -271,13 +346,31 @@ paths:
       summary: Each day's last run; those with open differences first, then the newest
       x-scope: read
       parameters:
+        - {name: channel, in: query, schema: {type: string}}
+        - {name: from, in: query, schema: {type: string, format: date}}
+        - {name: to, in: query, schema: {type: string, format: date}}
+        - {name: status, in: query, schema: {enum: [MATCHED, DIFFERENCES, NO_TRADES, NOT_READY, FAILED]}}
+        - {name: open, in: query, description: "If true, only runs with differences that nobody has accepted", schema: {type: boolean}}
+        - {name: offset, in: query, schema: {type: integer, minimum: 0, default: 0}}
         - $ref: "#/components/parameters/Limit"
       responses:
         "200":
           description: The runs, without their differences
           content:
             application/json:
-              schema: {properties: {runs: {type: array, items: {$ref: "#/components/schemas/Reconciliation"}}}}
+              schema:
+                properties:
+                  runs: {type: array, items: {$ref: "#/components/schemas/Reconciliation"}}
+                  total: {type: integer, description: How many runs the filters find}
+                  channels:
+                    description: Those that have a statement section
+                    type: array
+                    items:
+                      properties:
+                        name: {type: string}
+                        source: {enum: [folder, provider], description: Absent if statements only come by hand}
+                        time_zone: {type: string}
+                        max_size: {type: integer, description: "Of an upload, in bytes"}
         default: {$ref: "#/components/responses/Problem"}
   /v1/reconciliations/{channel}/{date}:
     parameters:
@@ -287,10 +380,77 @@ paths:
       summary: One day's last run
       x-scope: read
       parameters:
+        - {name: id, in: query, description: Answers 409 if this run has been replaced, schema: {type: integer}}
+        - {name: kind, in: query, description: Only differences of this kind, schema: {type: string}}
+        - {name: offset, in: query, schema: {type: integer, minimum: 0, default: 0}}
         - $ref: "#/components/parameters/Limit"
       responses:
         "200":
-          description: The run, with its first differences by order
+          description: The run, with a page of its differences by order
+          content: {application/json: {schema: {$ref: "#/components/schemas/Reconciliation"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/reconciliations/{channel}/{date}/export:
+    parameters:
+      - {name: channel, in: path, required: true, schema: {type: string}}
+      - {name: date, in: path, required: true, schema: {type: string, format: date}}
+    get:
+      summary: All of a run's differences, as reconcile --csv prints them
+      x-scope: read
+      parameters:
+        - {name: id, in: query, description: Answers 409 if this run has been replaced, schema: {type: integer}}
+      responses:
+        "200": {description: A row for each difference, content: {text/csv: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/reconciliations/{channel}/{date}/statement:
+    parameters:
+      - {name: channel, in: path, required: true, schema: {type: string}}
+      - {name: date, in: path, required: true, schema: {type: string, format: date}}
+    post:
+      summary: Run the day from this file
+      description: Answers 413 past statement.max_size, 422 with the cause for a wrong file, and 429 while four runs are under way.
+      x-scope: money
+      parameters:
+        - {name: charset, in: query, description: If it is not statement.charset, schema: {type: string}}
+      requestBody:
+        content: {application/octet-stream: {schema: {description: "The statement: plain, gzip, ZIP or .xlsx"}}}
+      responses:
+        "200":
+          description: The run, without its differences
+          content: {application/json: {schema: {$ref: "#/components/schemas/Reconciliation"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/reconciliations/{channel}/{date}/run:
+    parameters:
+      - {name: channel, in: path, required: true, schema: {type: string}}
+      - {name: date, in: path, required: true, schema: {type: string, format: date}}
+    post:
+      summary: Run the day from the channel's folder or provider
+      description: Answers 409 if the statement is not ready, 422 with the cause of a failure, and 429 while four runs are under way.
+      x-scope: money
+      responses:
+        "200":
+          description: The run, without its differences
+          content: {application/json: {schema: {$ref: "#/components/schemas/Reconciliation"}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/reconciliations/{channel}/{date}/accept:
+    parameters:
+      - {name: channel, in: path, required: true, schema: {type: string}}
+      - {name: date, in: path, required: true, schema: {type: string, format: date}}
+    post:
+      summary: Accept a run's differences, which ends their alert
+      description: Answers 409 if the run has been replaced or accepted, or has no differences.
+      x-scope: money
+      requestBody:
+        content:
+          application/json:
+            schema:
+              required: [id, reason]
+              additionalProperties: false
+              properties:
+                id: {type: integer, description: Of the run that you saw}
+                reason: {type: string, maxLength: 500}
+      responses:
+        "200":
+          description: The run, without its differences
           content: {application/json: {schema: {$ref: "#/components/schemas/Reconciliation"}}}
         default: {$ref: "#/components/responses/Problem"}
   /v1/paging/{robot}:
@@ -367,6 +527,24 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Hold"}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/report:
+    get:
+      summary: What each channel took on each day, and what each incident cost
+      description: See report.md. Without `to` it ends today, and without `from` it is one day long. At most 92 days.
+      x-scope: read
+      parameters:
+        - {name: from, in: query, schema: {type: string, format: date}}
+        - {name: to, in: query, description: Included., schema: {type: string, format: date}}
+        - {name: zone, in: query, description: "Where days begin, such as Asia/Shanghai. Default: the daemon's.", schema: {type: string}}
+        - {name: format, in: query, schema: {enum: [json, csv], default: json}}
+        - {name: incidents, in: query, description: "With format=csv: the incidents in place of the channels.", schema: {type: boolean}}
+      responses:
+        "200":
+          description: The report. CSV has amounts in major units.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Report"}}
+            text/csv: {schema: {type: string}}
+        default: {$ref: "#/components/responses/Problem"}
 components:
   securitySchemes:
     token: {type: http, scheme: bearer}
@@ -418,6 +596,8 @@ components:
                         state: {$ref: "#/components/schemas/ChannelState"}
                         share: {type: number}
                         reason: {type: string}
+                        cause: {$ref: "#/components/schemas/Cause"}
+                        in_rotation: {type: boolean, description: After the change}
               gateways:
                 properties:
                   applied: {type: array, items: {type: string}}
@@ -475,6 +655,8 @@ components:
         currency: {type: string, description: Absent if neither the settings nor the rows name one.}
     Reconciliation:
       properties:
+        id: {type: integer, description: Each run of a day has another.}
+        stored: {type: boolean, description: Of a run just made. False if it is incomplete and the day keeps a complete one.}
         channel: {type: string}
         date: {type: string, format: date}
         status: {enum: [MATCHED, DIFFERENCES, NO_TRADES, NOT_READY, FAILED]}
@@ -487,24 +669,40 @@ components:
           allOf:
             - $ref: "#/components/schemas/Takings"
             - properties: {other_currencies: {type: array, items: {$ref: "#/components/schemas/Takings"}}}
+        matched:
+          description: The rows that no difference is about. Absent from a run of the first release.
+          allOf:
+            - $ref: "#/components/schemas/Takings"
+            - properties: {other_currencies: {type: array, items: {$ref: "#/components/schemas/Takings"}}}
         difference_count: {type: integer}
+        by_kind:
+          additionalProperties:
+            properties:
+              count: {type: integer}
+              statement_sums: {$ref: "#/components/schemas/CurrencySums"}
+              journal_sums: {$ref: "#/components/schemas/CurrencySums"}
         settled: {type: integer, description: Open payments that the statement settled.}
         settled_refunds: {type: integer}
         detail: {type: string}
         accepted: {properties: {by: {type: string}, at: {type: string, format: date-time}, reason: {type: string}}}
+        failed_retry:
+          description: Of an incomplete run; the last later try, which read no statement.
+          properties: {at: {type: string, format: date-time}, cause: {type: string}}
+        total: {type: integer, description: How many differences are of the kind that was asked for.}
         differences:
           type: array
           items:
             properties:
               kind: {type: string}
               order: {type: string, description: Empty for an ODD_ROW that has none.}
+              attempt: {type: string, description: The journal's payment or refund.}
               line: {type: integer, description: Where the file has an ODD_ROW.}
               refund: {type: string, description: "A refund's number: the journal's, or else the statement's. The other fields are then the refund's."}
               channel_reference: {type: string}
               statement_amount: {type: integer, description: Negative for an ODD_ROW of money going out.}
-              statement_currency: {type: string, description: Present if the row has its own.}
+              statement_currency: {type: string, description: Absent if nothing names it. The amount then has two decimals.}
               journal_amount: {type: integer}
-              journal_currency: {type: string, description: "Present if the row has its own, or this is evidently not the statement's."}
+              journal_currency: {type: string, description: Likewise.}
               status: {$ref: "#/components/schemas/PaymentState"}
               key: {type: string}
               reference: {type: string}
@@ -533,7 +731,8 @@ components:
         measured_share: {type: number, minimum: 0, maximum: 1, description: "What it carried lately, over all gateways"}
         last_resort: {type: boolean, description: "It is out, and some route uses it all the same"}
         reason: {type: string}
-        since_ms: {type: integer}
+        cause: {$ref: "#/components/schemas/Cause"}
+        since_ms: {type: integer, description: "When the state last changed, whatever changed it"}
         priority: {type: integer}
         weight: {type: number, description: "After overrides, failure rate and ramp"}
         configured_weight: {type: integer}
@@ -560,6 +759,7 @@ components:
       properties:
         by: {type: string}
         reason: {type: string}
+        cause: {$ref: "#/components/schemas/Cause"}
         at_ms: {type: integer}
         until_ms: {type: integer}
         weight: {type: integer}
@@ -567,9 +767,26 @@ components:
       properties:
         name: {type: string}
         live: {type: boolean}
+        stuck: {type: boolean, description: "It reports, but has kept an old routing table for 2 s"}
         silent_ms: {type: integer}
         versions_behind: {type: integer}
         journal_problem: {type: string, description: Why this daemon cannot write or read the journal}
+    Cause:
+      description: A reason for programs. What an earlier release stored has none
+      required: [kind]
+      properties:
+        kind:
+          enum: [probe_failing, ejected, recovery_timed_out, forced_off, maintenance, ramping, probes_pass,
+            some_probes_failed, probe_inconclusive, waiting_for_probes, no_probes, no_verdict, stale_verdict, restored_now,
+            restored, weight_set, weight_reset, override_expired, weight_expired, ejection_expired, maintenance_ended]
+        probe: {enum: [tcp, http, trade]}
+        finding: {enum: [credentials, rate_limited, rejected, inconclusive]}
+        detail: {type: string, description: "A probe's error, a gateway's evidence or an operator's own words"}
+        by: {type: string}
+        wait_ms: {type: integer, description: The least time that the channel stays out}
+        percent: {type: integer, description: How far the ramp has come}
+        weight: {type: integer}
+        still: {$ref: "#/components/schemas/Cause", description: "What keeps the channel out, though this no longer does"}
     RoutingEvent:
       properties:
         at_ms: {type: integer}
@@ -585,6 +802,7 @@ components:
         action: {type: string}
         by: {type: string}
         reason: {type: string}
+        cause: {$ref: "#/components/schemas/Cause"}
     Payment:
       properties:
         attempt: {type: string}
@@ -596,6 +814,7 @@ components:
         identity: {type: string}
         status: {$ref: "#/components/schemas/PaymentState"}
         channel: {type: string, description: Absent from a refund for an order that was never seen}
+        diverted_from: {type: string, description: "The channel whose turn it was, if that was out, paused, suspended or ramping"}
         amount: {type: integer}
         paid_amount: {type: integer, description: "What a verified success said, where that is not amount"}
         currency: {type: string}
@@ -607,6 +826,9 @@ components:
     PaymentHistory:
       allOf: [$ref: "#/components/schemas/Payment"]
       properties:
+        rev: {type: integer, description: Rises with every change}
+        askable: {type: boolean, description: "Of an open attempt in /v1/orders; a provider or the service can be asked about it"}
+        cancellable: {type: boolean, description: Of an open attempt in /v1/orders; it can be asked to close}
         refunded: {type: integer, description: Of a payment; what its SUCCEEDED refunds returned}
         refunding: {type: integer, description: Of a payment; reserved by refunds that are open or in conflict}
         refundable: {type: integer, description: Of a payment that has an amount and has not ended unpaid; what is left}
@@ -666,3 +888,96 @@ components:
         payment_key: {type: string}
         identity: {type: string}
         legs: {type: array, minItems: 1, maxItems: 16, items: {$ref: "#/components/schemas/Leg"}}
+    Report:
+      properties:
+        from: {type: string, format: date}
+        to: {type: string, format: date}
+        zone: {type: string}
+        current: {type: boolean, description: False when Redis may hold later changes.}
+        channels: {type: array, items: {$ref: "#/components/schemas/ReportChannel"}}
+        without_channel:
+          description: Refunds of orders that were never seen, if there are any. Its name is empty.
+          allOf: [{$ref: "#/components/schemas/ReportChannel"}]
+        incidents: {type: array, description: Oldest first., items: {$ref: "#/components/schemas/Incident"}}
+    ReportChannel:
+      allOf:
+        - $ref: "#/components/schemas/ReportFigures"
+        - properties:
+            name: {type: string}
+            statement_zone: {type: string, description: Where the days of its fees begin.}
+            days:
+              type: array
+              items:
+                allOf:
+                  - $ref: "#/components/schemas/ReportFigures"
+                  - properties: {date: {type: string, format: date}}
+    ReportFigures:
+      description: Counts are of all currencies, and amounts of one.
+      allOf:
+        - $ref: "#/components/schemas/ReportAmounts"
+        - properties:
+            attempts: {type: integer, description: The sum of the next five.}
+            succeeded: {type: integer}
+            declined: {type: integer}
+            cancelled: {type: integer}
+            not_sent: {type: integer}
+            open: {type: integer}
+            conflicts: {type: integer, description: Payments and refunds with an open conflict.}
+            unguarded: {type: integer, description: Successes that never passed the gateway.}
+            paid_without_amount: {type: integer}
+            refunds: {type: integer, description: Those that succeeded.}
+            open_refunds: {type: integer}
+            refunds_without_amount: {type: integer}
+            fee_days: {type: integer, description: How many days fee_total covers.}
+            approval_rate: {type: number, description: "Succeeded, of succeeded and declined, without the unguarded. Absent if there are none."}
+            other_currencies: {type: array, items: {$ref: "#/components/schemas/ReportAmounts"}}
+    ReportAmounts:
+      description: In minor units.
+      properties:
+        currency: {type: string, description: Absent for payments that named none.}
+        paid_total: {type: integer}
+        refunded_total: {type: integer}
+        conflict_total: {type: integer, description: "Charged in open conflicts, and not in paid_total."}
+        fee_total: {type: integer, description: Absent if no statement gave it.}
+    Incident:
+      description: A channel's time out of rotation. incidents.md says how each figure is counted.
+      properties:
+        channel: {type: string}
+        from: {type: string, format: date-time}
+        out_at: {type: string, format: date-time}
+        to: {type: [string, "null"], format: date-time, description: Null while it lasts.}
+        length_ms: {type: integer}
+        cause: {enum: [probes, live_traffic, operator, maintenance, unrecorded]}
+        reason: {type: string}
+        by: {type: string}
+        ending: {enum: [ongoing, back, removed, unrecorded]}
+        period_only: {type: boolean, description: Only the report's days are counted.}
+        failed: {type: integer}
+        recovered: {type: integer}
+        lost: {type: integer}
+        unknown: {type: integer}
+        rerouted: {type: integer}
+        saved: {type: integer}
+        repeats_stopped: {type: integer}
+        turned_away: {type: integer}
+        unguarded_failed: {type: integer}
+        unguarded_rerouted: {type: integer}
+        amounts:
+          description: The money behind the counts of the same names, in minor units, for each currency.
+          type: array
+          items:
+            properties:
+              currency: {type: string}
+              failed: {type: integer}
+              recovered: {type: integer}
+              lost: {type: integer}
+              unknown: {type: integer}
+              rerouted: {type: integer}
+              saved: {type: integer}
+        turned_away_amounts:
+          type: array
+          items: {properties: {currency: {type: string}, payments: {type: integer}, total: {type: integer}}}
+    CurrencySums:
+      description: One for each currency, in minor units
+      type: array
+      items: {properties: {amount: {type: integer}, currency: {type: string}}}
