@@ -1,7 +1,10 @@
+-- What a verified success said, where that is not the amount. Format 1 did not keep it.
+ALTER TABLE payments ADD COLUMN paid_amount BIGINT;
+
 -- A report adds up a day from this index alone. A wider index costs the journal less than another one.
 DROP INDEX payments_by_state;
-CREATE INDEX payments_by_state ON payments (state, created_ms, kind, channel, currency, amount);
+CREATE INDEX payments_by_state ON payments (state, created_ms, kind, channel, currency, amount, paid_amount);
 
 -- The attempts of which that index does not tell enough. Others add nothing to this one.
 CREATE INDEX payments_unusual ON payments (created_ms)
-  WHERE (attempt LIKE 'unseen-%' OR open_conflict IS NOT NULL OR record LIKE '%"paid_amount"%');
+  WHERE (attempt LIKE 'unseen-%' OR open_conflict IS NOT NULL);

@@ -24,12 +24,22 @@ import org.jdbi.v3.core.Handle;
 record SqlBooks(Database database) implements Books {
   private static final long BILLION = 1_000_000_000;
 
-  /** No user's text can look like this inside a record, where its quotes are escaped. */
-  private static final String PAID_AMOUNT = "\"paid_amount\":\"";
+  /** The columns of a {@link Group.Size}. Ten amounts can overflow one sum, so there are two. */
+  private static final String SIZE =
+      "count(*), count(%1$s), sum(%1$s / %2$s), sum(%1$s %% %2$s)"
+          .formatted("coalesce(paid_amount, amount)", BILLION);
 
-  /** Word for word the condition of the index {@code payments_unusual}. */
-  private static final String IS_UNUSUAL =
-      "(attempt LIKE 'unseen-%' OR open_conflict IS NOT NULL OR record LIKE '%\"paid_amount\"%')";
+  /** Its first condition is word for word that of the index {@code payments_unusual}. */
+  static final String UNUSUAL =
+      """
+      SELECT channel, currency, kind, %s, state, attempt LIKE 'unseen-%%' AS unguarded,
+        open_conflict IS NOT NULL AS in_conflict, coalesce(%s, FALSE) AS claimed
+      FROM payments
+      WHERE (attempt LIKE 'unseen-%%' OR open_conflict IS NOT NULL)
+        AND created_ms >= ? AND created_ms < ?
+      GROUP BY channel, currency, kind, state, unguarded, in_conflict, claimed
+      """
+          .formatted(SIZE, SqlJournal.IS_CLAIMED);
 
   @Override
   public List<Group> attempts(Instant start, Instant end) {
@@ -47,18 +57,13 @@ record SqlBooks(Database database) implements Books {
         });
   }
 
-  /** The columns of a {@link Group.Size}. Ten amounts can overflow one sum, so there are two. */
-  private static String sizeOf(String amount) {
-    return "count(*), count(%1$s), sum(%1$s / %2$s), sum(%1$s %% %2$s)".formatted(amount, BILLION);
-  }
-
   static String usualSql(PaymentState state) {
     return """
         SELECT channel, currency, kind, %s FROM payments
         WHERE state = '%s' AND created_ms >= ? AND created_ms < ?
         GROUP BY channel, currency, kind
         """
-        .formatted(sizeOf("amount"), state);
+        .formatted(SIZE, state);
   }
 
   /** One state at a time: SQLite sorts in order to group, and twice as fast by fewer columns. */
@@ -66,42 +71,13 @@ record SqlBooks(Database database) implements Books {
       Handle handle, PaymentState state, Instant start, Instant end) {
     return handle
         .select(usualSql(state), start.toEpochMilli(), end.toEpochMilli())
-        .map((row, context) -> group(row, state, false, false, size(row, 4)))
+        .map((row, context) -> group(row, state, false, false, size(row)))
         .list();
   }
 
-  /** The offset keeps both planners from working out {@code moved} once for each use. */
-  String unusualSql() {
-    return """
-        SELECT channel, currency, kind, %s, %s, state, unguarded, in_conflict, claimed
-        FROM (
-          SELECT channel, currency, kind, state, amount, coalesce(%s, amount) AS moved,
-            attempt LIKE 'unseen-%%' AS unguarded, open_conflict IS NOT NULL AS in_conflict,
-            coalesce(%s, FALSE) AS claimed
-          FROM payments WHERE %s AND created_ms >= ? AND created_ms < ? LIMIT %s OFFSET 0) AS unusual
-        GROUP BY channel, currency, kind, state, unguarded, in_conflict, claimed
-        """
-        .formatted(
-            sizeOf("amount"),
-            sizeOf("moved"),
-            paidAmount(),
-            SqlJournal.IS_CLAIMED,
-            IS_UNUSUAL,
-            database.isSqlite() ? "-1" : "ALL");
-  }
-
-  /** PostgreSQL's JSON would parse the whole record, and refuse one that holds a NUL. */
-  private String paidAmount() {
-    String text =
-        database.isSqlite()
-            ? "record ->> 'paid_amount'"
-            : "nullif(split_part(split_part(record, '%s', 2), '\"', 1), '')".formatted(PAID_AMOUNT);
-    return "CAST(" + text + " AS BIGINT)";
-  }
-
-  private List<Group> corrections(Handle handle, Instant start, Instant end) {
+  private static List<Group> corrections(Handle handle, Instant start, Instant end) {
     return handle
-        .select(unusualSql(), start.toEpochMilli(), end.toEpochMilli())
+        .select(UNUSUAL, start.toEpochMilli(), end.toEpochMilli())
         .map((row, context) -> correction(row))
         .list()
         .stream()
@@ -112,9 +88,9 @@ record SqlBooks(Database database) implements Books {
   /** A success that an attempt has claimed is counted as that attempt, and so only taken out. */
   private static Stream<Group> correction(ResultSet row) throws SQLException {
     PaymentState state = PaymentState.valueOf(row.getString("state"));
-    Group takenOut = group(row, state, false, false, size(row, 4).negated());
+    Group takenOut = group(row, state, false, false, size(row).negated());
     Group asTheyAre =
-        group(row, state, row.getBoolean("unguarded"), row.getBoolean("in_conflict"), size(row, 8));
+        group(row, state, row.getBoolean("unguarded"), row.getBoolean("in_conflict"), size(row));
     return row.getBoolean("claimed") ? Stream.of(takenOut) : Stream.of(takenOut, asTheyAre);
   }
 
@@ -125,12 +101,12 @@ record SqlBooks(Database database) implements Books {
     return new Group(row.getString(1), row.getString(2), kind, state, unguarded, inConflict, size);
   }
 
-  private static Group.Size size(ResultSet row, int column) throws SQLException {
+  private static Group.Size size(ResultSet row) throws SQLException {
     BigInteger total =
-        BigInteger.valueOf(row.getLong(column + 2))
+        BigInteger.valueOf(row.getLong(6))
             .multiply(BigInteger.valueOf(BILLION))
-            .add(BigInteger.valueOf(row.getLong(column + 3)));
-    return new Group.Size(row.getLong(column), row.getLong(column + 1), total);
+            .add(BigInteger.valueOf(row.getLong(7)));
+    return new Group.Size(row.getLong(4), row.getLong(5), total);
   }
 
   @Override

@@ -29,7 +29,7 @@ class SqlBooksTest {
         assertThat(plan(database, SqlBooks.usualSql(state)))
             .anyMatch(step -> step.contains("COVERING INDEX payments_by_state (state=? AND"));
       }
-      assertThat(plan(database, new SqlBooks(database).unusualSql()))
+      assertThat(plan(database, SqlBooks.UNUSUAL))
           .anyMatch(step -> step.contains("INDEX payments_unusual (created_ms>?"))
           .anyMatch(step -> step.contains("claimant USING INDEX payments_by_reference"));
     }

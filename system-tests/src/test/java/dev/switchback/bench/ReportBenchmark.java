@@ -52,7 +52,7 @@ public final class ReportBenchmark implements Benchmark {
       // As without payments.amount_field, where only a callback tells the amount.
       inParts(
           database,
-          "UPDATE payments SET amount = NULL, record = replace(record, '\"amount\"', '\"paid_amount\"')"
+          "UPDATE payments SET amount = NULL, paid_amount = amount"
               + " WHERE kind = 'payment' AND state = 'SUCCEEDED' AND");
       double told = secondsOf(() -> ask(stack, journal, 1));
       report.figure(

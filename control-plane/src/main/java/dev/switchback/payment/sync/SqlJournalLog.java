@@ -29,15 +29,15 @@ public record SqlJournalLog(Database database, SqlOutbox outbox) implements Jour
   private static final String INSERT =
       """
       INSERT INTO payments (rev, channel, state, succeeded_ms, open_conflict, entry_ms, record,
-        timeline, next_query_ms, diverted_from, %s, attempt, identity, %s, %s,
+        timeline, next_query_ms, diverted_from, paid_amount, %s, attempt, identity, %s, %s,
         amount, currency, created_ms, route, kind, refund_no)
-      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
       """;
   private static final String UPDATE =
       """
       UPDATE payments SET rev = ?, channel = ?, state = ?, succeeded_ms = ?, open_conflict = ?,
         entry_ms = ?, record = ?, timeline = timeline || ?, next_query_ms = ?, queries = 0,
-        diverted_from = ?, %s = ?
+        diverted_from = ?, paid_amount = ?, %s = ?
       WHERE attempt = ?
       """;
 
@@ -175,6 +175,7 @@ public record SqlJournalLog(Database database, SqlOutbox outbox) implements Jour
         .text(timeline.toString())
         .number(payment.state().awaitsNews() ? firstQueryMs(payment, firstQuery) : null)
         .text(payment.divertedFrom())
+        .number(payment.paidAmount())
         .text(payment.channelReference())
         .text(payment.attempt());
   }
