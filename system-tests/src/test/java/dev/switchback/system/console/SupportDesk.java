@@ -50,7 +50,7 @@ final class SupportDesk implements AutoCloseable {
             alipay: {weight: 50}
             bank: {weight: 50, probes: {http: {url: "$BACKEND/health"}}}
           """);
-  final Browser browser = new Browser();
+  final Browser browser;
 
   /** What the service says at these paths. Elsewhere it does not know. */
   private final Map<String, Reply> replies = new ConcurrentHashMap<>();
@@ -59,6 +59,7 @@ final class SupportDesk implements AutoCloseable {
     serve("/health", Reply.status(200));
     stack.backend().answer(this::reply);
     stack.start();
+    browser = new Browser();
   }
 
   private Reply reply(Received request) {
