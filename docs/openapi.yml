@@ -947,7 +947,7 @@ components:
         out_at: {type: string, format: date-time}
         to: {type: [string, "null"], format: date-time, description: Null while it lasts.}
         length_ms: {type: integer}
-        cause: {enum: [probes, live_traffic, operator, maintenance, unrecorded]}
+        cause: {enum: [probes, live_traffic, route_failing, suspended, operator, maintenance, unrecorded]}
         reason: {type: string}
         by: {type: string}
         ending: {enum: [ongoing, back, removed, unrecorded]}

@@ -37,6 +37,7 @@ local SHAPE = {
   amount = "string or number?",
   currency = "string?",
   currency_spellings = "table?",
+  health = "string?",
   detail = "string?",
   actor = "string?",
   reference = "string?",
@@ -271,6 +272,15 @@ local function take_names(record, observation)
   return is_changed
 end
 
+---Most attempts simply work, and their records need not say so.
+---@param record PaymentRecord as it was before the answer
+---@return Health?
+local function health_to_keep(record, observation)
+  local is_taken = observation.status == "PENDING" or observation.status == "SUCCEEDED"
+  local is_plain = observation.health == "success" and is_taken and record.state == "IN_FLIGHT"
+  return record.health or not is_plain and observation.health or nil
+end
+
 ---@param observation table
 ---@param answer? string
 ---@return string reply
@@ -342,6 +352,7 @@ local function observe(observation, answer)
   if moves and observation.status == "SUCCEEDED" and observation.amount then
     record.paid_amount = observation.amount ~= record.amount and observation.amount or nil
   end
+  record.health = health_to_keep(record, observation)
   record.state = decision.state or record.state
   record.is_aborted = observation.source == "abort" or record.is_aborted
   record.attached_to = observation.attached_to or record.attached_to

@@ -19,6 +19,7 @@ local UNVERIFIED = "the daemon has not yet checked this Redis against the journa
 ---@class Ending: Receipt
 ---@field status PaymentState
 ---@field channel? string
+---@field health Health
 ---@field detail string
 ---@field source? string
 ---@field attempt? string

@@ -11,6 +11,7 @@ local KIND = transitions.KIND
 -- A refusal takes one and a send two. The third is for an order that changed meanwhile.
 local MAX_RECALLS = 3
 local REPLAYABLE = { PENDING = true, SUCCEEDED = true, FAILED = true }
+local HEALTH_OF_OUTCOME = { success = "success", failure = "failure", not_sent = "failure" }
 
 ---@class Sender
 ---@field private attempts Attempts
@@ -81,6 +82,7 @@ function Sender:forward(attempt, channel, dispatch)
   local ending = is_answered and self:receipt(answer, intent) or {}
   ---@cast ending Ending
   ending.status, ending.channel = state, dispatch.channel
+  ending.health = HEALTH_OF_OUTCOME[dispatch.outcome] or "ignore"
   ending.detail = is_answered and dispatch.reason
     or "the gateway answered " .. answer.status .. (dispatch.reason and " after " .. dispatch.reason or "")
   local stored = is_answered and REPLAYABLE[state] and stored_answer.encode(answer) or nil

@@ -17,6 +17,7 @@
 ---@field route? string
 ---@field channel string "" for a refund whose order was never seen
 ---@field diverted_from? string the channel whose turn it was, if that was held back
+---@field health? Health what its answer said of its channel; absent for a plain success
 ---@field identity? string
 ---@field key? string
 ---@field order? string

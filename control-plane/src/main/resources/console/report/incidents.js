@@ -9,6 +9,8 @@ import { badge, empty, link, muted } from "../parts.js";
 const CAUSES = {
   probes: say("Its probes failed", "探测失败"),
   live_traffic: say("Its payments failed", "真实支付失败"),
+  route_failing: say("Every payment failed on a route", "某条路由的支付全部失败"),
+  suspended: say("It failed on one route, and was kept off it", "仅在某条路由上失败，已从该路由摘除"),
   operator: say("An operator took it out", "人工摘除"),
   maintenance: say("Maintenance", "计划维护"),
   unrecorded: say("The cause was not recorded", "原因没有记录"),

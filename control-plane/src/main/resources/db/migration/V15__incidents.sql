@@ -9,6 +9,19 @@ CREATE TABLE routing_events (
   PRIMARY KEY (channel, at_ms, entry_ms, entry_seq)
 );
 
+-- Times in which a channel stayed in rotation and failed on a route, as the leader saw them.
+CREATE TABLE route_faults (
+  channel  TEXT NOT NULL,
+  route    TEXT NOT NULL,
+  from_ms  BIGINT NOT NULL,
+  to_ms    BIGINT NOT NULL,         -- the largest BIGINT while it lasts
+  cause    TEXT NOT NULL,
+  ending   TEXT NOT NULL,
+  PRIMARY KEY (channel, route, from_ms)
+);
+CREATE INDEX route_faults_by_end ON route_faults (to_ms);
+CREATE UNIQUE INDEX route_faults_ongoing ON route_faults (channel, route) WHERE ending = 'ONGOING';
+
 -- The channel whose turn it was, when a gateway chose another. An outage's savings are added up from this index alone.
 ALTER TABLE payments ADD COLUMN diverted_from TEXT;
 CREATE INDEX payments_diverted ON payments (diverted_from, created_ms, state, currency, amount)
@@ -16,5 +29,5 @@ CREATE INDEX payments_diverted ON payments (diverted_from, created_ms, state, cu
 
 -- These go by the timeline, so they also hold what earlier releases wrote. Most payments are in neither.
 CREATE INDEX payments_troubled ON payments (channel, created_ms)
-  WHERE (state IN ('FAILED', 'RELEASED') OR timeline LIKE '%UNKNOWN%');
+  WHERE (state IN ('FAILED', 'RELEASED') OR timeline LIKE '%UNKNOWN%' OR record LIKE '%"health":"failure"%');
 CREATE INDEX payments_moved ON payments (created_ms) WHERE timeline LIKE '%not sent to %';

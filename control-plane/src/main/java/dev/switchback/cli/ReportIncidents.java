@@ -94,6 +94,8 @@ record ReportIncidents(ZoneId zone, PrintWriter out) {
         switch (incident.cause()) {
           case PROBES -> "its probes failed";
           case LIVE_TRAFFIC -> "its payments failed";
+          case ROUTE_FAILING -> "every payment failed on a route";
+          case SUSPENDED -> "it failed on one route, and was kept off it";
           case OPERATOR -> "an operator took it out";
           case MAINTENANCE -> "maintenance";
           case UNRECORDED -> "not recorded";

@@ -2,6 +2,7 @@ package dev.switchback.config;
 
 import dev.switchback.files.Resources;
 import dev.switchback.json.Json;
+import java.util.Comparator;
 import java.util.Currency;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -44,6 +45,14 @@ public final class Currencies {
   public static Set<String> spellings(String code) {
     String upper = code.toUpperCase(Locale.ROOT);
     return SPELLINGS.getOrDefault(upper, Set.of(upper));
+  }
+
+  /** The spelling under which amounts are added up: CNY for cny, RMB and 156 too. */
+  public static String code(String spelling) {
+    return spellings(spelling).stream()
+        .filter(code -> code.chars().allMatch(Character::isLetter))
+        .min(Comparator.naturalOrder())
+        .orElse(spelling.toUpperCase(Locale.ROOT));
   }
 
   /** {@link #spellings} of each code that ISO 4217 has, joined by spaces. */

@@ -1,12 +1,12 @@
 package dev.switchback.incident;
 
+import dev.switchback.config.Currencies;
 import dev.switchback.tally.Counted;
 import dev.switchback.tally.Sum;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -31,7 +31,7 @@ final class Figures {
   void add(Figure figure, long count, @Nullable String currency, long amount) {
     counts.merge(figure, count, Long::sum);
     if (amount != 0) {
-      String code = currency == null ? null : currency.toUpperCase(Locale.ROOT);
+      String code = currency == null ? null : Currencies.code(currency);
       amounts
           .computeIfAbsent(code, unused -> new EnumMap<>(Figure.class))
           .merge(figure, amount, Math::addExact);
@@ -43,6 +43,12 @@ final class Figures {
     if (isPaid) {
       add(Figure.SAVED, count, currency, amount);
     }
+  }
+
+  /** Whether anything failed on the channel, or avoided it. */
+  boolean showsHarm() {
+    return read(counts, Figure.FAILED) + read(counts, Figure.REROUTED) > 0
+        || tallied(Counted.WRITE_FAILED, Counted.WRITE_FAILED_OVER) > 0;
   }
 
   void take(Sum sum) {

@@ -9,11 +9,11 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A channel's time out of rotation, and what became of the payments. docs/incidents.md says how
- * each figure is counted.
+ * A channel's time out of rotation or failing on a route, and what became of the payments.
+ * docs/incidents.md says how each figure is counted.
  *
  * @param from when the failures began that took the channel out, or else {@code outAt}
- * @param outAt when it left the rotation
+ * @param outAt when it left the rotation, or else when it was seen to fail on a route
  * @param to when it was fully back; null while it lasts
  * @param lengthMs until {@code to}, or until now
  * @param reason as it was recorded
@@ -56,10 +56,14 @@ public record Incident(
     List<Amounts> amounts,
     List<Sum.Amount> turnedAwayAmounts) {
 
-  /** What took the channel out. */
+  /** What took the channel out, or was wrong while it stayed in. */
   public enum Cause {
     PROBES,
     LIVE_TRAFFIC,
+    /** Every payment of a route failed, and the channel went on serving it. */
+    ROUTE_FAILING,
+    /** It failed on one route only, and was kept off that. */
+    SUSPENDED,
     OPERATOR,
     MAINTENANCE,
     /** The event that began it was lost. */

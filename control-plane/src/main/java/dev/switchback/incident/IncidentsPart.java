@@ -15,7 +15,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import redis.clients.jedis.exceptions.JedisException;
 
-/** Keeps the routing events in the journal, and tells the incidents from them. */
+/**
+ * Keeps the routing events and the faults on routes in the journal, and tells the incidents from
+ * them.
+ */
 public final class IncidentsPart implements DaemonPart {
   private static final Logger LOG = LoggerFactory.getLogger(IncidentsPart.class);
   private static final Duration PAUSE = Duration.ofSeconds(1);
@@ -24,6 +27,8 @@ public final class IncidentsPart implements DaemonPart {
   private final RoutingPart routing;
   private final RedisHistory history;
   private final SqlEvents events;
+  private final SqlRouteFaults storedFaults;
+  private final RouteFaults faults = new RouteFaults();
   private final TallyPart tally;
   private final Gaps gaps = new Gaps();
   private final Loop loop = new Loop("routing history", PAUSE, this::round);
@@ -33,6 +38,7 @@ public final class IncidentsPart implements DaemonPart {
     this.routing = routing;
     history = new RedisHistory(context.redis());
     events = new SqlEvents(context.database());
+    storedFaults = new SqlRouteFaults(context.database());
     tally = new TallyPart(context);
     routing.onChange(loop::wake);
   }
@@ -65,6 +71,8 @@ public final class IncidentsPart implements DaemonPart {
     copyEvents();
     status.ifPresent(
         now -> gaps.find(events.lastByChannel(), now.channels(), now.nowMs()).forEach(events::add));
+    status.ifPresent(
+        now -> faults.changes(storedFaults.ongoing(), now).forEach(storedFaults::save));
   }
 
   /**

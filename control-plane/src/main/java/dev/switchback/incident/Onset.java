@@ -24,7 +24,7 @@ final class Onset {
   private static final int FARTHEST_UNGUARDED_S = 60;
 
   /** The score at which a gateway convicts. */
-  private static final int CONVICTING_FAILURES = 12;
+  static final int CONVICTING_FAILURES = 12;
 
   private Onset() {}
 
@@ -63,14 +63,14 @@ final class Onset {
 
   /**
    * Of unguarded requests only the failures are counted, by the second. So this goes back as far as
-   * it takes to hold those that can have convicted the channel.
+   * it takes to hold those that can have led to the outage.
    *
    * @param failuresSince counts from the second of a time until the channel went out
    */
-  static long ofUnguarded(long outMs, LongUnaryOperator failuresSince) {
+  static long ofUnguarded(long outMs, long mostFailures, LongUnaryOperator failuresSince) {
     long late = outMs / 1000;
     long early = late - FARTHEST_UNGUARDED_S;
-    long wanted = Math.min(CONVICTING_FAILURES, failuresSince.applyAsLong(early * 1000));
+    long wanted = Math.min(mostFailures, failuresSince.applyAsLong(early * 1000));
     if (wanted == 0) {
       return outMs;
     }

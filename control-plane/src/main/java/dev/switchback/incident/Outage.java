@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * An incident's time and cause, without its figures.
  *
  * @param earliestMs when the channel's last outage ended; this one cannot begin sooner
- * @param fromMs where its failures began; {@code outMs} until that has been looked for
+ * @param fromMs where its failures began; until that has been looked for, when it was first noticed
  * @param toMs {@link #OPEN} while it lasts
  */
 record Outage(
@@ -27,6 +27,11 @@ record Outage(
     return new Outage(channel, earliestMs, ms, outMs, toMs, cause, reason, by, ending);
   }
 
+  Outage notBefore(long ms) {
+    return new Outage(
+        channel, Math.max(earliestMs, ms), fromMs, outMs, toMs, cause, reason, by, ending);
+  }
+
   Outage endedAt(long ms, Ending how) {
     return new Outage(channel, earliestMs, fromMs, outMs, ms, cause, reason, by, how);
   }
@@ -37,6 +42,24 @@ record Outage(
 
   boolean isOpen() {
     return toMs == OPEN;
+  }
+
+  /** Before its onset has been looked for: whether it was first noticed as a fault on a route. */
+  boolean beganOnRoute() {
+    return fromMs < outMs || isOnRoute();
+  }
+
+  boolean isOnRoute() {
+    return cause == Cause.ROUTE_FAILING || cause == Cause.SUSPENDED;
+  }
+
+  /** Whether nobody chose it. */
+  boolean isFault() {
+    return isFault(cause);
+  }
+
+  static boolean isFault(Cause cause) {
+    return cause != Cause.OPERATOR && cause != Cause.MAINTENANCE;
   }
 
   /** Whether failures can have led to it. */

@@ -7,6 +7,7 @@ import dev.switchback.routing.ChannelState;
 import dev.switchback.routing.RoutingEvent;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 
 /** Tells a channel's outages from its events. It goes by states and actions, never by reasons. */
@@ -49,6 +50,48 @@ final class Outages {
     return outages;
   }
 
+  /**
+   * Joins a channel's faults on routes with each other and with its times out of rotation, so that
+   * no moment, and so no attempt, is in two outages. Oldest first.
+   */
+  static List<Outage> joined(List<Outage> outOfRotation, List<Outage> onRoutes) {
+    List<Outage> all = new ArrayList<>(outOfRotation);
+    all.addAll(onRoutes);
+    all.sort(Comparator.comparingLong(Outage::fromMs));
+    List<Outage> joined = new ArrayList<>();
+    for (Outage next : all) {
+      Outage last = joined.isEmpty() ? null : joined.get(joined.size() - 1);
+      if (last != null && continues(last, next)) {
+        joined.set(joined.size() - 1, join(last, next));
+      } else {
+        joined.add(last == null ? next : next.notBefore(last.toMs()));
+      }
+    }
+    return joined;
+  }
+
+  private static boolean continues(Outage last, Outage next) {
+    long gapMs = next.fromMs() - last.toMs();
+    return gapMs < 0 || (gapMs < RELAPSE.toMillis() && last.isFault() && next.isFault());
+  }
+
+  /** An ejection or failing probes say more than the fault on a route that came before. */
+  private static Outage join(Outage first, Outage next) {
+    boolean saysMore = next.cause() == Cause.LIVE_TRAFFIC || next.cause() == Cause.PROBES;
+    Outage told = first.isOnRoute() && saysMore ? next : first;
+    Outage longest = next.toMs() > first.toMs() ? next : first;
+    return new Outage(
+        first.channel(),
+        first.earliestMs(),
+        first.fromMs(),
+        told.outMs(),
+        longest.toMs(),
+        told.cause(),
+        told.reason(),
+        told.by(),
+        longest.ending());
+  }
+
   private static boolean isAdded(RoutingEvent event) {
     return FOUND.equals(event.action()) || REMOVED.equals(event.action());
   }
@@ -71,11 +114,7 @@ final class Outages {
     boolean isSoon = event.atMs() - ended.toMs() < RELAPSE.toMillis();
     // An emptied Redis shows every channel as back, until a node has given it the state again.
     boolean wasNeverBack = ended.ending() == Ending.UNRECORDED && !"degrade".equals(event.action());
-    return isSoon && (wasNeverBack || (isFault(ended.cause()) && isFault(cause(event))));
-  }
-
-  private static boolean isFault(Cause cause) {
-    return cause != Cause.OPERATOR && cause != Cause.MAINTENANCE;
+    return isSoon && (wasNeverBack || (ended.isFault() && Outage.isFault(cause(event))));
   }
 
   private static Cause cause(RoutingEvent event) {

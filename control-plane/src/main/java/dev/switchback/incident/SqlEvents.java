@@ -105,24 +105,24 @@ record SqlEvents(Database database) {
   }
 
   /**
-   * For each channel, enough of its events to tell every outage that touches the time, oldest
-   * first. Not read by browsing, because a replica may lack what has just been added.
+   * Enough of a channel's events to tell every outage that touches the time, oldest first. Not read
+   * by browsing, because a replica may lack what has just been added.
    */
-  List<List<RoutingEvent>> around(long startMs, long endMs) {
+  List<RoutingEvent> around(String channel, Slice time) {
     return database.read(
         handle ->
-            channels(handle).stream()
-                .map(
-                    name ->
-                        events(
-                            handle
-                                .createQuery(AROUND)
-                                .bind("channel", name)
-                                .bind("relapse", Outages.RELAPSE.toMillis())
-                                .bind("start", startMs)
-                                .bind("end", endMs)
-                                .bind("never", Outage.OPEN)))
-                .toList());
+            events(
+                handle
+                    .createQuery(AROUND)
+                    .bind("channel", channel)
+                    .bind("relapse", Outages.RELAPSE.toMillis())
+                    .bind("start", time.fromMs())
+                    .bind("end", time.toMs())
+                    .bind("never", Outage.OPEN)));
+  }
+
+  List<String> channels() {
+    return database.read(handle -> channels(handle));
   }
 
   private static List<String> channels(Handle handle) {

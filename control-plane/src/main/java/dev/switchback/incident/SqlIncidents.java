@@ -15,13 +15,13 @@ public final class SqlIncidents implements Incidents {
   /** Attempts and events bear Redis's time, which may be ahead of this daemon's. */
   private static final long CLOCK_MARGIN_MS = 3_600_000;
 
-  private final SqlEvents events;
+  private final SqlOutages stored;
   private final SqlTrips trips;
   private final Tallies tallies;
   private final InstantSource clock;
 
   public SqlIncidents(Database database, Tallies tallies, InstantSource clock) {
-    events = new SqlEvents(database);
+    stored = new SqlOutages(new SqlEvents(database), new SqlRouteFaults(database));
     trips = new SqlTrips(database);
     this.tallies = tallies;
     this.clock = clock;
@@ -34,8 +34,7 @@ public final class SqlIncidents implements Incidents {
     // One that goes out after the period may have begun in it, and its neighbours share orders.
     long marginMs = Onset.FARTHEST.toMillis();
     List<Outage> outages =
-        events.around(period.fromMs() - marginMs, period.toMs() + marginMs).stream()
-            .flatMap(ofChannel -> Outages.of(ofChannel).stream())
+        stored.around(new Slice(period.fromMs() - marginMs, period.toMs() + marginMs)).stream()
             .map(this::fromItsOnset)
             .sorted(Comparator.comparingLong(Outage::fromMs).thenComparing(Outage::channel))
             .toList();
@@ -47,7 +46,10 @@ public final class SqlIncidents implements Incidents {
         Slice counted = whole.countedFor(period);
         Account account = new Account(outage, blame, new Figures());
         count(account, counted, outages);
-        incidents.add(account.figures().of(outage, !counted.equals(whole), nowMs));
+        // A failing route names all of its channels, also one that it never used.
+        if (outage.cause() != Incident.Cause.ROUTE_FAILING || account.figures().showsHarm()) {
+          incidents.add(account.figures().of(outage, !counted.equals(whole), nowMs));
+        }
       }
     }
     return incidents;
@@ -62,13 +64,25 @@ public final class SqlIncidents implements Incidents {
       return outage;
     }
     String channel = outage.channel();
-    long outMs = outage.outMs();
+    long outMs = outage.fromMs();
     long earliestMs = Math.max(outage.earliestMs(), outMs - Onset.FARTHEST.toMillis());
-    long guarded =
-        Onset.ofPayments(channel, outMs, trips.backwards(channel, new Slice(earliestMs, outMs)));
+    Slice before = new Slice(earliestMs, outMs);
+    List<String> routes = new ArrayList<>(List.of(SqlTrips.ANY_ROUTE));
+    if (outage.beganOnRoute()) {
+      // The channel's successes on a busier route would hide its failures.
+      routes.addAll(trips.failingRoutes(channel, before));
+    }
+    long guarded = outMs;
+    for (String route : routes) {
+      guarded =
+          Math.min(
+              guarded, Onset.ofPayments(channel, outMs, trips.backwards(channel, route, before)));
+    }
     long unguarded =
         Onset.ofUnguarded(
             outMs,
+            // Nothing stops the requests of a failing route, so any number may have failed.
+            outage.beganOnRoute() ? Long.MAX_VALUE : Onset.CONVICTING_FAILURES,
             fromMs -> {
               Sum sum = tallied(channel, new Slice(Math.max(earliestMs, fromMs), outMs + 1));
               return sum.of(Counted.WRITE_FAILED) + sum.of(Counted.WRITE_FAILED_OVER);

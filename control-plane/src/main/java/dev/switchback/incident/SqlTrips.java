@@ -1,5 +1,6 @@
 package dev.switchback.incident;
 
+import dev.switchback.json.Json;
 import dev.switchback.payment.PaymentState;
 import dev.switchback.sql.Database;
 import java.sql.ResultSet;
@@ -17,20 +18,31 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the attempts that an outage touched, a page at a time. */
 record SqlTrips(Database database) {
+  static final String ANY_ROUTE = "";
+
   private static final int PAGE = 2000;
   private static final int PAGE_BACK = 50;
   private static final int HOUR_MS = 3_600_000;
+
+  /**
+   * Clients choose amounts, and ten of the largest would overflow a sum. The gateways' counts have
+   * the same bound.
+   */
+  private static final String AMOUNT = "CASE WHEN amount < 1000000000000 THEN amount ELSE 0 END";
+
   private static final String SELECT =
       """
       SELECT attempt, identity, order_no, payment_key, channel, diverted_from, state, open_conflict,
-        currency, amount, created_ms, timeline
+        currency, %s, created_ms, record, timeline
       FROM payments
-      """;
+      """
+          .formatted(AMOUNT);
   private static final String WITHIN = " AND created_ms >= :from AND created_ms < :to";
 
   // As the indexes spell their conditions.
+  private static final String IS_BLAMED = "record LIKE '%\"health\":\"failure\"%'";
   private static final String IS_TROUBLED =
-      "(state IN ('FAILED', 'RELEASED') OR timeline LIKE '%UNKNOWN%')";
+      "(state IN ('FAILED', 'RELEASED') OR timeline LIKE '%UNKNOWN%' OR " + IS_BLAMED + ")";
   private static final String HAS_MOVED = "timeline LIKE '%not sent to %'";
 
   /** Attempts that have both in common. */
@@ -78,10 +90,10 @@ record SqlTrips(Database database) {
   void diverted(String channel, Slice slice, Consumer<Diverted> each) {
     String sql =
         """
-        SELECT state = 'SUCCEEDED', currency, count(*), sum(amount) FROM payments %s
+        SELECT state = 'SUCCEEDED', currency, count(*), sum(%s) FROM payments %s
         WHERE diverted_from = :channel %s GROUP BY 1, 2
         """
-            .formatted(by("payments_diverted"), WITHIN);
+            .formatted(AMOUNT, by("payments_diverted"), WITHIN);
     RowMapper<Diverted> sums =
         (row, context) ->
             new Diverted(row.getBoolean(1), row.getString(2), row.getLong(3), row.getLong(4));
@@ -91,11 +103,30 @@ record SqlTrips(Database database) {
     }
   }
 
+  /** The routes on which several of the channel's last failures lie, by their digests. */
+  List<String> failingRoutes(String channel, Slice slice) {
+    String sql =
+        """
+        SELECT route FROM (
+          SELECT route, created_ms FROM payments %s AND kind = 'payment' AND %s
+          UNION ALL
+          SELECT route, created_ms FROM payments %s AND timeline LIKE :left
+          ORDER BY created_ms DESC LIMIT 12) AS latest
+        WHERE route IS NOT NULL GROUP BY route HAVING count(*) >= 3
+        """
+            .formatted(troubled(), IS_BLAMED, moved());
+    Map<String, String> left = Map.of("left", "%not sent to " + channel + "%");
+    return list(
+        sql, channel, lastOf(slice, slice.toMs()), left, (row, context) -> row.getString(1));
+  }
+
   /**
    * The channel's attempts in the slice, and all that moved, newest first. It may end where {@link
    * Onset} would stop anyway.
+   *
+   * @param route a digest, or {@link #ANY_ROUTE}
    */
-  Iterator<Trip> backwards(String channel, Slice slice) {
+  Iterator<Trip> backwards(String channel, String route, Slice slice) {
     String isQuiet =
         "SELECT NOT EXISTS (SELECT 1 FROM payments %s) AND NOT EXISTS (SELECT 1 FROM payments %s)"
             .formatted(troubled(), moved());
@@ -105,11 +136,12 @@ record SqlTrips(Database database) {
     }
     Iterator<List<Trip>> pages =
         Stream.iterate(
-                before(channel, last, ""),
+                before(channel, route, last, ""),
                 page -> !page.isEmpty(),
                 page -> {
                   Trip oldest = page.get(page.size() - 1);
-                  return before(channel, lastOf(slice, oldest.createdMs()), oldest.attempt());
+                  return before(
+                      channel, route, lastOf(slice, oldest.createdMs()), oldest.attempt());
                 })
             .iterator();
     // A stream's flatMap would read every page before its iterator gave the first trip.
@@ -135,16 +167,16 @@ record SqlTrips(Database database) {
     return new Slice(Math.max(slice.fromMs(), toMs - Onset.LONGEST_QUIET.toMillis()), toMs);
   }
 
-  private List<Trip> before(String channel, Slice slice, String attempt) {
+  private List<Trip> before(String channel, String route, Slice slice, String attempt) {
     String sql =
         """
         %s %s WHERE created_ms >= :from AND created_ms <= :to
           AND (created_ms < :to OR attempt < :attempt)
-          AND kind = 'payment' AND (channel = :channel OR %s)
+          AND kind = 'payment' AND (channel = :channel OR %s) AND (:route = '' OR route = :route)
         ORDER BY created_ms DESC, attempt DESC LIMIT %d
         """
             .formatted(SELECT, by("payments_by_age"), HAS_MOVED, PAGE_BACK);
-    return list(sql, channel, slice, Map.of("attempt", attempt), SqlTrips::trip);
+    return list(sql, channel, slice, Map.of("attempt", attempt, "route", route), SqlTrips::trip);
   }
 
   private String troubled() {
@@ -213,6 +245,7 @@ record SqlTrips(Database database) {
         row.getString(9),
         row.getLong(10),
         row.getLong(11),
-        row.getString(12));
+        Json.tree(row.getString(12)).path("health").textValue(),
+        row.getString(13));
   }
 }

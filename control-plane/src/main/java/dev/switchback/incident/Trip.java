@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param order what the attempts of one order share: its identity, with its number or else its key
  * @param channel the last one that it was pinned to
  * @param isInConflict a person has yet to say whether money moved
+ * @param health the gateway's verdict on its last channel; absent for a plain success, where no
+ *     answer was stored, and in earlier releases
  * @param timeline a line of JSON for each step; read only as far as needed
  */
 record Trip(
@@ -25,6 +27,7 @@ record Trip(
     @Nullable String currency,
     long amount,
     long createdMs,
+    @Nullable String health,
     String timeline) {
   private static final String STILL_SENDING = "\"status\":\"IN_FLIGHT\"";
 
@@ -53,7 +56,20 @@ record Trip(
         .orElse(Result.NONE);
   }
 
-  private static Result resultOf(Step ending) {
+  private Result resultOf(Step ending) {
+    if (ending.status().isPaid()) {
+      return Result.SERVED;
+    }
+    return health == null
+        ? inferred(ending)
+        : switch (health) {
+          case "failure" -> Result.FAULT;
+          case "success" -> Result.SERVED;
+          default -> ending.status() == PaymentState.FAILED ? Result.SERVED : Result.NONE;
+        };
+  }
+
+  private static Result inferred(Step ending) {
     String detail = ending.detail() == null ? "" : ending.detail();
     if (ending.status() == PaymentState.UNKNOWN) {
       return BAD_REQUEST.matcher(detail).lookingAt() ? Result.NONE : Result.FAULT;

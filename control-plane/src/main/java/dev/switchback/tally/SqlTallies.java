@@ -1,5 +1,6 @@
 package dev.switchback.tally;
 
+import dev.switchback.config.Currencies;
 import dev.switchback.sql.Database;
 import dev.switchback.tally.Quarter.Total;
 import java.time.Instant;
@@ -66,7 +67,7 @@ public final class SqlTallies implements Tallies {
     for (Row row : rows) {
       byWord.merge(row.counted(), row.total().times(), Long::sum);
       if (!row.currency().isEmpty() && row.counted().equals(Counted.PAYMENT_TURNED_AWAY.word())) {
-        byCurrency.merge(row.currency(), row.total(), Total::plus);
+        byCurrency.merge(Currencies.code(row.currency()), row.total(), Total::plus);
       }
     }
     Map<Counted, Long> counts = new EnumMap<>(Counted.class);

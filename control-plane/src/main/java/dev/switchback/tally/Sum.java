@@ -15,7 +15,7 @@ public record Sum(Map<Counted, Long> counts, List<Amount> turnedAway) {
   /**
    * Some payments in one currency.
    *
-   * @param currency in upper case; absent if they named none
+   * @param currency its code in letters; absent if they named none
    * @param total in minor units
    */
   public record Amount(@Nullable String currency, long payments, long total) {}

@@ -129,14 +129,17 @@ class AccountTest {
   }
 
   @Test
-  void currenciesStayApart() {
+  void currenciesStayApartAndTheirSpellingsDoNot() {
     Figures figures = new Figures();
     figures.addRerouted(true, 1, null, 1);
     figures.addRerouted(true, 1, "JPY", 20);
     figures.addRerouted(false, 1, "jpy", 300);
+    Stream.of("CNY", "156", "rmb").forEach(yuan -> figures.addRerouted(true, 1, yuan, 5));
 
     assertThat(figures.of(BANK, false, 0).amounts())
         .containsExactly(
-            new Amounts("JPY", 0, 320, 20, 0, 0, 0), new Amounts(null, 0, 1, 1, 0, 0, 0));
+            new Amounts("CNY", 0, 15, 15, 0, 0, 0),
+            new Amounts("JPY", 0, 320, 20, 0, 0, 0),
+            new Amounts(null, 0, 1, 1, 0, 0, 0));
   }
 }

@@ -66,6 +66,8 @@ class OnsetTest {
 
   private static long unguarded(long... seconds) {
     return Onset.ofUnguarded(
-        100_500, fromMs -> LongStream.of(seconds).filter(at -> at >= fromMs / 1000).count());
+        100_500,
+        Onset.CONVICTING_FAILURES,
+        fromMs -> LongStream.of(seconds).filter(at -> at >= fromMs / 1000).count());
   }
 }

@@ -27,9 +27,25 @@ class TripTest {
     "PENDING,   the backend answered 200,                                     SERVED",
     "SUCCEEDED, the backend answered 200,                                     SERVED"
   })
-  void theAnswerTellsAFaultFromADeclineAndABadRequest(
+  void withNoVerdictTheAnswerTellsAFaultFromADeclineAndABadRequest(
       PaymentState status, String detail, Trip.Result result) {
     assertThat(Trips.on("bank", 0).answered(status, detail).trip().result()).isEqualTo(result);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "FAILED,    200, failure, FAULT",
+    "RELEASED,  200, failure, FAULT",
+    "PENDING,   200, failure, FAULT",
+    "SUCCEEDED, 200, failure, SERVED",
+    "UNKNOWN,   200, success, SERVED",
+    "UNKNOWN,   500, ignore,  NONE",
+    "FAILED,    500, ignore,  SERVED"
+  })
+  void theGatewaysVerdictDecides(PaymentState status, int code, String health, Trip.Result result) {
+    Trips trip = Trips.on("bank", 0).answered(status, "the backend answered " + code);
+
+    assertThat(trip.judged(health).trip().result()).isEqualTo(result);
   }
 
   @Test

@@ -13,6 +13,7 @@ final class Trips {
   private final long createdMs;
   private String channel;
   private String divertedFrom;
+  private String health;
   private PaymentState state;
   private boolean isInConflict;
 
@@ -39,6 +40,11 @@ final class Trips {
 
   Trips answered(PaymentState status, String detail) {
     return step("transition", "answer", status, detail);
+  }
+
+  Trips judged(String verdict) {
+    health = verdict;
+    return this;
   }
 
   Trips paid() {
@@ -76,6 +82,7 @@ final class Trips {
         "CNY",
         100,
         createdMs,
+        health,
         timeline.toString());
   }
 }

@@ -65,6 +65,8 @@ class StoredIncidentsTest {
   void empty() {
     execute("DELETE FROM payments");
     execute("DELETE FROM routing_events");
+    execute("DELETE FROM route_faults");
+    execute("DELETE FROM tallies");
   }
 
   @Test
@@ -159,6 +161,65 @@ class StoredIncidentsTest {
     assertThat(onlyIncident())
         .extracting(Incident::from, Incident::to, Incident::periodOnly, Incident::failed)
         .containsExactly(DAY.minus(Duration.ofHours(100)), null, true, 2L);
+  }
+
+  @Test
+  void aFaultOnAQuietRouteBeginsWithItsFailuresHoweverWellABusyOneDoes() {
+    routeFault("bank", HOUR + 500, 2 * HOUR);
+    add("wallet", 6, HOUR, "bank", "PENDING", step("PENDING", "the backend answered 200"));
+    execute("UPDATE payments SET route = 'quiet', record = '{\"health\":\"failure\"}'");
+    add("card", 400, HOUR + 10, "bank", "SUCCEEDED", PAID);
+    execute("UPDATE payments SET route = 'busy', order_no = attempt WHERE route IS NULL");
+    routeFault("standby", HOUR + 500, 2 * HOUR);
+
+    assertThat(onlyIncident())
+        .extracting(Incident::from, Incident::failed, Incident::unknown)
+        .containsExactly(DAY.plusMillis(HOUR), 6L, 6L);
+  }
+
+  @Test
+  void aFailingRouteCountsAllOfItsUnguardedFailures() {
+    routeFault("bank", 5000, HOUR);
+    execute(
+        "INSERT INTO tallies VALUES ('bank', ?, 'write_failed', '', 300, '1:100 3:100 5:100')",
+        DAY.getEpochSecond());
+
+    assertThat(onlyIncident().unguardedFailed()).isEqualTo(300);
+  }
+
+  @Test
+  void faultsAndEjectionsThatRunIntoEachOtherAreOneIncidentAlsoFromBeyondTheDay() {
+    routeFault("bank", -20 * HOUR, -15 * HOUR);
+    outage("bank", -16 * HOUR, -10 * HOUR);
+    routeFault("bank", -11 * HOUR, 2 * HOUR);
+    outage("bank", HOUR, 3 * HOUR);
+    add("early", 2, -19 * HOUR, "bank", "UNKNOWN", HUNG);
+    add("both", 3, HOUR + 1, "bank", "UNKNOWN", HUNG);
+
+    assertThat(onlyIncident())
+        .extracting(Incident::lengthMs, Incident::failed)
+        .containsExactly(23 * HOUR, 5L);
+  }
+
+  @Test
+  void absurdAmountsAreCountedAndAddNothing() {
+    outage("bank", HOUR, 2 * HOUR);
+    add("failed", 11, HOUR, "bank", "UNKNOWN", HUNG);
+    add("diverted", 11, HOUR, "alipay", "SUCCEEDED", PAID);
+    execute("UPDATE payments SET amount = 999999999999999999");
+    execute("UPDATE payments SET diverted_from = 'bank' WHERE channel = 'alipay'");
+
+    assertThat(onlyIncident())
+        .extracting(Incident::failed, Incident::saved, Incident::amounts)
+        .containsExactly(11L, 11L, List.of());
+  }
+
+  private static void routeFault(String channel, long fromMs, long toMs) {
+    execute(
+        "INSERT INTO route_faults VALUES (?, 'wallet', ?, ?, 'ROUTE_FAILING', 'BACK')",
+        channel,
+        DAY.toEpochMilli() + fromMs,
+        DAY.toEpochMilli() + toMs);
   }
 
   private static void journal(int rev, String channel, String more) {

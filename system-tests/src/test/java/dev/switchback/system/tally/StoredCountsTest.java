@@ -92,15 +92,16 @@ class StoredCountsTest {
             MIDNIGHT + 1000 + " bank payment_turned_away CNY 1 999999999999",
             MIDNIGHT + " bank payment_turned_away JPY 1 300",
             MIDNIGHT + " bank payment_turned_away XXX 1 7",
-            MIDNIGHT + " bank payment_turned_away  4 0"));
+            MIDNIGHT + " bank payment_turned_away  4 0",
+            MIDNIGHT + " bank payment_turned_away 392 1 1"));
     startDaemon(OptionalLong.of(1));
     awaitMoved();
 
-    assertThat(sum(0, 86400).counts()).isEqualTo(Map.of(PAYMENT_TURNED_AWAY, 9L));
+    assertThat(sum(0, 86400).counts()).isEqualTo(Map.of(PAYMENT_TURNED_AWAY, 10L));
     assertThat(sum(0, 86400).turnedAway())
         .containsExactly(
             new Sum.Amount("CNY", 3, 1_000_000_012_499L),
-            new Sum.Amount("JPY", 1, 300),
+            new Sum.Amount("JPY", 2, 301),
             new Sum.Amount(null, 1, 7));
   }
 
