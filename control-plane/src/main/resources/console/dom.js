@@ -45,7 +45,7 @@ function match(parent, model) {
     const index = spare.findIndex((old) => identity(old) === identity(node));
     return index < 0 ? undefined : spare.splice(index, 1)[0];
   });
-  spare.forEach((old) => old.remove());
+  for (const old of spare) old.remove();
   wanted.forEach((node, index) => {
     const placed = reused[index] ? update(reused[index], node) : node;
     if (parent.childNodes[index] !== placed) {

@@ -64,7 +64,7 @@ function openPage() {
 }
 
 function clear() {
-  document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   show(byId("page"));
 }
 
