@@ -12,7 +12,6 @@ import java.math.RoundingMode;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -39,15 +38,8 @@ final class Figures {
         (currency, values) -> values.forEach((figure, value) -> add(currency, figure, value)));
   }
 
-  /** CNY for cny, RMB and 156 too. */
   private static String code(@Nullable String spelling) {
-    if (spelling == null) {
-      return NO_CURRENCY;
-    }
-    return Currencies.spellings(spelling).stream()
-        .filter(code -> code.chars().allMatch(Character::isLetter))
-        .min(Comparator.naturalOrder())
-        .orElse(spelling.toUpperCase(Locale.ROOT));
+    return spelling == null ? NO_CURRENCY : Currencies.code(spelling);
   }
 
   /** Those with something to show, by the number of their payments. */
