@@ -920,7 +920,7 @@ components:
             succeeded: {type: integer}
             declined: {type: integer}
             cancelled: {type: integer}
-            not_sent: {type: integer}
+            released: {type: integer}
             open: {type: integer}
             conflicts: {type: integer, description: Payments and refunds with an open conflict.}
             unguarded: {type: integer, description: Successes that never passed the gateway.}

@@ -56,6 +56,17 @@ export function sheet(columns, records, keyOf) {
 
 export const field = (label, control) => html("label", {}, label, control);
 
+/** `choices` are pairs of a value and its text. An address may name another, such as a removed channel. */
+export function select(attributes, choices, chosen = "") {
+  const all = new Map(choices);
+  if (chosen && !all.has(chosen)) all.set(chosen, chosen);
+  return html("select", attributes,
+    [...all].map(([value, text]) => html("option", { value, selected: value === chosen, "data-key": value }, text)));
+}
+
+/** The choice that filters nothing. */
+export const ANY = ["", say("Any", "全部")];
+
 export const link = (href, ...text) => html("a", { href }, text);
 
 /** A form whose fields become the parameters of this path. */

@@ -4,7 +4,7 @@ import { post } from "../api.js";
 import { ask, reasonField } from "../dialog.js";
 import { html, show } from "../dom.js";
 import { say } from "../language.js";
-import { empty, field } from "../parts.js";
+import { empty, field, select } from "../parts.js";
 import { failingProbes } from "./phrases.js";
 import { effectTables, lossWarning, probeWarning } from "./preview.js";
 
@@ -30,7 +30,7 @@ const suggestsSkipping = (channel) =>
 function option(action, channel) {
   return action === "degrade"
     ? field(say("Keep it out", "摘除时长"),
-      html("select", { name: "duration" }, DURATIONS.map(([value, text]) => html("option", { value }, text))))
+      select({ name: "duration" }, DURATIONS))
     : checkbox({ name: "now", checked: suggestsSkipping(channel) }, say("Skip recovery and the ramp", "跳过恢复检查和逐步放量"));
 }
 

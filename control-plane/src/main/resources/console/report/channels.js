@@ -30,7 +30,7 @@ const FIGURES = [
   counted(say("Succeeded", "成功"), "succeeded"),
   counted(say("Declined", "失败"), "declined"),
   counted(say("Cancelled", "已取消"), "cancelled"),
-  counted(say("Not sent", "未发出"), "not_sent"),
+  counted(say("Released", "已释放"), "released"),
   counted(say("Still open", "未决"), "open"),
   counted(say("Conflicts", "冲突"), "conflicts"),
   figure(say("Approval", "成功率"), (row) => lines("approval_rate" in row ? [percent(row.approval_rate)] : [])),

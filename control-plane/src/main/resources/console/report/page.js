@@ -1,12 +1,13 @@
 // The page for managers: what incidents cost, and what each channel took.
 
 import { query } from "../address.js";
-import { download, get } from "../api.js";
+import { get } from "../api.js";
 import { html } from "../dom.js";
 import { Feed } from "../feed.js";
 import { ZONE, time } from "../format.js";
 import { say } from "../language.js";
 import { empty, muted, staleNote } from "../parts.js";
+import { saveButton } from "../saving.js";
 import { channelTables } from "./channels.js";
 import { incidentList } from "./incidents.js";
 import { method } from "./method.js";
@@ -21,35 +22,22 @@ function open({ parameters: { from, to }, draw }) {
     ...(await get(`report${query({ from, to, zone: ZONE })}`, TIMEOUT_MS)),
     loadedAt: Date.now(),
   }));
-  /** By table: whether its file is on its way, or why it did not come. */
-  const files = { channels: {}, incidents: {} };
+  const buttons = {
+    incidents: saveButton("save-incidents", say("Incidents as CSV", "下载故障 CSV"), draw),
+    channels: saveButton("save-channels", say("Channels as CSV", "下载渠道 CSV"), draw),
+  };
 
-  async function save(table, report) {
-    if (files[table].isLoading) return;
-    files[table] = { isLoading: true };
-    draw();
+  function section(table, title, report, content) {
     const asked = { from: report.from, to: report.to, zone: ZONE, format: "csv", incidents: table === "incidents" };
-    const problem = await download(`report${query(asked)}`, `${table}-${report.from}-${report.to}.csv`).catch((it) => it);
-    files[table] = { problem };
-    draw();
-  }
-
-  function section(table, title, label, report, content) {
-    const { isLoading, problem } = files[table];
+    const button = buttons[table](`report${query(asked)}`, `${table}-${report.from}-${report.to}.csv`);
     return html("section", { id: `report-${table}`, class: "card", "data-key": table },
-      html("div", { class: "row" },
-        html("h2", {}, title),
-        html("div", { class: "actions" },
-          html("button", { type: "button", "aria-busy": isLoading && "true", onclick: () => save(table, report) },
-            isLoading ? say("Preparing…", "正在生成…") : label))),
-      problem && html("p", { class: "notice bad", role: "alert" },
-        say(`Not downloaded: ${problem.message}.`, `未能下载：${problem.message}。`)),
+      html("div", { class: "row" }, html("h2", {}, title), button),
       content);
   }
 
   const sections = (report) => [
-    section("incidents", say("Incidents", "故障"), say("Incidents as CSV", "下载故障 CSV"), report, incidentList(report)),
-    section("channels", say("Channels", "渠道"), say("Channels as CSV", "下载渠道 CSV"), report, channelTables(report)),
+    section("incidents", say("Incidents", "故障"), report, incidentList(report)),
+    section("channels", say("Channels", "渠道"), report, channelTables(report)),
     method(),
   ];
 

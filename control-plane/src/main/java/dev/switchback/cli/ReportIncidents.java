@@ -6,18 +6,13 @@ import dev.switchback.incident.Incident.Amounts;
 import java.io.PrintWriter;
 import java.time.Instant;
 import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
 import java.util.List;
-import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /** The incidents of a report, each as a few lines. */
 record ReportIncidents(ZoneId zone, PrintWriter out) {
-  private static final DateTimeFormatter TIME =
-      DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss xxx", Locale.ROOT);
-
   void print(List<Incident> incidents) {
     out.println();
     out.println(incidents.isEmpty() ? "No incidents." : "Incidents: " + incidents.size());
@@ -86,7 +81,7 @@ record ReportIncidents(ZoneId zone, PrintWriter out) {
   }
 
   private String time(Instant instant) {
-    return TIME.format(instant.atZone(zone));
+    return RoutingText.time(instant, zone);
   }
 
   private static String cause(Incident incident) {

@@ -1,9 +1,8 @@
 package dev.switchback.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.switchback.config.Currencies;
+import dev.switchback.config.Money;
 import java.io.PrintWriter;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -15,7 +14,7 @@ import picocli.CommandLine.Help.Ansi;
 /** The channels of a report: a table of attempts, one of money, and what those leave unsaid. */
 record ReportTables(JsonNode report, PrintWriter out, Ansi ansi) {
   private static final List<String> OUTCOMES =
-      List.of("attempts", "succeeded", "declined", "cancelled", "not_sent", "open", "conflicts");
+      List.of("attempts", "succeeded", "declined", "cancelled", "released", "open", "conflicts");
 
   private record Line(String channel, String day, JsonNode figures) {}
 
@@ -61,7 +60,7 @@ record ReportTables(JsonNode report, PrintWriter out, Ansi ansi) {
 
   private void printAttempts() {
     List<String> headings = new ArrayList<>(List.of("CHANNEL", "DAY"));
-    OUTCOMES.forEach(field -> headings.add(field.toUpperCase(Locale.ROOT).replace('_', ' ')));
+    OUTCOMES.forEach(field -> headings.add(field.toUpperCase(Locale.ROOT)));
     headings.add("APPROVAL");
     Table table = new Table(headings.toArray(String[]::new));
     for (JsonNode channel : report.path("channels")) {
@@ -99,15 +98,9 @@ record ReportTables(JsonNode report, PrintWriter out, Ansi ansi) {
             .toList();
     List<JsonNode> some = known.stream().filter(one -> one.path(field).asDouble() != 0).toList();
     return (some.isEmpty() ? known.stream().limit(1) : some.stream())
-        .map(one -> text(one.path(field), one.path("currency").asText()))
+        .map(one -> Money.text(one.path(field).bigIntegerValue(), one.path("currency").textValue()))
         .reduce((left, right) -> left + " and " + right)
         .orElse(null);
-  }
-
-  /** A sum may be more than a long holds. */
-  private static String text(JsonNode minorUnits, String currency) {
-    BigDecimal major = new BigDecimal(minorUnits.bigIntegerValue(), Currencies.exponent(currency));
-    return (major.toPlainString() + " " + currency).strip();
   }
 
   private void notes(JsonNode channel, Consumer<String> print) {

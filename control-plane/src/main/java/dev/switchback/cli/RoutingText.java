@@ -62,7 +62,11 @@ final class RoutingText {
   }
 
   static String time(long unixMs) {
-    return DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss XXX", Locale.ROOT)
-        .format(Instant.ofEpochMilli(unixMs).atZone(ZoneId.systemDefault()));
+    return time(Instant.ofEpochMilli(unixMs), ZoneId.systemDefault());
+  }
+
+  static String time(Instant instant, ZoneId zone) {
+    return DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss xxx", Locale.ROOT)
+        .format(instant.atZone(zone));
   }
 }

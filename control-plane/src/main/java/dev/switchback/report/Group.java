@@ -59,7 +59,7 @@ record Group(
       case SUCCEEDED -> Figure.SUCCEEDED;
       case FAILED -> Figure.DECLINED;
       case CANCELLED -> Figure.CANCELLED;
-      case RELEASED -> Figure.NOT_SENT;
+      case RELEASED -> Figure.RELEASED;
       case IN_FLIGHT, UNKNOWN, PENDING -> Figure.OPEN;
     };
   }

@@ -1,6 +1,5 @@
 package dev.switchback.report;
 
-import dev.switchback.config.Currencies;
 import dev.switchback.config.Money;
 import dev.switchback.files.Spreadsheet;
 import dev.switchback.incident.Incident;
@@ -47,7 +46,7 @@ record ReportCsv(Period period, boolean current) {
 
   private static @Nullable Object amount(DayRow row, Figure figure) {
     BigInteger amount = row.figures().amount(row.currency(), figure);
-    return amount == null ? null : new BigDecimal(amount, Currencies.exponent(row.currency()));
+    return amount == null ? null : Money.major(amount, row.currency());
   }
 
   /** A day without payments has a row of zeros, in the channel's usual currency. */

@@ -119,7 +119,7 @@ class ReportTest {
     assertHas(
         report.at("/channels/0"),
         """
-        {'attempts':8,'succeeded':2,'declined':1,'cancelled':1,'not_sent':1,'open':3,'conflicts':0,
+        {'attempts':8,'succeeded':2,'declined':1,'cancelled':1,'released':1,'open':3,'conflicts':0,
          'approval_rate':0.6667,'paid_total':12600,'refunds':1,'refunded_total':30,'open_refunds':1}
         """);
     assertHas(report.at("/channels/1"), "{'attempts':0,'paid_total':0}");
@@ -170,7 +170,7 @@ class ReportTest {
     assertHas(
         report(DAY, DAY, "--json").json().at("/channels/0"),
         """
-        {'attempts':3,'succeeded':2,'unguarded':1,'not_sent':0,'paid_total':4100,'approval_rate':0.5}
+        {'attempts':3,'succeeded':2,'unguarded':1,'released':0,'paid_total':4100,'approval_rate':0.5}
         """);
   }
 

@@ -1,0 +1,25 @@
+// A button that saves a file from the daemon, and says why if it could not.
+
+import { download } from "./api.js";
+import { html } from "./dom.js";
+import { say } from "./language.js";
+
+/** Returns what draws the button. That takes the API's path and the name to save under. */
+export function saveButton(id, label, draw) {
+  let isBusy = false;
+  let problem;
+  async function save(path, name) {
+    if (isBusy) return;
+    [isBusy, problem] = [true, undefined];
+    draw();
+    await download(path, name).catch(({ message }) => {
+      problem = say(`Nothing was saved: ${message}.`, `未能保存文件：${message}。`);
+    });
+    isBusy = false;
+    draw();
+  }
+  return (path, name) => html("div", { class: "row saving", "data-key": id },
+    html("span", { class: "problem", role: "alert" }, problem),
+    html("button", { id, type: "button", "aria-busy": isBusy && "true", onclick: () => save(path, name) },
+      isBusy ? say("Preparing…", "正在生成…") : label));
+}
