@@ -15,7 +15,7 @@ import { translated } from "./phrases.js";
 import { kindTotals, statementTotals } from "./totals.js";
 import { isOpen, notes, notice, verdict } from "./verdict.js";
 
-// The daemon sorts all of a run's differences for each page.
+// For the first page, the daemon sorts all of a run's differences.
 const PAGE_TIMEOUT_MS = 60_000;
 
 export function openRun({ parameters, may, draw }) {

@@ -88,7 +88,7 @@ record ReconcileReport(Run run, SqlDifferences differences, PrintWriter out) {
 
   private void printDifferences(Notation notation, Ansi ansi) {
     Table table = new Table("KIND", "ORDER", "STATEMENT", "JOURNAL", "STATUS", "DETAIL");
-    for (Difference one : differences.page(null, run.differenceCount(), 0, MOST_TABLE_ROWS)) {
+    for (Difference one : differences.first(MOST_TABLE_ROWS)) {
       boolean isEvident =
           Stream.of(one.statementCurrency(), one.journalCurrency())
               .filter(Objects::nonNull)

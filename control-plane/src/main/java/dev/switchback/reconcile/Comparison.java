@@ -31,6 +31,7 @@ final class Comparison {
   private final Findings findings;
   private long withoutOrder;
   private @Nullable String shortfall;
+  private @Nullable String looksLike;
 
   Comparison(StatementDay day, long runId, Bookings bookings, Runs runs, Settler settler) {
     this.day = day;
@@ -47,7 +48,7 @@ final class Comparison {
       throws IOException {
     try (Buckets buckets = new Buckets(day, scratch);
         OddRows oddRows = new OddRows(scratch)) {
-      Provenance provenance = new Provenance(day);
+      Provenance provenance = new Provenance(day.channel());
       Reading.Result read =
           statement == null
               ? Reading.Result.noTrades(day)
@@ -57,16 +58,18 @@ final class Comparison {
       Set<LocalDate> compared = comparedDays(earlierRuns);
       OtherDays otherDays = new OtherDays(day, runId, runs.listings(), earlierRuns);
       if (read.listsPayments()) {
-        addDue(buckets, provenance);
+        addDue(buckets);
         otherDays.addUnlistedDaysTo(buckets);
       } else {
         shortfall = "the statement lists only refunds";
       }
-      provenance.check(
-          statement == null ? "the provider's statement" : statement.name(),
-          read,
-          bookings.byNumber(day.channel(), provenance.sample()),
-          earlierRuns.get(day.date()));
+      looksLike =
+          provenance
+              .otherChannel(bookings.byNumber(day.channel(), provenance.sample()))
+              .orElse(null);
+      if (looksLike != null) {
+        settler.spareOrdersPaidElsewhere();
+      }
       oddRows.forEachBatch(
           batch ->
               findings.store(
@@ -101,14 +104,13 @@ final class Comparison {
     }
   }
 
-  private void addDue(Buckets buckets, Provenance provenance) {
+  private void addDue(Buckets buckets) {
     bookings.forEachSucceeded(
         day.channel(),
         day.dueFrom(),
         day.dueUntil(),
         (booking, alone) -> {
           findings.expect(booking);
-          provenance.addDue();
           String number = booking.number();
           if (number == null) {
             withoutOrder++;
@@ -209,6 +211,11 @@ final class Comparison {
 
   @Nullable String caveat() {
     List<String> caveats = new ArrayList<>();
+    if (looksLike != null) {
+      caveats.add(
+          "the journal has most of these payments on the channel %s; check that the file is %s's"
+              .formatted(looksLike, day.channel()));
+    }
     if (withoutOrder > 0) {
       caveats.add(
           withoutOrder

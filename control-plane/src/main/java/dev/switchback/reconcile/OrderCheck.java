@@ -157,7 +157,9 @@ final class OrderCheck {
       }
       return;
     }
-    boolean succeeded = own.succeeded() || settle(own, settler);
+    boolean isSpared =
+        own.isUnpaid() && !otherChannels.isEmpty() && settler.sparesOrdersPaidElsewhere();
+    boolean succeeded = own.succeeded() || (!isSpared && settle(own, settler));
     if (!succeeded && otherChannels.isEmpty()) {
       add(Kind.NOT_SUCCEEDED, tally.paid, null);
     }

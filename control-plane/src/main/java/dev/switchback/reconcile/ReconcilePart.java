@@ -82,7 +82,8 @@ public final class ReconcilePart implements DaemonPart, Desk {
 
   @Override
   public void addRoutes(Routes routes) {
-    new ReconciliationRoutes(database, this, new Download()).addTo(routes);
+    new ReconciliationRoutes(database, this, new Download(), new SqlDifferencePages(database))
+        .addTo(routes);
     new ClosingRoutes(runs, this, clock).addTo(routes);
   }
 
@@ -99,11 +100,19 @@ public final class ReconcilePart implements DaemonPart, Desk {
 
   private void runWhatIsDue(String channel, StatementConfig config) {
     for (StatementDay day : dueDays(channel, config).map(DueDays::toTryNow).orElse(List.of())) {
-      // Somebody may have closed this day while earlier ones were being run.
-      if (leadership.isLeader()
-          && runs.find(channel, day.date()).filter(last -> last.run().complete()).isEmpty()) {
+      if (!isClosed(day) && leadership.isLeader()) {
         source(channel, config).ifPresent(source -> run(day, source, null));
       }
+    }
+  }
+
+  /** Somebody may have closed it meanwhile, or be about to: an upload must not be overwritten. */
+  private boolean isClosed(StatementDay day) {
+    turn.lock();
+    try {
+      return runs.find(day.channel(), day.date()).filter(last -> last.run().complete()).isPresent();
+    } finally {
+      turn.unlock();
     }
   }
 

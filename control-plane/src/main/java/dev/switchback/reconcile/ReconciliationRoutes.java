@@ -31,7 +31,8 @@ import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Shows the stored runs of reconciliation. */
-record ReconciliationRoutes(Database database, Desk desk, Download download) {
+record ReconciliationRoutes(
+    Database database, Desk desk, Download download, SqlDifferencePages pages) {
   static final String DAY = "/v1/reconciliations/{channel}/{date}";
 
   private record Listing(List<ObjectNode> runs, long total, List<Channel> channels) {}
@@ -78,13 +79,7 @@ record ReconciliationRoutes(Database database, Desk desk, Download download) {
     int offset = offset(request);
     int limit = Inputs.limit(request);
     Runs.Stored stored = find(request);
-    SqlDifferences differences = SqlDifferences.browsed(database, stored);
-    Map<Difference.Kind, Breakdown.OfKind> byKind = stored.run().byKind();
-    if (byKind == null) {
-      Breakdown breakdown = new Breakdown();
-      differences.forEach(breakdown::add);
-      byKind = breakdown.byKind();
-    }
+    Map<Difference.Kind, Breakdown.OfKind> byKind = pages.byKind(stored);
     long total =
         byKind.entrySet().stream()
             .filter(entry -> kind == null || kind == entry.getKey())
@@ -96,7 +91,7 @@ record ReconciliationRoutes(Database database, Desk desk, Download download) {
         document(stored)
             .putPOJO("by_kind", byKind)
             .put("total", total)
-            .putPOJO("differences", differences.page(kind, total, offset, limit)));
+            .putPOJO("differences", pages.page(stored, kind, total, offset, limit)));
   }
 
   private void export(Context request) throws IOException {

@@ -85,14 +85,6 @@ public record Run(
     return failedRetry == null ? finishedAt : failedRetry.at();
   }
 
-  /** For a run that did not count them, the least that there can have been. */
-  long matchedPayments() {
-    if (matched != null) {
-      return matched.allPayments();
-    }
-    return statement == null ? 0 : Math.max(0, statement.allPayments() - differenceCount);
-  }
-
   Run withAcceptance(Acceptance acceptance) {
     return with(statement, acceptance, failedRetry);
   }

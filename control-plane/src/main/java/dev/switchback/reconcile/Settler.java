@@ -15,10 +15,23 @@ final class Settler {
   private long settled;
   private long settledRefunds;
   private @Nullable String failure;
+  private boolean sparesOrdersPaidElsewhere;
 
   Settler(StatementDay day, Function<Observation, Outcome> stateMachine) {
     this.day = day;
     this.stateMachine = stateMachine;
+  }
+
+  /**
+   * Another channel's file would dispute every order that failed here and was paid there. Those are
+   * locked already, and are reported all the same.
+   */
+  void spareOrdersPaidElsewhere() {
+    sparesOrdersPaidElsewhere = true;
+  }
+
+  boolean sparesOrdersPaidElsewhere() {
+    return sparesOrdersPaidElsewhere;
   }
 
   /** The attempt's state afterwards. One that had ended unpaid gets a conflict. */

@@ -44,18 +44,23 @@ public final class SqlDifferences {
         stored);
   }
 
-  /** Of the {@code total} that have this kind, or any. The document breaks ties between pages. */
-  public List<Difference> page(Difference.@Nullable Kind kind, long total, int offset, int limit) {
-    List<Difference> page = new ArrayList<>();
+  public List<Difference> first(int most) {
+    long count = Math.min(most, stored.run().differenceCount());
+    return asJson(null, 0, count).stream().map(this::parsed).toList();
+  }
+
+  /** As they are stored, of this kind or any. The document breaks ties between calls. */
+  List<String> asJson(Difference.@Nullable Kind kind, long offset, long count) {
+    List<String> found = new ArrayList<>();
     scan(
         OF_RUN + " AND kind = coalesce(?, kind)" + SORTED + ", document LIMIT ? OFFSET ?",
-        Math.max(0, Math.min(limit, total - offset)),
-        json -> page.add(parsed(json)),
+        count,
+        found::add,
         stored.id(),
         kind == null ? null : kind.name(),
-        limit,
+        count,
         offset);
-    return page;
+    return found;
   }
 
   public void forEach(Consumer<Difference> action) {
@@ -67,7 +72,7 @@ public final class SqlDifferences {
     scan(OF_RUN + SORTED, stored.run().differenceCount(), action, stored.id());
   }
 
-  private Difference parsed(String json) {
+  Difference parsed(String json) {
     Difference difference = Json.read(json, Difference.class);
     Run run = stored.run();
     return run.byKind() != null || run.statement() == null

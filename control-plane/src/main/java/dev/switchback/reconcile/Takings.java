@@ -55,14 +55,6 @@ public record Takings(
             payments, refunds, paidTotal, refundedTotal, feeTotal, unnamed, otherCurrencies);
   }
 
-  /** How many, in whatever currency. */
-  long allPayments() {
-    return payments
-        + (otherCurrencies == null
-            ? 0
-            : otherCurrencies.stream().mapToLong(Takings::payments).sum());
-  }
-
   private static Takings under(
       String key, StatementDay day, Totals totals, Map<String, Long> fees, List<Takings> others) {
     return new Takings(

@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.sandbox.channel.Channel;
 import dev.switchback.sandbox.channel.Fault;
+import dev.switchback.system.harness.Answer;
+import dev.switchback.system.harness.Http;
+import dev.switchback.system.harness.PostgresDatabase;
 import dev.switchback.system.harness.Stack;
 import dev.switchback.system.paging.Group;
 import dev.switchback.system.provider.Accounts;
@@ -15,9 +18,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -77,6 +84,47 @@ class DailyReconciliationTest {
       new Till(stack).awaitStatus("A1", "SUCCEEDED");
       eventually(() -> assertThat(statuses(stack)).containsExactly("MATCHED"));
     }
+  }
+
+  @Test
+  void anUploadUnderWayIsNotOverwrittenByTheDailyRunAndAFifthMustWait() throws IOException {
+    PostgresDatabase database = PostgresDatabase.fresh();
+    try (Stack stack =
+        Stack.create(Accountant.SETTINGS).configure(FOLDER).configure(database.yaml())) {
+      Path folder = Files.createDirectory(stack.dir().resolve("bills"));
+      Accountant bank = new Accountant(stack.startDaemon());
+      bank.pay("A1", "SUCCEEDED", yesterday.toString());
+      eventually(() -> assertThat(statuses(stack)).containsExactly("NOT_READY"));
+      List<CompletableFuture<Answer>> uploads = new ArrayList<>();
+
+      try (Stall stall = new Stall(database, "INSERT ON reconciliation_differences");
+          Handle sql = Jdbi.open(database.url())) {
+        uploads.add(upload(stack, yesterday.toString(), "A1,100\nby-hand,1"));
+        stall.awaitReached();
+        Path file = Files.writeString(folder.resolve("new"), "order,amount\nA1,100\nfolder,1\n");
+        Files.move(file, folder.resolve(yesterday + ".csv"));
+        for (int day = 1; day <= 3; day++) {
+          uploads.add(upload(stack, "2020-01-0" + day, "old-" + day + ",1"));
+        }
+        String begun = "SELECT count(*) FROM reconciliations WHERE day < '2021'";
+        eventually(() -> assertThat(sql.select(begun).mapTo(int.class).one()).isEqualTo(3));
+
+        assertThat(upload(stack, "2020-01-04", "fifth,1").join().status()).isEqualTo(429);
+        assertThat(bank.command(yesterday.toString(), "--stored").err()).contains("not ready");
+      }
+
+      assertThat(uploads).allSatisfy(one -> assertThat(one.join().status()).isEqualTo(200));
+      assertThat(upload(stack, "2020-01-04", "fifth,1").join().status()).isEqualTo(200);
+      assertThat(bank.command(yesterday.toString(), "--stored").out()).contains("by-hand");
+    }
+  }
+
+  private static CompletableFuture<Answer> upload(Stack stack, String day, String rows) {
+    return Http.postAsync(
+        stack.admin("/v1/reconciliations/bank/" + day + "/statement"),
+        "order,amount\n" + rows + "\n",
+        "Authorization",
+        "Bearer " + stack.token());
   }
 
   private static List<String> statuses(Stack stack) {

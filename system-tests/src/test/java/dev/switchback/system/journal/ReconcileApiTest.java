@@ -25,6 +25,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
@@ -37,6 +39,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 @EnumSource(Store.class)
 class ReconcileApiTest {
   private static final String RUNS = "/v1/reconciliations";
+  private static final Path WORKBOOK =
+      Path.of("../control-plane/src/test/resources/workbooks/poi.xlsx");
   private static Stack stack;
   private static Accountant bank;
 
@@ -52,6 +56,7 @@ class ReconcileApiTest {
                 admin: {tokens: {oncall: {token: operate-token, scope: operate}}}
                 channels:
                   bank: {statement: {max_size: 2MiB}}
+                  sheet: {statement: {format: csv}}
                   dinar: {statement: {format: csv, currency: KWD, folder: bills, catch_up_days: 1}}
                 """)
             .startDaemon();
@@ -144,29 +149,87 @@ class ReconcileApiTest {
   }
 
   @Test
-  void aWrongFileNamesItsCauseAndLeavesTheRunItsAcceptanceAndThePayments() {
+  void aFileThatCannotBeReadNamesItsCauseAndLeavesTheRunAndItsAcceptance() {
     String day = "2026-03-10";
-    bank.pay("ours", "SUCCEEDED", day);
-    bank.pay("yesterdays", "SUCCEEDED", "2026-03-09");
-    bank.pay("moved", "RELEASED", day);
-    bank.pay("moved", "SUCCEEDED", day + "T12:01", day + "T12:01", "channel", "wechat");
-    for (String order : List.of("theirs", "theirs-too")) {
-      bank.pay(order, "SUCCEEDED", day + "T12:01", day + "T12:01", "channel", "wechat");
-    }
-    accept(day, upload(day, "ours,100;stray,5").json());
+    accept(day, upload(day, "stray,5").json());
     JsonNode before = get("/bank/" + day).json();
 
     assertRefused(post("/bank/" + day + "/statement", ""), 422, "the uploaded file: it is empty");
     assertRefused(post("/bank/" + day + "/statement", "%PDF-1.7"), 422, "it is a PDF");
-    assertRefused(upload(day, ""), 422, "it has no rows");
-    assertRefused(upload(day, "yesterdays,100"), 422, "payments on 2026-03-09");
-    assertRefused(upload(day, "moved,100;theirs,100;theirs-too,100"), 422, "channel wechat");
-    assertRefused(upload(day, "nobodys,100"), 422, "none of the day's payments");
 
     assertThat(get("/bank/" + day).json()).isEqualTo(before);
     assertThat(before.at("/accepted/reason").asText()).isEqualTo("seen");
+  }
+
+  @Test
+  void anotherChannelsFileIsNotedDisputesNoFailoverAndIsUndoneByTheRightOne() {
+    String day = "2026-03-12";
+    String conflicts = "payments WHERE order_no = 'moved' AND open_conflict IS NOT NULL";
+    bank.pay("ours", "SUCCEEDED", day);
+    bank.pay("moved", "RELEASED", day);
+    for (String order : List.of("moved", "w1", "w2", "w3")) {
+      bank.pay(order, "SUCCEEDED", day + "T12:01", day + "T12:01", "channel", "wechat");
+    }
+
+    JsonNode wrong = upload(day, "moved,100;w1,100;w2,100;w3,100").json();
+
+    assertThat(wrong.path("detail").asText()).contains("on the channel wechat");
+    assertThat(wrong.at("/by_kind/PAID_ON_TWO_CHANNELS/count").asInt()).isEqualTo(4);
     new Till(stack).awaitDrained();
-    assertThat(count("payments WHERE order_no = 'moved' AND open_conflict IS NOT NULL")).isZero();
+    assertThat(count(conflicts)).isZero();
+    accept(day, wrong);
+    assertThat(upload(day, "ours,100").json().path("status").asText()).isEqualTo("MATCHED");
+    upload(day, "ours,100;moved,100");
+    eventually(() -> assertThat(count(conflicts)).isOne());
+  }
+
+  @Test
+  void aBankThatBooksFridaysSalesOnMondayIsComparedAndCanCorrectItself() {
+    String monday = "2026-03-16";
+    List.of("f1", "f2", "f3").forEach(order -> bank.pay(order, "SUCCEEDED", "2026-03-13"));
+    bank.pay("mondays", "SUCCEEDED", monday);
+
+    for (String rows : List.of("mondays,100", "f1,100;f2,100;f3,100", "unguarded,100", "")) {
+      Answer answer = upload(monday, rows);
+
+      assertThat(answer.json().path("stored").asBoolean()).as(answer.text()).isTrue();
+      accept(monday, answer.json());
+    }
+  }
+
+  @Test
+  void pagesFarIntoARunFollowOnAndReadItsRowsOnlyOnce() {
+    String day = "2026-09-10";
+    JsonNode run = upload(day, strangers("p", 5100)).json();
+
+    assertThat(get("/bank/" + day + "?offset=4998&limit=4").json().findValuesAsText("order"))
+        .containsExactly("p14998", "p14999", "p15000", "p15001");
+    bank.write("DELETE FROM reconciliation_differences WHERE run = ?", run.get("id").asLong());
+
+    assertThat(get("/bank/" + day + "?offset=5098").json().findValuesAsText("order"))
+        .containsExactly("p15098", "p15099");
+    assertThat(get("/bank/" + day + "?offset=2147483647").json().path("differences")).isEmpty();
+    upload(day, "new,1");
+    assertThat(get("/bank/" + day).json().findValuesAsText("order")).containsExactly("new");
+  }
+
+  @Test
+  void aWorkbookIsReadAsItIsAndFromAZip() throws IOException {
+    byte[] book = Files.readAllBytes(WORKBOOK);
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    try (ZipOutputStream zip = new ZipOutputStream(packed)) {
+      zip.putNextEntry(new ZipEntry("对账单.xlsx"));
+      zip.write(book);
+    }
+
+    for (byte[] file : List.of(book, packed.toByteArray())) {
+      String url = stack.admin(RUNS + "/sheet/2026-12-25/statement");
+      Answer answer = Http.send("POST", url, file, "Authorization", "Bearer " + stack.token());
+
+      assertThat(answer.json().at("/statement/paid_total").asInt())
+          .as(answer.text())
+          .isEqualTo(124_700);
+    }
   }
 
   @Test

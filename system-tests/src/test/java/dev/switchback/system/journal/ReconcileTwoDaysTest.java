@@ -73,8 +73,7 @@ class ReconcileTwoDaysTest {
         .containsPattern("a-plain .* also paid on the statement of 2026-01-10")
         .containsPattern("e-overlap .* 2026-01-10, so the exports may overlap");
 
-    bank.pay("g-alone", "SUCCEEDED", "2026-01-10");
-    bank.differences("2026-01-10", "g-alone,100,");
+    bank.differences("2026-01-10", "");
     assertThat(bank.differences("2026-01-11", second))
         .containsExactly("d-stranger MISSING_IN_JOURNAL");
   }
