@@ -27,6 +27,11 @@ function otherAttempts({ attempts, standing }) {
       todo: [say("An earlier charge was recorded as given back when its conflict was closed. The timeline says by whom, and why.",
         "此前有一笔扣款在处理冲突时被记为已退还，处理人和原因见时间线。")],
     },
+    [...OPEN_STANDINGS, "not_paid"].includes(standing) && attempts.some(({ status }) => status === "SUCCEEDED") && {
+      tone: "warn",
+      todo: [say("An earlier payment under this order number succeeded. Before the customer pays, make sure that it was refunded, or was for another purchase.",
+        "这个订单号此前有一笔成功的支付。客户付款之前，请先确认那笔已退款，或属于另一次购买。")],
+    },
     !OPEN_STANDINGS.includes(standing) && attempts.some((it) => isOpen(it) && !isCharged(it)) && {
       tone: "warn",
       todo: [say("Another payment of this order is still open, and could turn out to be a second charge. Have it cancelled or resolved.",
@@ -39,7 +44,7 @@ export function advice(order, channels, isCurrent) {
   const main = order.standing === "not_paid" && !isCurrent
     ? UNCONFIRMED
     : STANDINGS[order.standing]?.(order, channels) ?? { tone: "plain", title: words(order.standing) };
-  const parts = [main, ...otherAttempts(order), ...refundAdvice(refundsOf(order), channels)];
+  const parts = [main, ...otherAttempts(order), ...refundAdvice(refundsOf(order), channels, isCurrent)];
   const lines = (name) => [...new Set(parts.flatMap((part) => part[name] ?? []).filter(Boolean))];
   const tone = TONES.find((grave) => parts.some((part) => part.tone === grave)) ?? main.tone;
   const todo = lines("todo");

@@ -16,14 +16,14 @@ const PAYMENT = {
     say("The order counts as paid for good, and your service may deliver it.", "订单将永久记为已支付，业务系统可能随即发货。")],
   FAILED: [say("The provider declined it.", "渠道已拒绝这笔支付。"), FREES_ORDER],
   CANCELLED: [say("It is closed at the provider, and can no longer be paid.", "渠道已关单，无法再支付。"), FREES_ORDER],
-  RELEASED: [say("It never reached the provider, and no longer can. Its key can be used again.", "请求没有到达渠道，也不会再到达。幂等键可以再次使用。"), FREES_ORDER],
+  RELEASED: [say("It never reached the provider, and no longer can. Its key, if it has one, can be used again.", "请求没有到达渠道，也不会再到达。如有幂等键，可以再次使用。"), FREES_ORDER],
   PENDING: [say("The provider has it, and the customer can still pay.", "渠道已受理，客户仍可付款。"), say("The order stays locked.", "订单保持锁定。")],
 };
 
 const REFUND = {
   SUCCEEDED: [say("The money went back to the customer.", "款项已退回客户。"), say("Its amount counts as refunded for good.", "这笔金额将永久记为已退款。")],
   FAILED: [say("No money went back, and none will.", "款项没有退回，也不会再退回。"), FREES_AMOUNT],
-  RELEASED: [say("It never reached the provider, and no longer can. Its key can be used again.", "请求没有到达渠道，也不会再到达。幂等键可以再次使用。"), FREES_AMOUNT],
+  RELEASED: [say("It never reached the provider, and no longer can. Its key, if it has one, can be used again.", "请求没有到达渠道，也不会再到达。如有幂等键，可以再次使用。"), FREES_AMOUNT],
   PENDING: [say("The provider has accepted it, and is not done.", "渠道已受理，尚未完成。"), say("Its amount stays reserved.", "金额保持占用。")],
 };
 

@@ -40,10 +40,17 @@ const SITUATIONS = [
   },
   {
     // An older failure has been overtaken by what was tried since.
-    fits: (it, newest) => it === newest,
+    fits: (it, newest, isCurrent) => it === newest && isCurrent,
     tone: "warn",
     tell: (names) => say(`Refund ${names} did not go through.`, `退款 ${names} 没有成功。`),
     todo: say("If the refund is still owed, make a new one, with a new refund number.", "如果仍需退款，请用新的退款单号重新发起。"),
+  },
+  {
+    fits: (it, newest) => it === newest,
+    tone: "warn",
+    tell: (names) => say(`We cannot confirm the state of refund ${names} right now.`, `我们暂时无法确认退款 ${names} 的状态。`),
+    todo: say("Make no new refund until this page is up to date: a later one may be missing here.",
+      "本页数据恢复最新之前不要重新退款：可能有更新的退款尚未显示。"),
   },
 ];
 
@@ -56,8 +63,8 @@ export function refundsOf({ attempts, refunds = [] }) {
     .sort((one, other) => Date.parse(other.created_at) - Date.parse(one.created_at));
 }
 
-export function refundAdvice(refunds, channels) {
-  const situationOf = (it) => SITUATIONS.find(({ fits }) => fits(it, refunds[0]));
+export function refundAdvice(refunds, channels, isCurrent) {
+  const situationOf = (it) => SITUATIONS.find(({ fits }) => fits(it, refunds[0], isCurrent));
   return SITUATIONS.flatMap((situation) => {
     const some = refunds.filter((it) => situationOf(it) === situation);
     if (some.length === 0) return [];

@@ -4,7 +4,7 @@
 import { time } from "../format.js";
 import { say } from "../language.js";
 import { amountOf, inConflict, isOpen } from "./attempt.js";
-import { isChannelDown, whatHappensNext } from "./waiting.js";
+import { isChannelDown, isChannelOut, whatHappensNext } from "./waiting.js";
 
 const DO_NOT_PAY = say("Please do not pay again.", "请不要重复支付。");
 const RECEIVED = say("We have received your payment.", "您的付款我们已经收到。");
@@ -30,7 +30,7 @@ function unknown({ attempts }, channels) {
     tone: "warn",
     title: say("Not known yet: the customer may have been charged", "结果未知：客户可能已被扣款"),
     tell: [
-      isChannelDown(it, channels) && say("The payment provider is having trouble.", "支付渠道目前出现故障。"),
+      isChannelDown(it, channels) && say("The payment channel is having trouble.", "支付渠道目前出现故障。"),
       say("We cannot yet tell whether your payment went through. Please do not pay again, and do not place a new order.",
         "目前还无法确认您的付款是否成功。请不要重复支付，也不要重新下单。"),
       hasOrder && say("Meanwhile no second charge can be made for this order.", "在此期间，这笔订单不会被再次扣款。"),
@@ -57,13 +57,16 @@ function awaitingPayment({ attempts }, channels) {
       say("No payment has been confirmed to us yet. If you have paid, please do not pay again.", "我们还没有收到付款确认。如果您已经付款，请不要重复支付。"),
       hasExpired
         ? say("The time to pay has run out, and we are waiting for the provider to confirm that.", "支付时限已过，我们正在等待渠道确认。")
-        : say(`If not, use the payment page or QR code that you already have${until}.`, `如果还没有付款，请使用原来的支付页面或二维码${until}。`),
+        : say(`If not, and you have its payment page or QR code, use that${until}. Otherwise this payment must be closed before you can start another.`,
+          `如果还没有付款，且原来的支付页面或二维码还在，请继续使用${until}；否则需要先关闭这笔支付，才能重新发起。`),
     ],
     todo: [
       ...whatHappensNext(it, channels),
       it.cancellable
-        ? say("If the customer wants to pay another way, have this payment cancelled first.", "如果客户想换一种方式支付，请先取消这笔支付。")
-        : say("It cannot be cancelled from here. Offer no other way to pay while it is open.", "这笔支付无法在此取消。在它结束之前，不要让客户换其他方式支付。"),
+        ? say("If the customer has no page or QR code, or wants to pay another way, have this payment cancelled first.",
+          "如果客户没有支付页面或二维码，或想换一种方式支付，请先取消这笔支付。")
+        : say("It cannot be cancelled from here. Offer no other way to pay until it is closed at the provider, and resolved here.",
+          "这笔支付无法在此取消。在渠道后台关单并在此人工处理之前，不要让客户换其他方式支付。"),
     ],
   };
 }
@@ -87,15 +90,25 @@ function paidTwice({ attempts }) {
   };
 }
 
-function notPaid({ attempts }) {
+function notPaid({ attempts }, channels) {
+  const [{ channel }] = attempts;
+  const isOut = isChannelOut(attempts[0], channels);
   return {
     tone: "plain",
     title: say("Not paid", "未支付"),
-    tell: [attempts.some((it) => it.conflict)
-      ? say("This order is not paid now. You can pay again.", "这笔订单目前未支付，您可以重新支付。")
-      : say("By our records your payment did not go through. You can pay again.", "根据我们的记录，您的付款没有成功，可以重新支付。")],
-    todo: [say("If the customer can show a charge, look it up in the provider's console before they pay again.",
-      "如果客户能出示扣款记录，请先到渠道后台核实，再让客户重新支付。")],
+    tell: [
+      attempts.some((it) => it.conflict)
+        ? say("This order is not paid now. You can pay again.", "这笔订单目前未支付，您可以重新支付。")
+        : say("By our records your latest payment did not go through. You can pay again.", "根据我们的记录，您最近一次付款没有成功，可以重新支付。"),
+      isOut && say("The same way of paying may not work just now. If so, try later, or choose another.",
+        "原支付方式可能暂时无法使用，届时请稍后再试或换一种方式。"),
+    ],
+    todo: [
+      say("If the customer can show a charge, look it up in the provider's console before they pay again.",
+        "如果客户能出示扣款记录，请先到渠道后台核实，再让客户重新支付。"),
+      isOut && say(`The channel ${channel} is out of rotation. If its route has no other, a new try may fail too.`,
+        `渠道 ${channel} 目前已摘除。如果该路由没有其他渠道，重试也可能失败。`),
+    ],
   };
 }
 

@@ -49,7 +49,9 @@ const DETAILS = [
   [/^(?:never sent|given back after a loss)$/, () => undefined],
 ];
 
-function detailText(it, { detail, source }) {
+function detailText(it, { detail, source, event }) {
+  const [, why] = (event === "noted" && /^asked to cancel: (.*)$/s.exec(detail)) || [];
+  if (why) return say(`Asked to cancel. Reason: ${why}`, `请求取消。原因：${why}`);
   if (source === "operator") return say(`Reason: ${detail}`, `原因：${detail}`);
   const [pattern, text] = DETAILS.find(([known]) => known.test(detail)) ?? [];
   return pattern ? text(it, ...pattern.exec(detail).slice(1)) : detail;

@@ -3,11 +3,14 @@
 import { time } from "../format.js";
 import { say } from "../language.js";
 
-/** A channel that a person or a schedule took out may well be answering. */
-const DOWN = ["DEGRADED", "RECOVERING"];
-
 /** `channels` are those of the status, and none while that is stale. */
-export const isChannelDown = (it, channels) => channels.some(({ name, state }) => name === it.channel && DOWN.includes(state));
+const stateOfChannel = (it, channels) => channels.find(({ name }) => name === it.channel)?.state;
+
+/** One that is recovering, or that a person or a schedule took out, may well be answering. */
+export const isChannelDown = (it, channels) => stateOfChannel(it, channels) === "DEGRADED";
+
+export const isChannelOut = (it, channels) =>
+  ["DEGRADED", "RECOVERING", "FORCED_OFF", "MAINTENANCE"].includes(stateOfChannel(it, channels));
 
 function asking({ askable, next_query_at }) {
   if (!askable) {

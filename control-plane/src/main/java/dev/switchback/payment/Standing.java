@@ -54,6 +54,7 @@ public enum Standing {
             () ->
                 attempts.stream()
                     .filter(attempt -> attempt.record().state().isPaid())
+                    .filter(attempt -> !isEarlierSale(attempt.record(), attempts))
                     .findFirst()
                     .map(Standing::ofPaid))
         .orElse(attempts.isEmpty() ? NEVER_SEEN : NOT_PAID);
@@ -65,6 +66,14 @@ public enum Standing {
     boolean wasCharged =
         (payment.state().isPaid() && !payment.lockEnded()) || isLateSuccess(payment);
     return wasCharged && !isWhollyRefunded(attempt);
+  }
+
+  /** Its lock may also have ended because its key was used for another order. */
+  private static boolean isEarlierSale(Payment paid, List<PaymentHistory> attempts) {
+    return paid.lockEnded()
+        && attempts.stream()
+            .map(PaymentHistory::record)
+            .anyMatch(other -> !other.unseen() && other.createdMs() > paid.createdMs());
   }
 
   private static boolean isLateSuccess(Payment payment) {

@@ -49,6 +49,8 @@ class OrdersTest extends WithStores {
           paid               | SUCCEEDED amount=0
           paid               | SUCCEEDED lock_ended=true; SUCCEEDED channel=bank
           awaiting_payment   | SUCCEEDED lock_ended=true; PENDING
+          not_paid           | SUCCEEDED lock_ended=true; FAILED
+          paid               | FAILED; SUCCEEDED lock_ended=true
           refunding          | SUCCEEDED; SUCCEEDED kind=refund amount=30; UNKNOWN kind=refund amount=70
           refunding          | SUCCEEDED; PENDING kind=refund amount=
           partly_refunded    | SUCCEEDED; SUCCEEDED kind=refund amount=99

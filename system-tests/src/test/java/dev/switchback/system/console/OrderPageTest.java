@@ -67,6 +67,7 @@ class OrderPageTest {
 
   @Test
   void anUnknownOrderSaysThatItsChannelIsDownAndThenThatItIsPaid() {
+    DESK.pay("bank", "D2", "key-D2", "FAILED");
     DESK.pay("bank", "D1", "key-D1", "UNKNOWN");
     DESK.openOrder("D1", "read-token");
     BROWSER.awaitText("#tell", "cannot yet tell", "do not pay again", "no second charge");
@@ -86,6 +87,8 @@ class OrderPageTest {
     DESK.reportPaid("bank", "key-D1", 12500);
 
     BROWSER.awaitText("#tell", "我们已收到您支付的 125.00 CNY");
+    DESK.openOrder("D2", "read-token");
+    BROWSER.awaitText("#advice", "You can pay again", "may not work just now", "out of rotation");
   }
 
   @Test
@@ -157,6 +160,34 @@ class OrderPageTest {
     DESK.openOrder("old", "read-token");
 
     BROWSER.awaitText("#advice", "Only refunds are recorded", "back-old (5.00) has been accepted");
+  }
+
+  @Test
+  void aCustomerWhoseQrCodeWasLostIsNotSentToIt() {
+    DESK.pay("Q1", "UNKNOWN");
+    DESK.serve("/status/shop/key-Q1", Reply.says("PENDING"));
+
+    DESK.openOrder("Q1", "read-token");
+
+    BROWSER.awaitText("#advice", "must be closed before you can start", "no page or QR code");
+  }
+
+  @Test
+  void nobodyIsToldToRefundAgainWhileTheJournalIsBehind() {
+    DESK.pay("J2", "SUCCEEDED");
+    DESK.refund("J2", "first-J2", 2500, "FAILED");
+    DESK.openOrder("J2", "read-token");
+    BROWSER.awaitText("#todo", "make a new one");
+
+    DESK.whileTheJournalIsLocked(
+        () -> {
+          DESK.refund("J2", "second-J2", 2500, "SUCCEEDED");
+
+          BROWSER.awaitText("#todo", "Make no new refund");
+          assertThat(DESK.text("#advice")).doesNotContain("make a new one", "did not go through");
+        });
+
+    BROWSER.awaitText("#tell", "second-J2 (25.00 CNY) has been made");
   }
 
   @Test
