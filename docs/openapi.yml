@@ -149,7 +149,7 @@ paths:
   /v1/payments/export:
     get:
       summary: The list as CSV, oldest first
-      description: 503 while the journal is behind. After a failure half-way, the connection ends without its last chunk.
+      description: The header X-Warning says if the latest changes may be missing. After a failure half-way, the connection ends without its last chunk.
       x-scope: read
       parameters:
         - {name: kind, in: query, schema: {enum: [payment, refund, "payment,refund"], default: payment}}
@@ -407,7 +407,7 @@ paths:
       - {name: date, in: path, required: true, schema: {type: string, format: date}}
     post:
       summary: Run the day from this file
-      description: Answers 413 past statement.max_size, 422 with the cause for a wrong file, and 429 while four runs are under way.
+      description: Answers 413 past statement.max_size, 422 with the cause for a file that cannot be read, and 429 while four runs are under way.
       x-scope: money
       parameters:
         - {name: charset, in: query, description: If it is not statement.charset, schema: {type: string}}

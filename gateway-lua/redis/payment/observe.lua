@@ -52,6 +52,7 @@ local SHAPE = {
   may_be_claimed = "boolean?",
   attached_to = "string?",
   rev = "number?",
+  is_note = "boolean?",
 }
 
 ---@param json string
@@ -325,8 +326,9 @@ local function observe(observation, answer)
     return reply("ignored", cjson.encode(record), nil, "that key belongs to another order")
   end
 
-  local decision = transitions.decide(record, observation, store.now_ms)
-  local is_noted = take_names(record, observation)
+  local decision = observation.is_note and { result = "unchanged" }
+    or transitions.decide(record, observation, store.now_ms)
+  local is_noted = observation.is_note or take_names(record, observation)
   local moves = decision.result == "applied" or decision.result == "conflict"
   -- A callback overtook the answer and said the same.
   local is_late = decision.result == "unchanged" and record.state == observation.status

@@ -9,6 +9,7 @@ import dev.switchback.Refusal;
 import dev.switchback.daemon.Config;
 import dev.switchback.http.AdminConfig;
 import dev.switchback.http.BoundedHttp;
+import dev.switchback.http.Download;
 import dev.switchback.json.Json;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,6 +20,7 @@ import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 
@@ -65,9 +67,10 @@ final class ApiClient {
 
   /**
    * Hands on CSV of any length as it arrives. Only this client of the JDK has a timeout for each
-   * read, so that a silent daemon is noticed and a long download is not cut.
+   * read, so that a silent daemon is noticed and a long download is not cut. Returns the daemon's
+   * warning about the file, if it has one.
    */
-  void download(String path, Consumer<String> piece) {
+  Optional<String> download(String path, Consumer<String> piece) {
     HttpURLConnection connection;
     try {
       connection = (HttpURLConnection) URI.create(url + path).toURL().openConnection();
@@ -90,6 +93,7 @@ final class ApiClient {
       for (int length = text.read(buffer); length >= 0; length = text.read(buffer)) {
         piece.accept(new String(buffer, 0, length));
       }
+      return Optional.ofNullable(connection.getHeaderField(Download.WARNING));
     } catch (IOException e) {
       throw new Refusal(
           "the output is incomplete: the %s's answer broke off; its log may say why"

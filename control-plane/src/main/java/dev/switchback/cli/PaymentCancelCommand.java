@@ -5,6 +5,7 @@ import dev.switchback.Refusal;
 import dev.switchback.json.Json;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
@@ -42,11 +43,23 @@ final class PaymentCancelCommand extends NamedPaymentCommand {
       throw new Refusal("nothing is open: " + PaymentText.describe(found.payments()));
     }
     JsonNode before = theOnly(open);
+    // The order that was meant may be the one that is settled.
+    if (found.payments().stream().anyMatch(other -> isOfAnotherOrder(other, before))) {
+      throw new Refusal(
+          "several orders have that name, so give --identity or an attempt's id: "
+              + PaymentText.describe(found.payments()));
+    }
     JsonNode after =
         daemon.post(
             "/v1/payments/" + before.path("attempt").asText() + "/cancel",
             Map.of("reason", reason, "by", actor()));
     out().println(json ? Json.pretty(after) : PaymentText.change(before, after));
     return ExitCode.OK;
+  }
+
+  private static boolean isOfAnotherOrder(JsonNode one, JsonNode other) {
+    return Stream.of("identity", "order")
+        .anyMatch(
+            name -> one.has(name) && other.has(name) && !one.get(name).equals(other.get(name)));
   }
 }

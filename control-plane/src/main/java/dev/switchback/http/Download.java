@@ -18,6 +18,9 @@ import org.slf4j.LoggerFactory;
 
 /** Sends files while they are being written. One that fails half-way never looks whole. */
 public final class Download {
+  /** The header for what the file's reader should know, since a file has no place for it. */
+  public static final String WARNING = "X-Warning";
+
   private static final Logger LOG = LoggerFactory.getLogger(Download.class);
 
   /** Each holds one of the server's threads for as long as its client takes. */

@@ -82,10 +82,14 @@ public final class Commits {
     catchUp(PATIENCE_OF_PEOPLE);
   }
 
-  private void catchUp(Duration patience) {
+  void requireNothingLost() {
     if (journal.hasLostChanges(live.instance())) {
       throw new Unavailable("the journal is taking back from Redis what it has lost; try again");
     }
+  }
+
+  private void catchUp(Duration patience) {
+    requireNothingLost();
     live.newestEntry().ifPresent(entry -> await(patience, () -> !live.holdsEntriesThrough(entry)));
   }
 

@@ -42,6 +42,9 @@ public record Observation(
 
     /** An operator decided on seeing this revision, so the word holds for no other. */
     record Saw(int rev) implements Finding {}
+
+    /** It only goes on the timeline, whatever its state says. */
+    record Note() implements Finding {}
   }
 
   /**

@@ -106,8 +106,9 @@ public record PaymentRoutes(
 
   private void export(Context request) throws IOException {
     Inputs.allowOnly(request, FILTERS.toArray(String[]::new));
-    // A file has no place to say that it lacks the latest changes.
-    commits.catchUp();
+    if (!tryToCatchUp(commits)) {
+      request.header(Download.WARNING, whatMayBeMissing());
+    }
     PaymentFilter filter = filter(request, term(request));
     Days days = Days.of(request);
     String name =
@@ -117,6 +118,16 @@ public record PaymentRoutes(
             .collect(Collectors.joining("_", "", ".csv"));
     download.csv(
         request, name, out -> new PaymentExport(histories, days.zone()).write(filter, out));
+  }
+
+  /** A journal that was put back from a backup may lack far more than the latest changes. */
+  private String whatMayBeMissing() {
+    try {
+      commits.requireNothingLost();
+      return "the journal is behind Redis, so the latest changes may be missing";
+    } catch (JedisException e) {
+      return "Redis does not answer, so the latest changes may be missing";
+    }
   }
 
   /** The most literal spelling that names anything, whatever the other filters say. */

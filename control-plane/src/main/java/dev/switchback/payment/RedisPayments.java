@@ -98,6 +98,7 @@ public final class RedisPayments implements LivePayments {
         .put("gives_reference", finding instanceof Finding.GivesReference)
         .put("is_contested", finding instanceof Finding.Contested)
         .put("may_be_claimed", finding instanceof Finding.MayBeClaimed)
+        .put("is_note", finding instanceof Finding.Note)
         .put("rev", finding instanceof Finding.Saw saw ? Integer.valueOf(saw.rev()) : null)
         .put("attached_to", finding instanceof Finding.AttachedTo to ? to.attempt() : null);
     if (observation.currency() != null) {

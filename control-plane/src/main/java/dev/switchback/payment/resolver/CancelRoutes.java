@@ -9,11 +9,14 @@ import dev.switchback.http.Inputs;
 import dev.switchback.http.JsonBodies;
 import dev.switchback.http.Routes;
 import dev.switchback.http.Scope;
+import dev.switchback.payment.Observation;
 import dev.switchback.payment.Observations;
 import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentDocument;
 import dev.switchback.payment.PaymentState;
 import dev.switchback.payment.SettlementRoutes;
+import dev.switchback.payment.Source;
+import dev.switchback.payment.Target;
 import io.javalin.http.Context;
 import java.io.IOException;
 import java.util.function.Supplier;
@@ -45,14 +48,19 @@ record CancelRoutes(Observations observations, Supplier<Inquiry> inquiry, Places
       answer(request, "unchanged", before);
       return;
     }
-    Inquiry onBehalf = inquiry.get().onBehalfOf(actor, reason);
-    onBehalf
+    Inquiry current = inquiry.get();
+    current
         .whyNotCancel(before)
         .ifPresent(
             why -> {
               throw new Refusal("not cancelled: " + why);
             });
-    Inquiry.Result result = places.hold(() -> onBehalf.close(before, () -> {}));
+    Inquiry.Result result =
+        places.hold(
+            () -> {
+              note(before, actor, reason);
+              return current.close(before, () -> {});
+            });
     // A callback may have overtaken the answer.
     Payment after = observations.current(attempt).orElse(result.payment());
     LOG.info("{} asked to cancel attempt {}, now {}: {}", actor, attempt, after.state(), reason);
@@ -65,6 +73,15 @@ record CancelRoutes(Observations observations, Supplier<Inquiry> inquiry, Places
           "it is still %s, and may yet be paid: %s".formatted(after.state(), result.note()));
     }
     answer(request, "applied", after);
+  }
+
+  /** Before the close, of which a query or a callback may be the first to tell. */
+  private void note(Payment payment, String actor, String reason) {
+    observations.apply(
+        Observation.of(Source.OPERATOR, PaymentState.UNKNOWN, Target.attempt(payment.attempt()))
+            .with(new Observation.Finding.Note())
+            .withDetail("asked to cancel: " + reason)
+            .by(actor));
   }
 
   private static boolean isUnpaid(Payment payment) {

@@ -15,7 +15,6 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 
 /** Queries or closes one attempt, and submits what that proved to the state machine. */
 record Inquiry(
@@ -67,17 +66,6 @@ record Inquiry(
           "neither a provider nor a cancel_url can close it; close it at the provider, then resolve it");
     }
     return Optional.empty();
-  }
-
-  /** Puts an operator's name and reason on what frees the order. */
-  Inquiry onBehalfOf(String actor, String reason) {
-    UnaryOperator<Observation> signed =
-        news ->
-            news.state() == null || news.state().kind() == PaymentState.Kind.UNPAID
-                ? news.by(actor)
-                    .withDetail(news.detail() == null ? reason : reason + "; " + news.detail())
-                : news;
-    return new Inquiry(questioner, signed.andThen(stateMachine), markStuck, bookPaid);
   }
 
   /** {@code beforeCall} runs before each call to a source, and may hold it back. */

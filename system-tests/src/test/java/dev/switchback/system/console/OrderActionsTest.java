@@ -125,7 +125,7 @@ class OrderActionsTest {
     DESK.serve("/cancel/shop/key-P1", Reply.says("CANCELLED"));
     cancel();
     BROWSER.awaitText("#result", "The payment is now CANCELLED");
-    BROWSER.awaitText(".timeline", "wants another wallet");
+    BROWSER.awaitText(".timeline", "Asked to cancel. Reason: wants another wallet");
   }
 
   @Test

@@ -14,6 +14,7 @@ import java.io.StringReader;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
@@ -192,7 +193,7 @@ class ExportTest {
   }
 
   @Test
-  void whileTheJournalIsBehindAListSaysSoAndAnExportIsRefused() {
+  void whileTheJournalIsBehindAListAndAnExportSaySo() throws IOException {
     PostgresDatabase database = PostgresDatabase.fresh();
     try (Stack stack = Stack.create(database.yaml()).startDaemon();
         Stall stall = new Stall(database, "INSERT ON payments")) {
@@ -201,10 +202,40 @@ class ExportTest {
 
       assertThat(new Till(stack).list("q=late").path("current").asText()).isEqualTo("false");
       assertThat(stack.api("GET", "/v1/orders?order=order-late", null).status()).isEqualTo(503);
-      Program.Result refused = export(stack);
-      assertThat(refused.exit()).isOne();
-      assertThat(refused.out()).isEmpty();
-      assertThat(refused.err()).contains("the journal is behind");
+      Program.Result behind = export(stack);
+      assertThat(rows(behind)).isEmpty();
+      assertThat(behind.err()).contains("the journal is behind");
+    }
+  }
+
+  @Test
+  void lastMonthIsExportedWithAWarningWhileRedisIsDown() throws IOException {
+    try (Stack stack = Stack.create().startDaemon()) {
+      addMany(stack, 3);
+      assertThat(export(stack).err()).isEmpty();
+      stack.redis().kill();
+
+      Program.Result without = export(stack, "--to=2026-01-31", "--channel=wechat");
+
+      assertThat(rows(without)).hasSize(3);
+      assertThat(without.err()).contains("Redis does not answer", "may be missing");
+    }
+  }
+
+  @Test
+  void paymentsThatKeepComingRefuseNoExport() {
+    try (Stack stack = Stack.create().startDaemon()) {
+      Till till = new Till(stack);
+      till.pay("first", "SUCCEEDED");
+      CompletableFuture<Void> load =
+          CompletableFuture.runAsync(
+              () -> IntStream.range(0, 2000).forEach(n -> till.pay("k" + n, "SUCCEEDED")));
+
+      do {
+        assertThat(stack.api("GET", "/v1/payments/export?q=first", null).text())
+            .contains("order-first");
+      } while (!load.isDone());
+      load.join();
     }
   }
 }

@@ -47,15 +47,48 @@ class OperatorActionsTest {
     assertThat(cancel(STACK, "order-closed").out()).contains("is CANCELLED, was PENDING");
 
     JsonNode step = TILL.show("closed").at("/timeline/2");
-    assertThat(step.path("source").asText()).isEqualTo("close");
+    assertThat(TILL.show("closed").at("/timeline/3/source").asText()).isEqualTo("close");
     assertThat(step.path("actor").asText()).contains(System.getProperty("user.name"), "(admin)");
-    assertThat(step.path("detail").asText()).isEqualTo("换银行卡");
+    assertThat(step.path("detail").asText()).isEqualTo("asked to cancel: 换银行卡");
     assertThat(order(STACK, attempt).path("standing").asText()).isEqualTo("not_paid");
     assertThat(
             STACK.api("POST", "/v1/payments/" + attempt + "/cancel", "{\"reason\":\"x\"}").text())
         .contains("unchanged");
     assertThat(SERVICE.closes("closed")).hasSize(1);
     assertThat(retry("closed")).isEqualTo("claimed");
+  }
+
+  @Test
+  void whoAndWhyAreKeptWhenOtherNewsOfTheCloseComesFirst() {
+    String attempt = TILL.pay("overtaken", "PENDING");
+    SERVICE.onClose(
+        "overtaken",
+        () -> {
+          TILL.verify(attempt, "CANCELLED");
+          return says("CANCELLED");
+        });
+
+    assertThat(cancel(STACK, "overtaken").exit()).isZero();
+
+    assertThat(STACK.cli("payment", "show", "overtaken").out()).contains("(admin)", "换银行卡");
+  }
+
+  @Test
+  void aRetryOnTheSameChannelIsCancelledAtOnceToo() {
+    TILL.pay("declined", "FAILED");
+    TILL.pay("retried", "PENDING", "order", "order-declined");
+    SERVICE.onClose("retried", () -> says("CANCELLED"));
+
+    assertThat(cancel(STACK, "order-declined").out()).contains("is CANCELLED, was PENDING");
+  }
+
+  @Test
+  void anotherIdentitysOrderOfTheSameNumberIsNotCancelledInItsPlace() {
+    TILL.pay("north", "SUCCEEDED", "order", "shared", "identity", "north");
+    TILL.pay("south", "PENDING", "order", "shared", "identity", "south");
+
+    assertThat(cancel(STACK, "shared").err()).contains("several orders", "--identity");
+    assertThat(SERVICE.closes("south")).isEmpty();
   }
 
   @Test

@@ -16,9 +16,9 @@ import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
 /** Journals attempts that began at any time, which Redis's clock would not allow. */
-record PastPayments(Stack stack) {
+public record PastPayments(Stack stack) {
   /** Paid, unless the fields, given as name, value, name, value, say otherwise. */
-  static Change attempt(String id, Instant begun, Object... pairs) {
+  public static Change attempt(String id, Instant begun, Object... pairs) {
     Map<String, Object> record =
         Till.fields("attempt", id, "key", id, "order", "order-" + id, "channel", "wechat");
     record.putAll(
@@ -46,14 +46,14 @@ record PastPayments(Stack stack) {
     add(Stream.of(attempts));
   }
 
-  void add(Stream<Change> attempts) {
+  public void add(Stream<Change> attempts) {
     try (Database database = new Database(stack.config().database())) {
       SqlJournalLog log = new SqlJournalLog(database, new SqlOutbox(database, List::of));
       log.append(attempts.toList(), log.checks(), Instant.now());
     }
   }
 
-  void write(Consumer<Handle> work) {
+  public void write(Consumer<Handle> work) {
     try (Database database = new Database(stack.config().database())) {
       database.write(work);
     }
