@@ -1,6 +1,6 @@
 // How numbers and times are written.
 
-// The daemon makes this module from its table of ISO 4217.
+// biome-ignore lint/correctness/noUnresolvedImports: the daemon makes it from its table of ISO 4217.
 import EXPONENTS from "./exponents.js";
 import { LOCALE, say } from "./language.js";
 

@@ -3,17 +3,11 @@
 import { address } from "../address.js";
 import { html } from "../dom.js";
 import { say } from "../language.js";
-import { field, filters, link } from "../parts.js";
+import { ANY, field, filters, link, select } from "../parts.js";
 import { STATES } from "./attempt.js";
 import { OPEN_STATES } from "./needs.js";
 
-/** An address may name a value that is not on offer, such as a channel that has been removed. */
-function select(name, chosen = "", choices) {
-  const all = new Map([["", say("Any", "全部")], ...choices]);
-  if (!all.has(chosen)) all.set(chosen, chosen);
-  return html("select", { name },
-    [...all].map(([value, text]) => html("option", { value, selected: value === chosen, "data-key": value }, text)));
-}
+const filter = (name, chosen, choices) => select({ name }, [ANY, ...choices], chosen);
 
 export function searchForm(chosen, channels, isFiltered) {
   const states = [[OPEN_STATES, say("Still open", "未完成")], ...Object.entries(STATES).map(([state, { name }]) => [state, name])];
@@ -26,9 +20,9 @@ export function searchForm(chosen, channels, isFiltered) {
         placeholder: say("The whole number", "请输入完整单号"),
       })),
       html("button", { class: "primary" }, say("Search", "查询"))),
-    field(say("State", "状态"), select("state", chosen.state, states)),
-    field(say("Channel", "渠道"), select("channel", chosen.channel, channels.map(({ name }) => [name, name]))),
-    field(say("Kind", "类型"), select("kind", chosen.kind, kinds)),
+    field(say("State", "状态"), filter("state", chosen.state, states)),
+    field(say("Channel", "渠道"), filter("channel", chosen.channel, channels.map(({ name }) => [name, name]))),
+    field(say("Kind", "类型"), filter("kind", chosen.kind, kinds)),
     html("label", { class: "check" },
       html("input", { type: "checkbox", name: "conflict", value: "true", checked: chosen.conflict === "true" }),
       say("Open conflicts only", "只看未处理的冲突")),

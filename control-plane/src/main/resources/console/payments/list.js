@@ -1,10 +1,10 @@
 // The Payments page: what was searched for, or else what needs a person and the latest attempts.
 
 import { address, query } from "../address.js";
-import { download } from "../api.js";
 import { html } from "../dom.js";
 import { say } from "../language.js";
 import { empty, link, muted } from "../parts.js";
+import { saveButton } from "../saving.js";
 import { searchForm } from "./form.js";
 import { CONFLICTS, OPEN_REFUNDS, UNKNOWN } from "./needs.js";
 import { behindNote, indexingNote, nothingFound } from "./notes.js";
@@ -23,24 +23,6 @@ function pager(filters, cursors, next) {
     page > 1 && to("prev", cursors.slice(0, -1), say("Newer", "上一页")),
     muted(say(`Page ${page}`, `第 ${page} 页`)),
     next && to("next", [...cursors, next], say("Older", "下一页")));
-}
-
-function exporter(filters, draw) {
-  let isBusy = false;
-  let problem;
-  async function onclick() {
-    if (isBusy) return;
-    [isBusy, problem] = [true, undefined];
-    draw();
-    await download(`payments/export${query(apiFilters(filters))}`, "payments.csv").catch(({ message }) => {
-      problem = say(`Nothing was saved: ${message}.`, `导出失败，未保存文件：${message}。`);
-    });
-    isBusy = false;
-    draw();
-  }
-  return () => html("div", { class: "row export", "data-key": "export" },
-    html("span", { class: "problem", role: "alert" }, problem),
-    html("button", { id: "export", onclick }, isBusy ? say("Exporting…", "正在导出…") : say("Export all as CSV", "全部导出为 CSV")));
 }
 
 function needTable({ need, rows }, draw) {
@@ -63,7 +45,7 @@ export function openList({ parameters, status, draw }) {
   const needs = (isFiltered || after ? [] : [CONFLICTS, UNKNOWN, OPEN_REFUNDS])
     .map((need) => ({ need, rows: new Rows(need.filters, NEED_ROWS) }));
   const feeds = [...needs.map(({ rows }) => rows), found];
-  const exportButton = exporter(filters, draw);
+  const exportButton = saveButton("export", say("Export all as CSV", "全部导出为 CSV"), draw);
   const hint = say("A search needs the whole number, and the filters apply too.", "查询需要完整的单号，筛选条件也同时生效。");
 
   function content() {
@@ -81,7 +63,7 @@ export function openList({ parameters, status, draw }) {
         whenEmpty: found.data?.total > 0
           ? empty(say("There are no older ones.", "没有更早的记录了。"))
           : nothingFound(found.data?.current, filters.q && hint),
-        footer: html("footer", {}, pager(filters, cursors, found.next), found.data?.total > 0 && exportButton()),
+        footer: html("footer", {}, pager(filters, cursors, found.next), found.data?.total > 0 && exportButton(`payments/export${query(apiFilters(filters))}`, "payments.csv")),
       }, found, draw),
     ];
   }

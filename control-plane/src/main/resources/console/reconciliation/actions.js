@@ -6,7 +6,7 @@ import { ask, reasonField } from "../dialog.js";
 import { html, show } from "../dom.js";
 import { number } from "../format.js";
 import { say } from "../language.js";
-import { field } from "../parts.js";
+import { field, select } from "../parts.js";
 import { translated } from "./phrases.js";
 import { differenceCount } from "./verdict.js";
 
@@ -30,12 +30,11 @@ function yesterday(timeZone) {
 /** `send` is given the form's fields and the chosen channel. */
 async function askForRun({ title, channels, day, fields, send }) {
   const progress = html("p", { class: "muted", role: "status" });
-  const option = ({ name }) => html("option", { value: name, selected: name === day.channel }, name);
   const run = await ask({
     title,
     confirm: say("Run", "开始对账"),
     content: [
-      field(say("Channel", "渠道"), html("select", { name: "channel" }, channels.map(option))),
+      field(say("Channel", "渠道"), select({ name: "channel" }, channels.map(({ name }) => [name, name]), day.channel)),
       field(say("Day of the trades", "交易日期"),
         html("input", { type: "date", name: "date", required: true, value: day.date ?? yesterday(channels[0].time_zone) })),
       fields,
@@ -67,8 +66,7 @@ async function sendFile(form, { max_size: limit }) {
 const fileFields = () => [
   field(say("Statement (CSV, .xlsx, ZIP or gzip)", "对账单（CSV、.xlsx、ZIP 或 gzip）"),
     html("input", { type: "file", name: "file", required: true })),
-  field(say("Encoding", "文件编码"), html("select", { name: "charset" },
-    html("option", { value: "" }, say("As configured", "按配置")), CHARSETS.map((name) => html("option", {}, name)))),
+  field(say("Encoding", "文件编码"), select({ name: "charset" }, [["", say("As configured", "按配置")], ...CHARSETS.map((name) => [name, name])])),
 ];
 
 /** `day` has the channel and date to begin with, if any. */

@@ -4,8 +4,9 @@ import { address } from "../address.js";
 import { html } from "../dom.js";
 import { money, number } from "../format.js";
 import { say } from "../language.js";
-import { field, link, muted, sheet } from "../parts.js";
-import { KINDS, STATES } from "./kinds.js";
+import { ANY, field, link, muted, select, sheet } from "../parts.js";
+import { stateName } from "../payments/attempt.js";
+import { KINDS } from "./kinds.js";
 import { pager } from "./pager.js";
 import { translated } from "./phrases.js";
 
@@ -22,7 +23,7 @@ function subject({ attempt, order, refund, line, channel_reference: reference })
 }
 
 function explanation({ kind, status, detail }) {
-  const state = STATES[status] ?? status;
+  const state = status && stateName(status);
   return [
     html("strong", {}, KINDS[kind].name),
     html("p", {}, KINDS[kind].meaning),
@@ -42,8 +43,8 @@ const COLUMNS = [
 
 /** `view` is the kind and offset on show, and `turn` is given another. */
 export function differenceList({ differences, total, by_kind: byKind }, view, turn, download) {
-  const option = ([kind, { count }]) =>
-    html("option", { value: kind, selected: kind === view.kind }, `${KINDS[kind].name} (${number(count)})`);
+  const kinds = Object.entries(byKind).map(([kind, { count }]) => [kind, `${KINDS[kind].name} (${number(count)})`]);
+  const onchange = ({ target }) => turn({ kind: target.value, offset: 0 });
   const pages = (then) => pager({ offset: view.offset, shown: differences.length, total }, (offset) => turn({ ...view, offset }).then(then));
   const toTheTop = () => {
     const section = document.getElementById("differences");
@@ -51,10 +52,9 @@ export function differenceList({ differences, total, by_kind: byKind }, view, tu
     section?.focus({ preventScroll: true });
   };
   return html("section", { id: "differences", class: "card closing", "data-key": "differences", tabindex: -1 },
-    html("div", { class: "row" }, html("h2", {}, say("Differences", "差异明细")), html("div", { class: "actions" }, download)),
+    html("div", { class: "row" }, html("h2", {}, say("Differences", "差异明细")), download),
     html("form", { class: "filters" }, field(say("Kind", "类型"),
-      html("select", { name: "kind", onchange: ({ target }) => turn({ kind: target.value, offset: 0 }) },
-        html("option", { value: "" }, say("Any", "全部")), Object.entries(byKind).map(option)))),
+      select({ name: "kind", onchange }, [ANY, ...kinds], view.kind))),
     pages(),
     sheet(COLUMNS, differences, () => undefined),
     differences.length < total && pages(toTheTop));

@@ -34,14 +34,3 @@ export const KINDS = {
   ODD_ROW: kind(say("Odd row", "异常行"),
     say("This line is no certain payment or refund, and is in no total.", "无法确定这一行是支付还是退款，未计入任何合计。")),
 };
-
-/** Of the payment or refund, when the run was made. */
-export const STATES = {
-  IN_FLIGHT: say("being sent", "发送中"),
-  PENDING: say("pending", "待完成"),
-  UNKNOWN: say("unknown", "结果未知"),
-  SUCCEEDED: say("succeeded", "成功"),
-  FAILED: say("failed", "失败"),
-  CANCELLED: say("cancelled", "已取消"),
-  RELEASED: say("released", "已释放"),
-};

@@ -6,7 +6,7 @@ import { html } from "../dom.js";
 import { Feed } from "../feed.js";
 import { money } from "../format.js";
 import { say } from "../language.js";
-import { empty, field, filters, link, sheet, staleNote } from "../parts.js";
+import { ANY, empty, field, filters, link, select, sheet, staleNote } from "../parts.js";
 import { runButtons } from "./actions.js";
 import { offsetOf, PAGE_SIZE, pager } from "./pager.js";
 import { translated } from "./phrases.js";
@@ -36,15 +36,10 @@ const COLUMNS = [
   sums(say("Fees", "手续费"), "fee_total"),
 ];
 
-function choice(name, chosen, options) {
-  return html("select", { name }, options.map(([value, text]) => html("option", { value, selected: value === chosen }, text)));
-}
-
 function form({ channel = "", result = "", from, to }, channels) {
-  const names = new Set([...channels.map(({ name }) => name), channel].filter(Boolean));
   return filters("reconciliation",
-    field(say("Channel", "渠道"), choice("channel", channel, [["", say("Any", "全部")], ...[...names].map((name) => [name, name])])),
-    field(say("Result", "结果"), choice("result", result, Object.entries(RESULTS))),
+    field(say("Channel", "渠道"), select({ name: "channel" }, [ANY, ...channels.map(({ name }) => [name, name])], channel)),
+    field(say("Result", "结果"), select({ name: "result" }, Object.entries(RESULTS), result)),
     field(say("From", "开始日期"), html("input", { type: "date", name: "from", value: from })),
     field(say("To", "结束日期"), html("input", { type: "date", name: "to", value: to })),
     html("button", {}, say("Filter", "筛选")));

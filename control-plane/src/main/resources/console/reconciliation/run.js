@@ -1,12 +1,13 @@
 // One day's run. A run never changes, so only its acceptance and its replacement are watched for.
 
 import { address, current, go, query } from "../address.js";
-import { download, get } from "../api.js";
+import { get } from "../api.js";
 import { html } from "../dom.js";
 import { Feed } from "../feed.js";
 import { time } from "../format.js";
 import { say } from "../language.js";
 import { empty, link, muted, staleNote } from "../parts.js";
+import { saveButton } from "../saving.js";
 import { askToAccept, dayPath, runButtons } from "./actions.js";
 import { differenceList } from "./differences.js";
 import { KINDS } from "./kinds.js";
@@ -25,7 +26,7 @@ export function openRun({ parameters, may, draw }) {
   let run;
   let asked;
   let problem;
-  let isDownloading = false;
+  const downloadButton = saveButton("download", say("Download all as CSV", "下载全部（CSV）"), draw);
 
   const load = (wanted, id) => get(dayPath(day) + query({ ...wanted, id, limit: PAGE_SIZE }), PAGE_TIMEOUT_MS);
   const feed = new Feed(5000, async () => {
@@ -37,27 +38,20 @@ export function openRun({ parameters, may, draw }) {
     return listing;
   });
 
-  async function attempt(action) {
-    problem = undefined;
-    await action().catch((failure) => { problem = translated(failure.message); });
-    draw();
-  }
-
-  const turn = (wanted) => attempt(async () => {
+  async function showPage(wanted) {
     asked = wanted;
     const from = location.hash;
     const page = await load(wanted, run.id);
     if (asked !== wanted || location.hash !== from) return;
     [run, view] = [page, wanted];
     history.replaceState(null, "", address(current().path, { ...day, kind: view.kind, offset: view.offset || undefined }));
-  });
+  }
 
-  const save = () => isDownloading || attempt(async () => {
-    isDownloading = true;
+  async function turn(wanted) {
+    problem = undefined;
+    await showPage(wanted).catch((failure) => { problem = translated(failure.message); });
     draw();
-    await download(`${dayPath(day)}/export?id=${run.id}`, `differences-${channel}-${date}.csv`)
-      .finally(() => { isDownloading = false; });
-  });
+  }
 
   async function accept() {
     const accepted = await askToAccept(run);
@@ -93,8 +87,7 @@ export function openRun({ parameters, may, draw }) {
     run?.statement && statementTotals(run),
     run?.difference_count > 0 && [
       kindTotals(run.by_kind),
-      differenceList(run, view, turn, html("button", { id: "download", type: "button", "aria-disabled": isDownloading, onclick: save },
-        isDownloading ? say("Downloading…", "下载中…") : say("Download all as CSV", "下载全部（CSV）"))),
+      differenceList(run, view, turn, downloadButton(`${dayPath(day)}/export?id=${run.id}`, `differences-${channel}-${date}.csv`)),
     ],
     problem && html("p", { id: "run-problem", class: "notice bad", role: "alert" }, say(`Not loaded: ${problem}.`, `未能加载：${problem}。`)),
   ];

@@ -93,7 +93,7 @@ public record PaymentRoutes(
             Math.min(total, MOST_COUNTED),
             total > MOST_COUNTED ? true : null,
             term,
-            term != null && isIndexing.getAsBoolean() ? true : null));
+            (term != null && isIndexing.getAsBoolean()) ? true : null));
   }
 
   private Slice.@Nullable Place place(@Nullable String attempt) {
@@ -186,7 +186,7 @@ public record PaymentRoutes(
   }
 
   /** Operators need the journal most when something else is broken. */
-  static boolean tryToCatchUp(Commits commits) {
+  public static boolean tryToCatchUp(Commits commits) {
     try {
       commits.catchUpBriefly();
       return true;

@@ -77,7 +77,10 @@ public record SqlHistories(Database database, Function<Payment, @Nullable Reach>
         selection,
         handle -> {
           List<Row> page =
-              handle.select(sql, chosen.values()).map((row, context) -> Row.of(row)).list();
+              handle
+                  .select(sql, chosen.values().toArray())
+                  .map((row, context) -> Row.of(row))
+                  .list();
           Map<String, Refunds> refunds = new HashMap<>();
           page.stream()
               .map(Row::attempt)
@@ -99,7 +102,8 @@ public record SqlHistories(Database database, Function<Payment, @Nullable Reach>
     SqlSelection selection = new SqlSelection(filter, Slice.newest(most));
     SqlSelection.Statement count = selection.count();
     return browse(
-        selection, handle -> handle.select(count.sql(), count.values()).mapTo(int.class).one());
+        selection,
+        handle -> handle.select(count.sql(), count.values().toArray()).mapTo(int.class).one());
   }
 
   private <T> T browse(SqlSelection selection, Function<Handle, T> query) {

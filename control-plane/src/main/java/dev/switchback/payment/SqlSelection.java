@@ -48,7 +48,7 @@ record SqlSelection(PaymentFilter filter, Slice slice) {
   private static final String IS_BEYOND =
       "(attempt %s ? OR created_ms <> (SELECT created_ms FROM payments WHERE attempt = ?))";
 
-  record Statement(String sql, Object[] values) {}
+  record Statement(String sql, List<Object> values) {}
 
   /**
    * PostgreSQL takes the ranges for far more work than they are, since it does not see that their
@@ -77,7 +77,7 @@ record SqlSelection(PaymentFilter filter, Slice slice) {
             ranges.stream()
                 .map(range -> select.formatted(range.where(), orderBy(time(), slice), limit()))
                 .collect(Collectors.joining(" UNION ALL "))),
-        ranges.stream().flatMap(range -> Arrays.stream(range.values())).toArray());
+        ranges.stream().flatMap(range -> Arrays.stream(range.values())).toList());
   }
 
   private List<Where> ranges() {

@@ -3,7 +3,6 @@ package dev.switchback.report;
 import static io.javalin.http.HandlerType.GET;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.switchback.Unavailable;
 import dev.switchback.config.Values;
 import dev.switchback.http.ApiProblem;
 import dev.switchback.http.Days;
@@ -15,6 +14,7 @@ import dev.switchback.incident.Incidents;
 import dev.switchback.part.DaemonContext;
 import dev.switchback.part.DaemonPart;
 import dev.switchback.payment.Commits;
+import dev.switchback.payment.PaymentRoutes;
 import dev.switchback.statement.StatementConfig;
 import io.javalin.http.Context;
 import java.time.Clock;
@@ -23,7 +23,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import redis.clients.jedis.exceptions.JedisException;
 
 /** Answers what each channel took on each day, and what each incident cost. */
 public final class ReportPart implements DaemonPart {
@@ -76,7 +75,7 @@ public final class ReportPart implements DaemonPart {
     if (ofIncidents && !isCsv) {
       throw new ApiProblem(400, "incidents=true goes with format=csv; JSON always has them");
     }
-    boolean current = tryToCatchUp();
+    boolean current = PaymentRoutes.tryToCatchUp(commits);
     if (isCsv) {
       ReportCsv csv = new ReportCsv(period, current);
       String table =
@@ -88,15 +87,6 @@ public final class ReportPart implements DaemonPart {
       List<ChannelDays> figures = reporter.channels(period, channels);
       JsonBodies.answer(
           request, 200, ReportJson.of(period, current, figures, reporter.incidents(period)));
-    }
-  }
-
-  private boolean tryToCatchUp() {
-    try {
-      commits.catchUp();
-      return true;
-    } catch (Unavailable | JedisException e) {
-      return false;
     }
   }
 }

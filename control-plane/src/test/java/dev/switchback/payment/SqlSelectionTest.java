@@ -37,7 +37,7 @@ class SqlSelectionTest extends WithStores {
               .read(
                   handle ->
                       handle
-                          .select("EXPLAIN QUERY PLAN " + select.sql(), select.values())
+                          .select("EXPLAIN QUERY PLAN " + select.sql(), select.values().toArray())
                           .map((row, context) -> row.getString("detail"))
                           .list());
 

@@ -23,7 +23,7 @@ class BrokenDownloadTest {
 
       browser.click("#export");
 
-      browser.awaitText(".export", "Nothing was saved");
+      browser.awaitText(".saving", "Nothing was saved");
       past.write(sql -> sql.execute("DELETE FROM payments WHERE attempt = 'n1100'"));
       browser.click("#export");
       assertThat(browser.downloaded("payments.csv")).hasLineCount(1200);
