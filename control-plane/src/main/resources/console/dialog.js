@@ -6,9 +6,18 @@ import { field } from "./parts.js";
 
 export function reasonField(placeholder) {
   const title = say("Some words, not only spaces", "请写明原因，不能只有空格");
-  return field(say("Reason", "原因"), html("input", {
-    name: "reason", required: true, pattern: ".*\\S.*", maxlength: 500, autocomplete: "off", placeholder, title,
-  }));
+  return field(
+    say("Reason", "原因"),
+    html("input", {
+      name: "reason",
+      required: true,
+      pattern: ".*\\S.*",
+      maxlength: 500,
+      autocomplete: "off",
+      placeholder,
+      title,
+    }),
+  );
 }
 
 /** Only an answer below 500 proves that nothing was changed. */
@@ -47,8 +56,18 @@ export function ask({ id, title, content, confirm, isDangerous, send, gate }) {
       submit.focus();
     }
   }
-  const dialog = html("dialog", { id, "aria-label": title },
-    html("form", { onsubmit }, html("h2", {}, title), content, problem, html("div", { class: "actions" }, cancel, submit)));
+  const dialog = html(
+    "dialog",
+    { id, "aria-label": title },
+    html(
+      "form",
+      { onsubmit },
+      html("h2", {}, title),
+      content,
+      problem,
+      html("div", { class: "actions" }, cancel, submit),
+    ),
+  );
   // What has been sent cannot be called back, so its answer is waited for.
   dialog.oncancel = () => !state.isSending;
   gate?.((isAllowed) => set({ isAllowed }));

@@ -42,7 +42,9 @@ export function money(minorUnits, currency) {
   // A browser's own number of decimals follows custom, not ISO 4217: it has none for IQD.
   const decimals = EXPONENTS[currency?.toUpperCase()] ?? 2;
   // Given as text, no digit is lost to floating point.
-  const amount = new Intl.NumberFormat(LOCALE, { minimumFractionDigits: decimals }).format(`${minorUnits}e-${decimals}`);
+  const amount = new Intl.NumberFormat(LOCALE, { minimumFractionDigits: decimals }).format(
+    `${minorUnits}e-${decimals}`,
+  );
   return currency ? `${amount}\u00a0${currency}` : amount;
 }
 

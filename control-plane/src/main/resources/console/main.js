@@ -30,7 +30,10 @@ function draw() {
   const news = (status.isStale || status.data) && headline(status).text;
   document.title = news ? `${news} · Switchback` : "Switchback";
   document.body.classList.toggle("stale", status.isStale);
-  show(byId("top"), topBar({ sections: SECTIONS, path: page.path, status, token: token.data, signOut: () => askForToken() }));
+  show(
+    byId("top"),
+    topBar({ sections: SECTIONS, path: page.path, status, token: token.data, signOut: () => askForToken() }),
+  );
   show(byId("page"), page.content());
 }
 
@@ -38,7 +41,8 @@ async function refresh(feed) {
   const asking = shared;
   await feed.refresh();
   if (asking !== shared) return;
-  if (feed.problem?.status === 401) askForToken(say("The daemon does not accept this token.", "守护进程不接受这个令牌。"));
+  if (feed.problem?.status === 401)
+    askForToken(say("The daemon does not accept this token.", "守护进程不接受这个令牌。"));
   else draw();
 }
 
@@ -79,10 +83,13 @@ function askForToken(problem) {
   document.title = "Switchback";
   clear();
   show(byId("top"), topBar());
-  show(byId("page"), signInForm(problem, (token) => {
-    session.open(token);
-    start();
-  }));
+  show(
+    byId("page"),
+    signInForm(problem, (token) => {
+      session.open(token);
+      start();
+    }),
+  );
   byId("token").focus();
 }
 

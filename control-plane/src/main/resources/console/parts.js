@@ -34,9 +34,30 @@ export function panel(title, feed, content) {
 export const scrollingList = (items) => html("ul", { class: "list", tabindex: 0 }, items);
 
 export function table(headings, rows) {
-  return html("table", {},
-    html("thead", {}, html("tr", {}, headings.map((text) => html("th", { scope: "col" }, text)))),
-    html("tbody", {}, rows.map((cells) => html("tr", {}, cells.map((cell) => html("td", {}, cell))))));
+  return html(
+    "table",
+    {},
+    html(
+      "thead",
+      {},
+      html(
+        "tr",
+        {},
+        headings.map((text) => html("th", { scope: "col" }, text)),
+      ),
+    ),
+    html(
+      "tbody",
+      {},
+      rows.map((cells) =>
+        html(
+          "tr",
+          {},
+          cells.map((cell) => html("td", {}, cell)),
+        ),
+      ),
+    ),
+  );
 }
 
 /**
@@ -47,11 +68,30 @@ export function sheet(columns, records, keyOf) {
   const style = ({ isNumber }) => isNumber && "number";
   const cell = (column, record) =>
     html("td", { class: style(column), "data-heading": column.heading }, html("div", {}, column.cell(record)));
-  return html("table", { class: "sheet" },
-    html("thead", {},
-      html("tr", {}, columns.map((column) => html("th", { scope: "col", class: style(column) }, column.heading)))),
-    html("tbody", {}, records.map((record) =>
-      html("tr", { "data-key": keyOf(record) }, columns.map((column) => cell(column, record))))));
+  return html(
+    "table",
+    { class: "sheet" },
+    html(
+      "thead",
+      {},
+      html(
+        "tr",
+        {},
+        columns.map((column) => html("th", { scope: "col", class: style(column) }, column.heading)),
+      ),
+    ),
+    html(
+      "tbody",
+      {},
+      records.map((record) =>
+        html(
+          "tr",
+          { "data-key": keyOf(record) },
+          columns.map((column) => cell(column, record)),
+        ),
+      ),
+    ),
+  );
 }
 
 export const field = (label, control) => html("label", {}, label, control);
@@ -60,8 +100,11 @@ export const field = (label, control) => html("label", {}, label, control);
 export function select(attributes, choices, chosen = "") {
   const all = new Map(choices);
   if (chosen && !all.has(chosen)) all.set(chosen, chosen);
-  return html("select", attributes,
-    [...all].map(([value, text]) => html("option", { value, selected: value === chosen, "data-key": value }, text)));
+  return html(
+    "select",
+    attributes,
+    [...all].map(([value, text]) => html("option", { value, selected: value === chosen, "data-key": value }, text)),
+  );
 }
 
 /** The choice that filters nothing. */

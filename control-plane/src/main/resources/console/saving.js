@@ -18,8 +18,15 @@ export function saveButton(id, label, draw) {
     isBusy = false;
     draw();
   }
-  return (path, name) => html("div", { class: "row saving", "data-key": id },
-    html("span", { class: "problem", role: "alert" }, problem),
-    html("button", { id, type: "button", "aria-busy": isBusy && "true", onclick: () => save(path, name) },
-      isBusy ? say("Preparing…", "正在生成…") : label));
+  return (path, name) =>
+    html(
+      "div",
+      { class: "row saving", "data-key": id },
+      html("span", { class: "problem", role: "alert" }, problem),
+      html(
+        "button",
+        { id, type: "button", "aria-busy": isBusy && "true", onclick: () => save(path, name) },
+        isBusy ? say("Preparing…", "正在生成…") : label,
+      ),
+    );
 }

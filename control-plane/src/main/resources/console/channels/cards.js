@@ -14,38 +14,66 @@ import { period, seriesOf } from "./trends.js";
 function probes(layers) {
   const chip = ({ type, passing, latency_ms }) =>
     badge(`${layerName(type)} ${passing ? latency(latency_ms) : say("failing", "失败")}`, passing ? "plain" : "bad");
-  return html("div", { class: "probes" },
+  return html(
+    "div",
+    { class: "probes" },
     html("p", { class: "row" }, muted(say("Probes", "探测")), layers.map(chip)),
-    layers.map((layer) => layer.error && html("p", { class: "muted" }, probeError(layer))));
+    layers.map((layer) => layer.error && html("p", { class: "muted" }, probeError(layer))),
+  );
 }
 
 function recovery(stages) {
   const total = (field) => stages.reduce((sum, stage) => sum + stage[field], 0);
   const text = stages.map(({ type, passed, needed }) => `${layerName(type)} ${passed}/${needed}`);
-  return html("label", { class: "recovery row" },
+  return html(
+    "label",
+    { class: "recovery row" },
     muted(say("Recovery", "恢复进度")),
     html("span", {}, listed(text)),
-    html("progress", { value: total("passed"), max: total("needed") }));
+    html("progress", { value: total("passed"), max: total("needed") }),
+  );
 }
 
 function overrides({ force_off: off, weight_override: weight, configured_weight, last_resort }, nowMs) {
-  const until = ({ until_ms }, otherwise) => (until_ms
-    ? say(`until ${time(until_ms)} (${span(until_ms - nowMs)} left)`, `到 ${time(until_ms)} 结束（还剩 ${span(until_ms - nowMs)}）`)
-    : otherwise);
+  const until = ({ until_ms }, otherwise) =>
+    until_ms
+      ? say(
+          `until ${time(until_ms)} (${span(until_ms - nowMs)} left)`,
+          `到 ${time(until_ms)} 结束（还剩 ${span(until_ms - nowMs)}）`,
+        )
+      : otherwise;
   return [
-    off && say(`Forced off by ${off.by} ${until(off, "until restored")}.`, `由 ${off.by} 人工摘除，${until(off, "直到手动恢复")}。`),
-    weight && say(`${weight.by}: ${weight.reason} (configured: ${configured_weight}), ${until(weight, "until reset")}.`,
-      `${weight.by}：${reasonOf(weight)}（配置值：${configured_weight}），${until(weight, "直到手动重置")}。`),
-    last_resort && say("Gets traffic all the same, on routes that have no other channel.", "在没有其他渠道的路由上，它仍作为兜底接流量。"),
+    off &&
+      say(
+        `Forced off by ${off.by} ${until(off, "until restored")}.`,
+        `由 ${off.by} 人工摘除，${until(off, "直到手动恢复")}。`,
+      ),
+    weight &&
+      say(
+        `${weight.by}: ${weight.reason} (configured: ${configured_weight}), ${until(weight, "until reset")}.`,
+        `${weight.by}：${reasonOf(weight)}（配置值：${configured_weight}），${until(weight, "直到手动重置")}。`,
+      ),
+    last_resort &&
+      say(
+        "Gets traffic all the same, on routes that have no other channel.",
+        "在没有其他渠道的路由上，它仍作为兜底接流量。",
+      ),
   ].map((text) => text && html("p", { class: "notice info" }, text));
 }
 
 function actions(channel, act) {
-  const button = (action) => html("button",
-    { "data-key": action, "aria-label": `${VERBS[action]} ${channel.name}`, onclick: () => act(action, channel) }, VERBS[action]);
-  return html("div", { class: "actions" },
+  const button = (action) =>
+    html(
+      "button",
+      { "data-key": action, "aria-label": `${VERBS[action]} ${channel.name}`, onclick: () => act(action, channel) },
+      VERBS[action],
+    );
+  return html(
+    "div",
+    { class: "actions" },
     channel.state !== "FORCED_OFF" && button("degrade"),
-    ["FORCED_OFF", "DEGRADED", "RECOVERING", "RAMPING"].includes(channel.state) && button("restore"));
+    ["FORCED_OFF", "DEGRADED", "RECOVERING", "RAMPING"].includes(channel.state) && button("restore"),
+  );
 }
 
 /** Passing probes are no good news while no gateway sends the channel anything. */
@@ -55,18 +83,24 @@ function standing(channel, status, act) {
   const layers = channel.health?.probes ?? [];
   const stages = channel.health?.recovery ?? [];
   const lasted = span(status.now_ms - channel.since_ms);
-  return html("div", { class: "standing" },
-    html("div", { class: "row" },
+  return html(
+    "div",
+    { class: "standing" },
+    html(
+      "div",
+      { class: "row" },
       html("h3", {}, channel.name),
       stateBadge(channel.state, tone(channel, status)),
       channel.since_ms > 0 && muted(say(`for ${lasted}`, `已持续 ${lasted}`)),
       isStandby(channel.name, status.routes) && badge(say("standby", "备用"), "info"),
       !someGatewayFollows(status) && badge(say("no gateway", "无可用网关"), "bad"),
-      act && actions(channel, act)),
+      act && actions(channel, act),
+    ),
     html("p", { class: "reason" }, reasonOf(channel)),
     layers.length > 0 && probes(layers),
     channel.state === "RECOVERING" && stages.length > 0 && recovery(stages),
-    overrides(channel, status.now_ms));
+    overrides(channel, status.now_ms),
+  );
 }
 
 /** `act(action, channel)` is absent for a token that may only read. */
@@ -83,8 +117,15 @@ export function channelCards(status, points, act) {
       { title: say("Success rate", "成功率"), field: "success", top: 1, write: percent },
       { title: say("Latency", "耗时"), field: "latency", top: slowest, write: latency },
     ];
-    return html("article", { class: `card channel ${tone(channel, status)}`, "data-key": channel.name },
+    return html(
+      "article",
+      { class: `card channel ${tone(channel, status)}`, "data-key": channel.name },
       standing(channel, status, act),
-      html("div", { class: "plots" }, plots.map((each) => plot(each, series[index], shown, isReported))));
+      html(
+        "div",
+        { class: "plots" },
+        plots.map((each) => plot(each, series[index], shown, isReported)),
+      ),
+    );
   });
 }

@@ -14,17 +14,25 @@ function lag({ live, stuck, silent_ms, versions_behind: behind }) {
 export function nodeTable({ gateways, daemons, leader, table: { version, age_ms } }) {
   const nodes = [
     ...gateways.map((node) => ({ ...node, role: say("gateway", "网关") })),
-    ...daemons.map((node) => ({ ...node, role: node.name === leader ? say("leader", "主守护进程") : say("daemon", "守护进程") })),
+    ...daemons.map((node) => ({
+      ...node,
+      role: node.name === leader ? say("leader", "主守护进程") : say("daemon", "守护进程"),
+    })),
   ];
-  const confirmed = age_ms === undefined
-    ? say("never confirmed", "从未确认")
-    : say(`confirmed ${span(age_ms)} ago`, `${span(age_ms)}前确认`);
+  const confirmed =
+    age_ms === undefined
+      ? say("never confirmed", "从未确认")
+      : say(`confirmed ${span(age_ms)} ago`, `${span(age_ms)}前确认`);
   return [
-    sheet([
-      { heading: say("Node", "节点"), cell: ({ name }) => name },
-      { heading: say("Role", "角色"), cell: ({ role }) => role },
-      { heading: say("Lag", "同步状态"), cell: lag },
-    ], nodes, ({ name, role }) => `${role} ${name}`),
+    sheet(
+      [
+        { heading: say("Node", "节点"), cell: ({ name }) => name },
+        { heading: say("Role", "角色"), cell: ({ role }) => role },
+        { heading: say("Lag", "同步状态"), cell: lag },
+      ],
+      nodes,
+      ({ name, role }) => `${role} ${name}`,
+    ),
     empty(say(`Routing table version ${version}, ${confirmed}.`, `路由表版本 ${version}，${confirmed}。`)),
   ];
 }

@@ -9,32 +9,59 @@ function standing(action, channel) {
   const { name } = channel;
   const state = stateName(channel.state);
   if (action === "degrade") {
-    return ["info", say(`Degraded ${name}: it is ${state} and gets no traffic.`, `已摘除 ${name}：当前状态为“${state}”，不再接流量。`)];
+    return [
+      "info",
+      say(
+        `Degraded ${name}: it is ${state} and gets no traffic.`,
+        `已摘除 ${name}：当前状态为“${state}”，不再接流量。`,
+      ),
+    ];
   }
   if (!inRotation(channel)) {
-    return ["warn", say(`${name} is still out of rotation: it is ${state} (${whyOut(channel)}).`,
-      `${name} 仍不可用：当前状态为“${state}”（${whyOut(channel)}）。`)];
+    return [
+      "warn",
+      say(
+        `${name} is still out of rotation: it is ${state} (${whyOut(channel)}).`,
+        `${name} 仍不可用：当前状态为“${state}”（${whyOut(channel)}）。`,
+      ),
+    ];
   }
   return failingProbes(channel).length > 0
-    ? ["warn", say(`${name} is ${state} and in rotation, though a probe of it fails.`, `${name} 已接流量，状态为“${state}”，但探测仍在失败。`)]
-    : ["good", say(`Restored ${name}: it is ${state} and in rotation.`, `已恢复 ${name}：当前状态为“${state}”，已接流量。`)];
+    ? [
+        "warn",
+        say(
+          `${name} is ${state} and in rotation, though a probe of it fails.`,
+          `${name} 已接流量，状态为“${state}”，但探测仍在失败。`,
+        ),
+      ]
+    : [
+        "good",
+        say(`Restored ${name}: it is ${state} and in rotation.`, `已恢复 ${name}：当前状态为“${state}”，已接流量。`),
+      ];
 }
 
 function delivery({ applied, silent, late, took_ms }, status) {
-  if (!someGatewayFollows(status)) return ["warn", say("No gateway is known to route by it.", "无法确认有网关按此转发。")];
+  if (!someGatewayFollows(status))
+    return ["warn", say("No gateway is known to route by it.", "无法确认有网关按此转发。")];
   const missing = status.gateways
     .filter(({ name, live, stuck }) => [...silent, ...late].includes(name) && (!live || stuck))
     .map(({ name }) => name);
-  if (missing.length > 0) return ["warn", say(`Not confirmed by ${listed(missing)}.`, `网关 ${listed(missing)} 尚未确认。`)];
+  if (missing.length > 0)
+    return ["warn", say(`Not confirmed by ${listed(missing)}.`, `网关 ${listed(missing)} 尚未确认。`)];
   const tally = `${applied.length}/${applied.length}`;
-  return applied.length > 0 && silent.length + late.length === 0
-    && ["good", say(`It was applied on ${tally} gateways in ${took_ms} ms.`, `${tally} 个网关已在 ${took_ms} ms 内生效。`)];
+  return (
+    applied.length > 0 &&
+    silent.length + late.length === 0 && [
+      "good",
+      say(`It was applied on ${tally} gateways in ${took_ms} ms.`, `${tally} 个网关已在 ${took_ms} ms 内生效。`),
+    ]
+  );
 }
 
 function losses(name, { routes }) {
-  const emptied = listed(routes
-    .filter((route) => route.channels.includes(name) && route.serving.length === 0)
-    .map((route) => route.name));
+  const emptied = listed(
+    routes.filter((route) => route.channels.includes(name) && route.serving.length === 0).map((route) => route.name),
+  );
   return emptied && ["bad", say(`Routes with no channel in rotation: ${emptied}.`, `没有可用渠道的路由：${emptied}。`)];
 }
 
@@ -70,7 +97,10 @@ export class Outcome {
   element() {
     const sentences = this.#sentences();
     const tone = ["bad", "warn", "info", "good"].find((gravest) => sentences.some(([own]) => own === gravest));
-    return html("p", { id: "outcome", class: tone && `notice ${tone}`, role: "status", tabindex: -1, "data-key": "outcome" },
-      sentences.map(([, text]) => text).join(say(" ", "")));
+    return html(
+      "p",
+      { id: "outcome", class: tone && `notice ${tone}`, role: "status", tabindex: -1, "data-key": "outcome" },
+      sentences.map(([, text]) => text).join(say(" ", "")),
+    );
   }
 }

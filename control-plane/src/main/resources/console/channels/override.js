@@ -25,13 +25,17 @@ const checkbox = (attributes, ...text) =>
 
 /** With no override to lift, skipping is all that a restore can do. It is suggested only where the probes agree. */
 const suggestsSkipping = (channel) =>
-  ["RECOVERING", "RAMPING"].includes(channel.state) && channel.health !== undefined && failingProbes(channel).length === 0;
+  ["RECOVERING", "RAMPING"].includes(channel.state) &&
+  channel.health !== undefined &&
+  failingProbes(channel).length === 0;
 
 function option(action, channel) {
   return action === "degrade"
-    ? field(say("Keep it out", "摘除时长"),
-      select({ name: "duration" }, DURATIONS))
-    : checkbox({ name: "now", checked: suggestsSkipping(channel) }, say("Skip recovery and the ramp", "跳过恢复检查和逐步放量"));
+    ? field(say("Keep it out", "摘除时长"), select({ name: "duration" }, DURATIONS))
+    : checkbox(
+        { name: "now", checked: suggestsSkipping(channel) },
+        say("Skip recovery and the ramp", "跳过恢复检查和逐步放量"),
+      );
 }
 
 /** `channelNow()` gives the channel as last seen. Resolves to the daemon's answer, or to nothing. */
@@ -47,15 +51,18 @@ export async function override(action, channelNow) {
   let isWaiting = false;
 
   function call({ duration, force, ...rest }) {
-    const options = action === "degrade" ? { duration: duration || undefined, force: Boolean(force) } : { now: skips() };
+    const options =
+      action === "degrade" ? { duration: duration || undefined, force: Boolean(force) } : { now: skips() };
     return post(`channels/${encodeURIComponent(name)}/${action}`, { ...rest, ...options });
   }
 
   function offer(content, effect) {
     show(preview, content);
-    show(risks,
+    show(
+      risks,
       skips() && probeWarning(channelNow()),
-      effect?.takes_last && checkbox({ name: "force", required: true }, lossWarning(effect)));
+      effect?.takes_last && checkbox({ name: "force", required: true }, lossWarning(effect)),
+    );
     allow(effect !== undefined);
   }
 
@@ -65,9 +72,12 @@ export async function override(action, channelNow) {
     const { effect, problem } = await call({ preview: true }).catch((failure) => ({ problem: failure }));
     if (turn !== latest) return undefined;
     isWaiting = false;
-    offer(effect
-      ? effectTables(effect, name)
-      : html("p", { class: "problem" }, say(`No preview: ${problem.message}.`, `无法预览：${problem.message}。`)), effect);
+    offer(
+      effect
+        ? effectTables(effect, name)
+        : html("p", { class: "problem" }, say(`No preview: ${problem.message}.`, `无法预览：${problem.message}。`)),
+      effect,
+    );
     return effect;
   }
 
@@ -82,7 +92,10 @@ export async function override(action, channelNow) {
     } catch (failure) {
       // It became a route's last channel after the preview.
       if (failure.status === 409 && !fields.force && (await lookAhead())?.takes_last) {
-        failure.message = say("read the new warning, and tick it to go ahead", "情况有变，请阅读并勾选上方的警告后再试");
+        failure.message = say(
+          "read the new warning, and tick it to go ahead",
+          "情况有变，请阅读并勾选上方的警告后再试",
+        );
       }
       throw failure;
     }
@@ -94,8 +107,11 @@ export async function override(action, channelNow) {
     id: "override",
     title,
     content: [
-      html("h3", {}, say("Where the traffic will go", "流量去向")), preview,
-      reasonField(say("For the next person on call", "写给下一位值班同事")), choice, risks,
+      html("h3", {}, say("Where the traffic will go", "流量去向")),
+      preview,
+      reasonField(say("For the next person on call", "写给下一位值班同事")),
+      choice,
+      risks,
     ],
     confirm: title,
     isDangerous: action === "degrade",

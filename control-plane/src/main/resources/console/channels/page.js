@@ -27,7 +27,10 @@ function open({ status, may, draw }) {
   const outcome = new Outcome(status);
 
   async function act(action, channel) {
-    const answer = await override(action, () => status.data.channels.find(({ name }) => name === channel.name) ?? channel);
+    const answer = await override(
+      action,
+      () => status.data.channels.find(({ name }) => name === channel.name) ?? channel,
+    );
     if (!answer) return;
     outcome.set(action, channel.name, answer);
     events.expire();
@@ -41,13 +44,20 @@ function open({ status, may, draw }) {
     outcome.element(),
     html("div", { id: "waiting" }, !status.isStale && waitingNotices(waiting)),
     card("routes", say("Routes", "路由"), status, routeTable),
-    html("section", { id: "channels", "aria-label": LABEL }, status.data && [
-      !status.isStale && staleNote(trends),
-      channelCards(status.data, trends.data ?? [], may("operate") && act),
-    ]),
-    html("div", { class: "columns" },
+    html(
+      "section",
+      { id: "channels", "aria-label": LABEL },
+      status.data && [
+        !status.isStale && staleNote(trends),
+        channelCards(status.data, trends.data ?? [], may("operate") && act),
+      ],
+    ),
+    html(
+      "div",
+      { class: "columns" },
       card("events", say("Switches and overrides", "切换与人工操作"), events, eventList),
-      card("nodes", say("Gateways and daemons", "网关与守护进程"), status, nodeTable)),
+      card("nodes", say("Gateways and daemons", "网关与守护进程"), status, nodeTable),
+    ),
   ];
   return { feeds: [trends, events, waiting], content };
 }

@@ -26,7 +26,8 @@ export const inRotation = (channel) => channel.alive && channel.serving;
 
 export const layerName = (type) => (type === "trade" ? say("Trade", "交易") : type.toUpperCase());
 
-export const probeName = (type) => say(`${layerName(type)} probe`, type === "trade" ? "交易探测" : `${layerName(type)} 探测`);
+export const probeName = (type) =>
+  say(`${layerName(type)} probe`, type === "trade" ? "交易探测" : `${layerName(type)} 探测`);
 
 export const failingProbes = (channel) => (channel.health?.probes ?? []).filter((layer) => !layer.passing);
 
@@ -68,7 +69,9 @@ function inChinese(cause) {
     [CHINESE[cause.kind](cause), cause.detail].filter(Boolean).join("："),
     cause.wait_ms && `至少摘除 ${span(cause.wait_ms)}`,
     cause.still && `仍未接流量：${inChinese(cause.still)}`,
-  ].filter(Boolean).join("；");
+  ]
+    .filter(Boolean)
+    .join("；");
 }
 
 /** Of a channel, an event or an override. What an earlier release stored has no cause, and stays English. */

@@ -37,13 +37,27 @@ export function plot({ title, field, top, write }, series, { fromMs, toMs }, isR
   const areas = runs.map((run) => `M${x(run[0])} ${SIZE}${trace(run)}V${SIZE}Z`);
   const value = isReported ? series.at(-1)?.[field] : NaN;
   const blank = isReported ? say("no traffic", "无流量") : say("not known", "未知");
-  return html("figure", { class: `plot ${field}` },
-    html("figcaption", {},
+  return html(
+    "figure",
+    { class: `plot ${field}` },
+    html(
+      "figcaption",
+      {},
       muted(title),
-      Number.isFinite(value) ? html("strong", {}, write(value)) : html("em", {}, blank)),
-    svg("svg", { viewBox: `0 0 ${SIZE} ${SIZE}`, preserveAspectRatio: "none", "aria-hidden": true },
+      Number.isFinite(value) ? html("strong", {}, write(value)) : html("em", {}, blank),
+    ),
+    svg(
+      "svg",
+      { viewBox: `0 0 ${SIZE} ${SIZE}`, preserveAspectRatio: "none", "aria-hidden": true },
       svg("path", { class: "grid", d: [0, SIZE / 2, SIZE].map((at) => `M0 ${at}H${SIZE}`).join("") }),
       svg("path", { class: "area", d: areas.join("") }),
-      svg("path", { class: "line", d: lines.join("") })),
-    html("div", { class: "axes" }, muted(say(`last ${span(toMs - fromMs)}`, `近 ${span(toMs - fromMs)}`)), muted(`0–${write(top)}`)));
+      svg("path", { class: "line", d: lines.join("") }),
+    ),
+    html(
+      "div",
+      { class: "axes" },
+      muted(say(`last ${span(toMs - fromMs)}`, `近 ${span(toMs - fromMs)}`)),
+      muted(`0–${write(top)}`),
+    ),
+  );
 }

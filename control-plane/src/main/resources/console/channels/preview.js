@@ -7,7 +7,12 @@ import { failingProbes, listed, probeError, reasonOf, stateBadge } from "./phras
 import { sharesText } from "./routes.js";
 
 function taking(shares) {
-  return sharesText(Object.keys(shares).filter((name) => shares[name] > 0), shares) || say("no channel", "无可用渠道");
+  return (
+    sharesText(
+      Object.keys(shares).filter((name) => shares[name] > 0),
+      shares,
+    ) || say("no channel", "无可用渠道")
+  );
 }
 
 export function effectTables({ channels, routes }, channel) {
@@ -26,9 +31,16 @@ export function effectTables({ channels, routes }, channel) {
 }
 
 export function lossWarning({ routes, emptied_routes }) {
-  const loss = ({ name, last_resort }) => last_resort.length > 0
-    ? say(`Route ${name} will have only its last resort, ${listed(last_resort)}.`, `路由 ${name} 将只剩兜底渠道 ${listed(last_resort)}。`)
-    : say(`No channel will be left for route ${name}, and its payments will get 503.`, `路由 ${name} 将没有任何渠道，其支付会收到 503。`);
+  const loss = ({ name, last_resort }) =>
+    last_resort.length > 0
+      ? say(
+          `Route ${name} will have only its last resort, ${listed(last_resort)}.`,
+          `路由 ${name} 将只剩兜底渠道 ${listed(last_resort)}。`,
+        )
+      : say(
+          `No channel will be left for route ${name}, and its payments will get 503.`,
+          `路由 ${name} 将没有任何渠道，其支付会收到 503。`,
+        );
   const emptied = routes.filter(({ name, serving }) => emptied_routes.includes(name) && serving.length === 0);
   return [...emptied.map(loss), say("Do it anyway.", "仍要执行。")].join(say(" ", ""));
 }
@@ -36,9 +48,20 @@ export function lossWarning({ routes, emptied_routes }) {
 /** For when recovery is to be skipped. Nothing while the probes pass. */
 export function probeWarning(channel) {
   const failing = failingProbes(channel);
-  return failing.length > 0 && html("div", { class: "notice bad" },
-    html("strong", {}, say(
-      `A probe of ${channel.name} is failing. Payments sent there may fail until it is degraded again.`,
-      `${channel.name} 的探测仍在失败。在它再次被降级之前，发往该渠道的支付可能失败。`)),
-    failing.map((layer) => html("p", {}, probeError(layer))));
+  return (
+    failing.length > 0 &&
+    html(
+      "div",
+      { class: "notice bad" },
+      html(
+        "strong",
+        {},
+        say(
+          `A probe of ${channel.name} is failing. Payments sent there may fail until it is degraded again.`,
+          `${channel.name} 的探测仍在失败。在它再次被降级之前，发往该渠道的支付可能失败。`,
+        ),
+      ),
+      failing.map((layer) => html("p", {}, probeError(layer))),
+    )
+  );
 }

@@ -17,13 +17,16 @@ export function sharesText(names, shares) {
 
 function servedBy({ mode, serving, last_resort, shares, failing, suspended }, status) {
   const used = [...serving, ...last_resort];
-  return html("span", { class: "row" },
+  return html(
+    "span",
+    { class: "row" },
     used.length > 0 ? html("span", {}, sharesText(used, shares)) : badge(say("no channel", "无可用渠道"), "bad"),
     !someGatewayFollows(status) && badge(say("no gateway", "无可用网关"), "bad"),
     mode === "observe" && badge(say("only observed", "仅观察"), "info"),
     last_resort.length > 0 && badge(say("last resort", "兜底"), "warn"),
     failing && badge(say("payments failing", "支付持续失败"), "bad"),
-    suspended.map((channel) => badge(say(`${channel} suspended`, `${channel} 已暂停`), "warn")));
+    suspended.map((channel) => badge(say(`${channel} suspended`, `${channel} 已暂停`), "warn")),
+  );
 }
 
 const outOf = (route, { channels }) =>
@@ -35,10 +38,16 @@ const absence = (channel) =>
 export function routeTable(status) {
   const { routes } = status;
   if (routes.length === 0) return empty(say("No route chooses a channel.", "没有需要选择渠道的路由。"));
-  return sheet([
-    { heading: say("Route", "路由"), cell: ({ name }) => html("strong", {}, name) },
-    { heading: say("Served by", "承接渠道"), cell: (route) => servedBy(route, status) },
-    routes.some((route) => outOf(route, status).length > 0)
-      && { heading: say("Out", "不可用"), cell: (route) => outOf(route, status).map(absence) },
-  ].filter(Boolean), routes, ({ name }) => name);
+  return sheet(
+    [
+      { heading: say("Route", "路由"), cell: ({ name }) => html("strong", {}, name) },
+      { heading: say("Served by", "承接渠道"), cell: (route) => servedBy(route, status) },
+      routes.some((route) => outOf(route, status).length > 0) && {
+        heading: say("Out", "不可用"),
+        cell: (route) => outOf(route, status).map(absence),
+      },
+    ].filter(Boolean),
+    routes,
+    ({ name }) => name,
+  );
 }

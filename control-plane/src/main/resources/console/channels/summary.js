@@ -24,18 +24,30 @@ function findings(status) {
   const emptied = routes.filter((route) => route.serving.length === 0);
   const astray = gatewaysAstray(status);
   return [
-    !someGatewayFollows(status) && (gateways.some((gateway) => gateway.live)
-      ? finding("bad", "No gateway follows the routing table", "没有网关在使用最新的路由表")
-      : finding("bad", "No gateway reports: payments may not be getting through", "没有网关在线，支付可能已中断")),
+    !someGatewayFollows(status) &&
+      (gateways.some((gateway) => gateway.live)
+        ? finding("bad", "No gateway follows the routing table", "没有网关在使用最新的路由表")
+        : finding("bad", "No gateway reports: payments may not be getting through", "没有网关在线，支付可能已中断")),
     isAllOut && finding("bad", "No channel is in rotation", "没有可用渠道"),
-    failing.length > 0 && finding("bad", `Payments are failing on ${names(failing)}`, `路由 ${names(failing)} 的支付持续失败`),
-    !isAllOut && emptied.length > 0
-      && finding("bad", `No channel in rotation for ${names(emptied)}`, `路由 ${names(emptied)} 没有可用渠道`),
-    someGatewayFollows(status) && astray.length > 0 && finding("warn",
-      `${astray.length} of ${gateways.length} gateways silent or behind`, `${gateways.length} 个网关中有 ${astray.length} 个失联或滞后`),
-    !isAllOut && out.length > 0 && finding("warn",
-      `${out.length} of ${count(channels.length, "channel")} out of rotation: ${names(out)}`,
-      `${channels.length} 个渠道中有 ${out.length} 个不可用：${names(out)}`),
+    failing.length > 0 &&
+      finding("bad", `Payments are failing on ${names(failing)}`, `路由 ${names(failing)} 的支付持续失败`),
+    !isAllOut &&
+      emptied.length > 0 &&
+      finding("bad", `No channel in rotation for ${names(emptied)}`, `路由 ${names(emptied)} 没有可用渠道`),
+    someGatewayFollows(status) &&
+      astray.length > 0 &&
+      finding(
+        "warn",
+        `${astray.length} of ${gateways.length} gateways silent or behind`,
+        `${gateways.length} 个网关中有 ${astray.length} 个失联或滞后`,
+      ),
+    !isAllOut &&
+      out.length > 0 &&
+      finding(
+        "warn",
+        `${out.length} of ${count(channels.length, "channel")} out of rotation: ${names(out)}`,
+        `${channels.length} 个渠道中有 ${out.length} 个不可用：${names(out)}`,
+      ),
     ramping.length > 0 && finding("warn", `Ramping up: ${names(ramping)}`, `正在放量：${names(ramping)}`),
   ].filter(Boolean);
 }
@@ -51,27 +63,48 @@ function storeWarnings({ daemons, journal, redis }) {
   const fullness = redis.max_bytes ? redis.used_bytes / redis.max_bytes : 0;
   return [
     ...failing.map(({ name, journal_problem: problem }) =>
-      say(`The journal fails on ${name}: ${problem}`, `${name} 无法读写流水库：${problem}`)),
-    journal.lag_ms > (failing.length > 0 ? 0 : LAGGING_MS) && say(
-      `The journal is ${span(journal.lag_ms)} behind, with ${count(journal.backlog, "change")} waiting in Redis.`,
-      `流水库落后 ${span(journal.lag_ms)}，有 ${number(journal.backlog)} 条变更在 Redis 中等待写入。`),
-    journal.is_refilling && say("Redis is being refilled from the journal. Until then, payments need a daemon.",
-      "正在从流水库回填 Redis。回填完成前，支付依赖守护进程。"),
-    fullness > NEARLY_FULL && say(`Redis is ${percent(fullness)} full. A full Redis refuses guarded payments.`,
-      `Redis 内存已用 ${percent(fullness)}。写满后，受防重保护的支付会被拒绝。`),
+      say(`The journal fails on ${name}: ${problem}`, `${name} 无法读写流水库：${problem}`),
+    ),
+    journal.lag_ms > (failing.length > 0 ? 0 : LAGGING_MS) &&
+      say(
+        `The journal is ${span(journal.lag_ms)} behind, with ${count(journal.backlog, "change")} waiting in Redis.`,
+        `流水库落后 ${span(journal.lag_ms)}，有 ${number(journal.backlog)} 条变更在 Redis 中等待写入。`,
+      ),
+    journal.is_refilling &&
+      say(
+        "Redis is being refilled from the journal. Until then, payments need a daemon.",
+        "正在从流水库回填 Redis。回填完成前，支付依赖守护进程。",
+      ),
+    fullness > NEARLY_FULL &&
+      say(
+        `Redis is ${percent(fullness)} full. A full Redis refuses guarded payments.`,
+        `Redis 内存已用 ${percent(fullness)}。写满后，受防重保护的支付会被拒绝。`,
+      ),
   ];
 }
 
 function warnings(status) {
   return [
     ...gatewaysAstray(status).map(gatewayTrouble),
-    !status.leader && say("No daemon leads, so the probes' verdicts are stale. Gateways route by the last table.",
-      "没有主守护进程，探测结论已过时。网关按最后一版路由表转发。"),
-    ...status.routes.flatMap(({ name, suspended }) => suspended.map((channel) => say(
-      `${channel} is suspended on route ${name}: it fails there and works elsewhere.`,
-      `${channel} 已在路由 ${name} 上暂停：它只在这条路由上失败。`))),
+    !status.leader &&
+      say(
+        "No daemon leads, so the probes' verdicts are stale. Gateways route by the last table.",
+        "没有主守护进程，探测结论已过时。网关按最后一版路由表转发。",
+      ),
+    ...status.routes.flatMap(({ name, suspended }) =>
+      suspended.map((channel) =>
+        say(
+          `${channel} is suspended on route ${name}: it fails there and works elsewhere.`,
+          `${channel} 已在路由 ${name} 上暂停：它只在这条路由上失败。`,
+        ),
+      ),
+    ),
     ...status.suspended_backends.map((backend) =>
-      say(`The backend ${backend} is suspended: it fails while others work.`, `后端实例 ${backend} 已暂停：只有它在失败。`)),
+      say(
+        `The backend ${backend} is suspended: it fails while others work.`,
+        `后端实例 ${backend} 已暂停：只有它在失败。`,
+      ),
+    ),
     ...storeWarnings(status),
   ].filter(Boolean);
 }
@@ -81,7 +114,9 @@ export function summary(feed) {
   const notice = (line) => html("p", { class: `notice ${line.tone}` }, line.text);
   return [
     html("h2", { class: `headline ${tone}` }, text),
-    findings(feed.data).filter((other) => other.text !== text).map(notice),
+    findings(feed.data)
+      .filter((other) => other.text !== text)
+      .map(notice),
     warnings(feed.data).map((warning) => notice({ tone: "warn", text: warning })),
   ];
 }

@@ -12,8 +12,14 @@ export function waitingNotices({ data, problem }) {
   return [
     needingAPerson(data?.payments),
     unclosedNotice(data?.runs),
-    problem && html("p", { class: "notice warn" }, say(
-      "Conflicts, unknown payments and differences cannot be checked now. Routing does not depend on them.",
-      "暂时无法查询冲突、结果未知的支付和对账差异。路由不受影响。")),
+    problem &&
+      html(
+        "p",
+        { class: "notice warn" },
+        say(
+          "Conflicts, unknown payments and differences cannot be checked now. Routing does not depend on them.",
+          "暂时无法查询冲突、结果未知的支付和对账差异。路由不受影响。",
+        ),
+      ),
   ];
 }

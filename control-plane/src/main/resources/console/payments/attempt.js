@@ -47,8 +47,9 @@ export function badges(it) {
   return [
     badge(stateName(it.status), STATES[it.status]?.tone ?? "plain"),
     isStuck(it) && badge(say("stuck", "退款异常"), "bad"),
-    it.conflict && (inConflict(it)
-      ? badge(say(`conflict: ${kind}`, `冲突：${kind}`), "bad")
-      : badge(say("conflict closed", "冲突已处理"), "plain")),
+    it.conflict &&
+      (inConflict(it)
+        ? badge(say(`conflict: ${kind}`, `冲突：${kind}`), "bad")
+        : badge(say("conflict closed", "冲突已处理"), "plain")),
   ];
 }

@@ -7,8 +7,13 @@ import { amountOf, badges, inConflict, isOpen, isRefund, kindName, refundName } 
 import { timeline } from "./timeline.js";
 
 function terms(style, pairs) {
-  return html("dl", { class: style }, pairs.map(([term, value]) =>
-    value && html("div", { "data-key": term }, html("dt", {}, term), html("dd", {}, value))));
+  return html(
+    "dl",
+    { class: style },
+    pairs.map(
+      ([term, value]) => value && html("div", { "data-key": term }, html("dt", {}, term), html("dd", {}, value)),
+    ),
+  );
 }
 
 /** Only what a channel or a person has confirmed counts as paid. */
@@ -45,9 +50,14 @@ function facts(it) {
 }
 
 export function attemptCard(it, actions) {
-  const title = [kindName(it), isRefund(it) && refundName(it), it.channel && `· ${it.channel}`].filter(Boolean).join(" ");
-  return html("article", { class: `card attempt ${it.kind ?? "payment"}`, "data-key": it.attempt },
+  const title = [kindName(it), isRefund(it) && refundName(it), it.channel && `· ${it.channel}`]
+    .filter(Boolean)
+    .join(" ");
+  return html(
+    "article",
+    { class: `card attempt ${it.kind ?? "payment"}`, "data-key": it.attempt },
     html("header", { class: "row" }, html("h3", {}, title), badges(it), actions),
     html("div", {}, amounts(it), facts(it)),
-    timeline(it));
+    timeline(it),
+  );
 }

@@ -17,23 +17,40 @@ const NEED_ROWS = 5;
 
 /** The daemon pages one way only, so `after` keeps the cursors of all the pages before this one. */
 function pager(filters, cursors, next) {
-  const to = (rel, trail, text) => html("a", { rel, href: address("payments", { ...filters, after: trail.join(",") }) }, text);
+  const to = (rel, trail, text) =>
+    html("a", { rel, href: address("payments", { ...filters, after: trail.join(",") }) }, text);
   const page = cursors.length + 1;
-  return (page > 1 || next) && html("div", { class: "row pager" },
-    page > 1 && to("prev", cursors.slice(0, -1), say("Newer", "上一页")),
-    muted(say(`Page ${page}`, `第 ${page} 页`)),
-    next && to("next", [...cursors, next], say("Older", "下一页")));
+  return (
+    (page > 1 || next) &&
+    html(
+      "div",
+      { class: "row pager" },
+      page > 1 && to("prev", cursors.slice(0, -1), say("Newer", "上一页")),
+      muted(say(`Page ${page}`, `第 ${page} 页`)),
+      next && to("next", [...cursors, next], say("Older", "下一页")),
+    )
+  );
 }
 
 function needTable({ need, rows }, draw) {
   const { data, shown } = rows;
   const total = data && totalOf(data);
-  return attemptTable({
-    ...need,
-    footer: shown?.size > 0 && (rows.next || data.next) && html("footer", {},
-      muted(say(`${shown.size} are shown here.`, `此处显示 ${shown.size} 条。`)),
-      link(address("payments", need.filters), say(`See all ${total}`, `查看全部 ${total} 条`))),
-  }, rows, draw);
+  return attemptTable(
+    {
+      ...need,
+      footer:
+        shown?.size > 0 &&
+        (rows.next || data.next) &&
+        html(
+          "footer",
+          {},
+          muted(say(`${shown.size} are shown here.`, `此处显示 ${shown.size} 条。`)),
+          link(address("payments", need.filters), say(`See all ${total}`, `查看全部 ${total} 条`)),
+        ),
+    },
+    rows,
+    draw,
+  );
 }
 
 export function openList({ parameters, status, draw }) {
@@ -42,29 +59,47 @@ export function openList({ parameters, status, draw }) {
   const isFiltered = Object.values(filters).some(Boolean);
   const cursors = after ? after.split(",") : [];
   const found = new Rows(filters, PAGE_ROWS, cursors.at(-1));
-  const needs = (isFiltered || after ? [] : [CONFLICTS, UNKNOWN, OPEN_REFUNDS])
-    .map((need) => ({ need, rows: new Rows(need.filters, NEED_ROWS) }));
+  const needs = (isFiltered || after ? [] : [CONFLICTS, UNKNOWN, OPEN_REFUNDS]).map((need) => ({
+    need,
+    rows: new Rows(need.filters, NEED_ROWS),
+  }));
   const feeds = [...needs.map(({ rows }) => rows), found];
   const exportButton = saveButton("export", say("Export all as CSV", "全部导出为 CSV"), draw);
-  const hint = say("A search needs the whole number, and the filters apply too.", "查询需要完整的单号，筛选条件也同时生效。");
+  const hint = say(
+    "A search needs the whole number, and the filters apply too.",
+    "查询需要完整的单号，筛选条件也同时生效。",
+  );
 
   function content() {
     // Nothing lies below it that a first row could push away.
     if (found.data && found.shown.size === 0) found.catchUp();
     return [
-      html("section", { id: "payment-search", class: "card", "data-key": "search" },
-        searchForm(filters, status.data?.channels ?? [], isFiltered)),
+      html(
+        "section",
+        { id: "payment-search", class: "card", "data-key": "search" },
+        searchForm(filters, status.data?.channels ?? [], isFiltered),
+      ),
       feeds.some(({ data }) => data?.current === false) && behindNote(),
       found.data?.indexing && indexingNote(),
       needs.map((need) => needTable(need, draw)),
-      attemptTable({
-        id: "payments",
-        title: isFiltered ? say("Found", "查询结果") : say("All payments and refunds", "全部支付与退款"),
-        whenEmpty: found.data?.total > 0
-          ? empty(say("There are no older ones.", "没有更早的记录了。"))
-          : nothingFound(found.data?.current, filters.q && hint),
-        footer: html("footer", {}, pager(filters, cursors, found.next), found.data?.total > 0 && exportButton(`payments/export${query(apiFilters(filters))}`, "payments.csv")),
-      }, found, draw),
+      attemptTable(
+        {
+          id: "payments",
+          title: isFiltered ? say("Found", "查询结果") : say("All payments and refunds", "全部支付与退款"),
+          whenEmpty:
+            found.data?.total > 0
+              ? empty(say("There are no older ones.", "没有更早的记录了。"))
+              : nothingFound(found.data?.current, filters.q && hint),
+          footer: html(
+            "footer",
+            {},
+            pager(filters, cursors, found.next),
+            found.data?.total > 0 && exportButton(`payments/export${query(apiFilters(filters))}`, "payments.csv"),
+          ),
+        },
+        found,
+        draw,
+      ),
     ];
   }
   return { feeds, content };

@@ -11,7 +11,8 @@ export const CONFLICTS = {
   title: say("Open conflicts", "未处理的冲突"),
   meaning: say(
     "The channel contradicts us: a customer paid while we say failed, paid twice, or paid another amount.",
-    "渠道的结果与我方记录不符：我方记为失败而客户已付款、重复付款，或金额不一致。"),
+    "渠道的结果与我方记录不符：我方记为失败而客户已付款、重复付款，或金额不一致。",
+  ),
 };
 
 export const UNKNOWN = {
@@ -21,7 +22,8 @@ export const UNKNOWN = {
   title: say("Unknown payments", "结果未知的支付"),
   meaning: say(
     "The customer may have been charged. Never say that these failed.",
-    "客户可能已被扣款，切勿告知客户支付失败。"),
+    "客户可能已被扣款，切勿告知客户支付失败。",
+  ),
 };
 
 export const OPEN_REFUNDS = {

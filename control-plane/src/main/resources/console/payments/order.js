@@ -27,26 +27,37 @@ async function load({ order, identity, attempt }, before) {
   });
   if (found && before?.found) return { found, namesakes: before.namesakes };
   const name = found?.order ?? order;
-  return { found, namesakes: name && await loadNamesakes(name, found) };
+  return { found, namesakes: name && (await loadNamesakes(name, found)) };
 }
 
 function heading({ order, identity, attempts, refunds }) {
   const first = attempts?.[0] ?? refunds?.[0];
-  const title = order === undefined
-    ? [say("No order number", "无订单号"), first && ` · ${orderName(first)}`]
-    : [say("Order ", "订单 "), order];
-  return html("div", { id: "order-title", class: "row", "data-key": "title" },
+  const title =
+    order === undefined
+      ? [say("No order number", "无订单号"), first && ` · ${orderName(first)}`]
+      : [say("Order ", "订单 "), order];
+  return html(
+    "div",
+    { id: "order-title", class: "row", "data-key": "title" },
     html("h2", {}, title),
     identity && muted(say("identity ", "身份 "), identity),
-    link(address("payments"), say("Find another", "查询其他订单")));
+    link(address("payments"), say("Find another", "查询其他订单")),
+  );
 }
 
 /** What an action did is said until the attempt changes again. */
 function resultNote(result, all) {
   const now = result && all.find(({ attempt }) => attempt === result.after.attempt);
-  return now && Date.parse(now.updated_at) <= Date.parse(result.after.updated_at)
-    && html("p", { id: "result", class: `notice ${result.tone}`, role: "status", tabindex: -1, "data-key": "result" },
-      result.text, result.detail && html("small", {}, result.detail));
+  return (
+    now &&
+    Date.parse(now.updated_at) <= Date.parse(result.after.updated_at) &&
+    html(
+      "p",
+      { id: "result", class: `notice ${result.tone}`, role: "status", tabindex: -1, "data-key": "result" },
+      result.text,
+      result.detail && html("small", {}, result.detail),
+    )
+  );
 }
 
 export function openOrder({ parameters, status, may, draw }) {
@@ -65,13 +76,31 @@ export function openOrder({ parameters, status, may, draw }) {
 
   function buttons(it) {
     const actions = actionsFor(it);
-    return actions.length > 0 && may("read") && html("div", { class: "actions" }, may("money")
-      ? actions.map((action) => html("button", { "data-key": action.label, onclick: () => perform(action) }, action.label))
-      : muted(say("Resolving or cancelling takes a token with the scope money.", "人工处理或取消需要 money 权限的令牌。")));
+    return (
+      actions.length > 0 &&
+      may("read") &&
+      html(
+        "div",
+        { class: "actions" },
+        may("money")
+          ? actions.map((action) =>
+              html("button", { "data-key": action.label, onclick: () => perform(action) }, action.label),
+            )
+          : muted(
+              say(
+                "Resolving or cancelling takes a token with the scope money.",
+                "人工处理或取消需要 money 权限的令牌。",
+              ),
+            ),
+      )
+    );
   }
 
-  const part = (key, title, attempts) => attempts.length > 0
-    && [html("h2", { class: "part", "data-key": key }, title), attempts.map((it) => attemptCard(it, buttons(it)))];
+  const part = (key, title, attempts) =>
+    attempts.length > 0 && [
+      html("h2", { class: "part", "data-key": key }, title),
+      attempts.map((it) => attemptCard(it, buttons(it))),
+    ];
 
   function details(order) {
     const refunds = refundsOf(order);
@@ -81,8 +110,14 @@ export function openOrder({ parameters, status, may, draw }) {
       advice(order, (!status.isStale && status.data?.channels) || [], order.current && !feed.isStale),
       part("payments", say("Payments, newest first", "支付记录（最新在前）"), order.attempts),
       part("refunds", say("Refunds, newest first", "退款记录（最新在前）"), refunds),
-      order.omitted && empty(say(`${order.omitted} older ones are left out. `, `另有 ${order.omitted} 条较早的记录未列出。`),
-        link(address("payments", { q: order.order ?? orderName(order.attempts[0] ?? refunds[0]) }), say("List them all", "查看全部"))),
+      order.omitted &&
+        empty(
+          say(`${order.omitted} older ones are left out. `, `另有 ${order.omitted} 条较早的记录未列出。`),
+          link(
+            address("payments", { q: order.order ?? orderName(order.attempts[0] ?? refunds[0]) }),
+            say("List them all", "查看全部"),
+          ),
+        ),
     ];
   }
 

@@ -23,7 +23,10 @@ export async function sendResolution(it, { status, reason }) {
     return done(await post(`${pathOf(it)}/resolve`, { status, reason, rev: it.rev }));
   } catch (failure) {
     if (failure.status === 409 && (await get(pathOf(it)).catch(() => it)).rev !== it.rev) {
-      failure.message = say("it has changed since you opened this. Go back and read it again", "打开此窗口后它已发生变化，请返回重新查看");
+      failure.message = say(
+        "it has changed since you opened this. Go back and read it again",
+        "打开此窗口后它已发生变化，请返回重新查看",
+      );
     }
     throw failure;
   }
@@ -31,13 +34,23 @@ export async function sendResolution(it, { status, reason }) {
 
 function notCancelled(after, why) {
   if (after.status === "SUCCEEDED" || inConflict(after)) {
-    return { after, tone: "warn", text: say("Not cancelled: the customer had paid. ", "未能取消：客户已经付款。") + stateText(after) };
+    return {
+      after,
+      tone: "warn",
+      text: say("Not cancelled: the customer had paid. ", "未能取消：客户已经付款。") + stateText(after),
+    };
   }
   if (!isOpen(after)) return done(after);
   const state = stateName(after.status);
-  return { after, tone: "warn", detail: why, text: say(
-    `Not cancelled: the channel has not confirmed a close. The payment is still ${state}, so offer no other way to pay.`,
-    `未能取消：渠道没有确认关单。这笔支付仍为“${state}”，不要让客户换其他方式支付。`) };
+  return {
+    after,
+    tone: "warn",
+    detail: why,
+    text: say(
+      `Not cancelled: the channel has not confirmed a close. The payment is still ${state}, so offer no other way to pay.`,
+      `未能取消：渠道没有确认关单。这笔支付仍为“${state}”，不要让客户换其他方式支付。`,
+    ),
+  };
 }
 
 /** A close that did not happen is a result too, such as that the customer had paid. */

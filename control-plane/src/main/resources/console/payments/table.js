@@ -17,7 +17,9 @@ function names(it) {
   const others = [
     it.identity && `${say("identity", "身份")} ${it.identity}`,
     isRefund(it) && `${say("refund", "退款单号")} ${refundName(it)}`,
-    !isRefund(it) && it.key && (it.order === undefined ? say("a key; no order", "幂等键，无订单号") : `${say("key", "幂等键")} ${it.key}`),
+    !isRefund(it) &&
+      it.key &&
+      (it.order === undefined ? say("a key; no order", "幂等键，无订单号") : `${say("key", "幂等键")} ${it.key}`),
   ];
   return [link(orderAddress(it), orderName(it)), html("small", { class: "muted" }, others.filter(Boolean).join(" · "))];
 }
@@ -40,21 +42,30 @@ function offer(rows, draw) {
     rows.expire();
     draw();
   };
-  return html("button", { class: waiting > 0 ? "offer primary" : "offer quiet", onclick },
-    waiting > 0 ? say(`Show ${many} new`, `显示 ${many} 条新记录`) : say("Refresh", "刷新"));
+  return html(
+    "button",
+    { class: waiting > 0 ? "offer primary" : "offer quiet", onclick },
+    waiting > 0 ? say(`Show ${many} new`, `显示 ${many} 条新记录`) : say("Refresh", "刷新"),
+  );
 }
 
 /** `whenEmpty` stands in for no rows, and `footer` follows them. */
 export function attemptTable({ id, title, tone, meaning, whenEmpty, footer }, rows, draw) {
   const { data, shown } = rows;
   const isUrgent = tone && data?.total > 0;
-  return html("section", { id, class: `card attempts ${isUrgent ? `urgent ${tone}` : "plain"}`, "data-key": id },
-    html("header", {},
+  return html(
+    "section",
+    { id, class: `card attempts ${isUrgent ? `urgent ${tone}` : "plain"}`, "data-key": id },
+    html(
+      "header",
+      {},
       html("h2", {}, title, " ", data && html("span", { class: "badge total" }, totalOf(data))),
-      data && offer(rows, draw)),
+      data && offer(rows, draw),
+    ),
     meaning && shown?.size > 0 && html("p", { "data-key": "meaning" }, muted(meaning)),
     staleNote(rows),
     !data && !rows.isStale && empty(say("Loading…", "加载中…")),
     data && (shown.size > 0 ? sheet(COLUMNS, [...shown.values()], (it) => it.attempt) : whenEmpty),
-    data && footer);
+    data && footer,
+  );
 }

@@ -31,16 +31,28 @@ const EVENTS = {
 
 /** The journal's details are English, with amounts in minor units. Others than these stay as they are. */
 const DETAILS = [
-  [/^(?:paid|refunded) (\d+), expected (\d+)$/, (it, ...amounts) => {
-    const [moved, expected] = amounts.map((amount) => amountOf(it, amount));
-    return say(`The channel reports ${moved}; we expected ${expected}`, `渠道金额为 ${moved}，我方金额为 ${expected}`);
-  }],
-  [/^(?:paid|refunded) in (\S+), expected (\S+)$/, (_, moved, expected) =>
-    say(`The channel reports ${moved}; we expected ${expected}`, `渠道币种为 ${moved}，我方币种为 ${expected}`)],
+  [
+    /^(?:paid|refunded) (\d+), expected (\d+)$/,
+    (it, ...amounts) => {
+      const [moved, expected] = amounts.map((amount) => amountOf(it, amount));
+      return say(
+        `The channel reports ${moved}; we expected ${expected}`,
+        `渠道金额为 ${moved}，我方金额为 ${expected}`,
+      );
+    },
+  ],
+  [
+    /^(?:paid|refunded) in (\S+), expected (\S+)$/,
+    (_, moved, expected) =>
+      say(`The channel reports ${moved}; we expected ${expected}`, `渠道币种为 ${moved}，我方币种为 ${expected}`),
+  ],
   [/^paid although \w+$/, () => say("The channel says that it was paid", "渠道表示已付款")],
   [/^refunded although \w+$/, () => say("The channel says that it was refunded", "渠道表示已退款")],
   [/^failed although \w+$/, () => say("The channel says that it failed after all", "渠道表示最终失败")],
-  [/^paid, but never sent to (.*)$/, (_, channel) => say(`Paid, but never sent to ${channel}`, `已付款，但从未发往 ${channel}`)],
+  [
+    /^paid, but never sent to (.*)$/,
+    (_, channel) => say(`Paid, but never sent to ${channel}`, `已付款，但从未发往 ${channel}`),
+  ],
   [/^paid, and never guarded$/, () => say("Paid without passing the guard", "已付款，但未经过防重保护")],
   [/^the backend answered (.*)$/, (_, answer) => say(`Your service answered ${answer}`, `支付服务返回 ${answer}`)],
   [/^not sent to (.*)$/, (_, channel) => say(`Not sent to ${channel}`, `未发往 ${channel}`)],
@@ -61,11 +73,24 @@ function entry(it, step) {
   const { at, event, source, status, detail, actor, reference } = step;
   const cause = [SOURCES[source], actor].filter(Boolean).join(" · ");
   const notes = [detail && detailText(it, step), reference && `${say("Transaction", "渠道流水号")} ${reference}`];
-  return html("li", {},
+  return html(
+    "li",
+    {},
     html("time", {}, time(at)),
-    html("p", {}, html("strong", {}, EVENTS[event]?.(step, stateName(status)) ?? words(event)), cause && say(", ", "，"), cause),
-    notes.map((note) => note && html("p", { class: "muted" }, note)));
+    html(
+      "p",
+      {},
+      html("strong", {}, EVENTS[event]?.(step, stateName(status)) ?? words(event)),
+      cause && say(", ", "，"),
+      cause,
+    ),
+    notes.map((note) => note && html("p", { class: "muted" }, note)),
+  );
 }
 
 export const timeline = (it) =>
-  html("ol", { class: "timeline", "aria-label": say("Timeline", "时间线") }, it.timeline.map((step) => entry(it, step)));
+  html(
+    "ol",
+    { class: "timeline", "aria-label": say("Timeline", "时间线") },
+    it.timeline.map((step) => entry(it, step)),
+  );

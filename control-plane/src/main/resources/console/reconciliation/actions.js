@@ -13,7 +13,8 @@ import { differenceCount } from "./verdict.js";
 const RUN_TIMEOUT_MS = 30 * 60_000;
 const CHARSETS = ["UTF-8", "GBK", "Big5", "Shift_JIS", "windows-1252"];
 
-export const dayPath = ({ channel, date }) => `reconciliations/${encodeURIComponent(channel)}/${encodeURIComponent(date)}`;
+export const dayPath = ({ channel, date }) =>
+  `reconciliations/${encodeURIComponent(channel)}/${encodeURIComponent(date)}`;
 
 const refusal = (message) => Object.assign(new Error(message), { status: 409 });
 
@@ -34,23 +35,49 @@ async function askForRun({ title, channels, day, fields, send }) {
     title,
     confirm: say("Run", "开始对账"),
     content: [
-      field(say("Channel", "渠道"), select({ name: "channel" }, channels.map(({ name }) => [name, name]), day.channel)),
-      field(say("Day of the trades", "交易日期"),
-        html("input", { type: "date", name: "date", required: true, value: day.date ?? yesterday(channels[0].time_zone) })),
+      field(
+        say("Channel", "渠道"),
+        select(
+          { name: "channel" },
+          channels.map(({ name }) => [name, name]),
+          day.channel,
+        ),
+      ),
+      field(
+        say("Day of the trades", "交易日期"),
+        html("input", {
+          type: "date",
+          name: "date",
+          required: true,
+          value: day.date ?? yesterday(channels[0].time_zone),
+        }),
+      ),
       fields,
-      html("p", { class: "muted" }, say(
-        "A run may settle open payments. It replaces the day's earlier result, whose differences must then be accepted again.",
-        "对账可能会更新未决支付的状态，并取代当天之前的结果；差异需要重新确认。")),
+      html(
+        "p",
+        { class: "muted" },
+        say(
+          "A run may settle open payments. It replaces the day's earlier result, whose differences must then be accepted again.",
+          "对账可能会更新未决支付的状态，并取代当天之前的结果；差异需要重新确认。",
+        ),
+      ),
       progress,
     ],
     async send(form) {
       show(progress, say("Working… A large statement can take a minute.", "正在对账……较大的对账单可能需要一分钟。"));
-      const made = await send(form, channels.find(({ name }) => name === form.channel))
-        .catch(inOurLanguage).finally(() => show(progress));
+      const made = await send(
+        form,
+        channels.find(({ name }) => name === form.channel),
+      )
+        .catch(inOurLanguage)
+        .finally(() => show(progress));
       if (made.stored) return made;
-      throw refusal(say(
-        `the day keeps its complete run, since this one is ${made.detail}`,
-        `当天保留原有的完整结果，因为这次对账${translated(made.detail)}`));
+      throw refusal(
+        say(
+          `the day keeps its complete run, since this one is ${made.detail}`,
+          `当天保留原有的完整结果，因为这次对账${translated(made.detail)}`,
+        ),
+      );
     },
   });
   if (run) go(address("run", { channel: run.channel, date: run.date }));
@@ -58,26 +85,47 @@ async function askForRun({ title, channels, day, fields, send }) {
 
 async function sendFile(form, { max_size: limit }) {
   if (form.file.size > limit) {
-    throw refusal(say(`the file is over the limit of ${number(limit)} bytes`, `文件超过了 ${number(limit)} 字节的上限`));
+    throw refusal(
+      say(`the file is over the limit of ${number(limit)} bytes`, `文件超过了 ${number(limit)} 字节的上限`),
+    );
   }
   return upload(`${dayPath(form)}/statement${query({ charset: form.charset })}`, form.file);
 }
 
 const fileFields = () => [
-  field(say("Statement (CSV, .xlsx, ZIP or gzip)", "对账单（CSV、.xlsx、ZIP 或 gzip）"),
-    html("input", { type: "file", name: "file", required: true })),
-  field(say("Encoding", "文件编码"), select({ name: "charset" }, [["", say("As configured", "按配置")], ...CHARSETS.map((name) => [name, name])])),
+  field(
+    say("Statement (CSV, .xlsx, ZIP or gzip)", "对账单（CSV、.xlsx、ZIP 或 gzip）"),
+    html("input", { type: "file", name: "file", required: true }),
+  ),
+  field(
+    say("Encoding", "文件编码"),
+    select({ name: "charset" }, [["", say("As configured", "按配置")], ...CHARSETS.map((name) => [name, name])]),
+  ),
 ];
 
 /** `day` has the channel and date to begin with, if any. */
 export function runButtons(channels, day) {
-  const button = (id, title, among, fields, send) => among.length > 0 && html("button", {
-    id, type: "button", "data-key": id, onclick: () => askForRun({ title, channels: among, day, fields: fields(), send }),
-  }, title);
+  const button = (id, title, among, fields, send) =>
+    among.length > 0 &&
+    html(
+      "button",
+      {
+        id,
+        type: "button",
+        "data-key": id,
+        onclick: () => askForRun({ title, channels: among, day, fields: fields(), send }),
+      },
+      title,
+    );
   return [
     button("upload", say("Upload a statement", "上传对账单"), channels, fileFields, sendFile),
-    button("fetch", say("Fetch and run", "获取并对账"), channels.filter(({ source }) => source), () => [],
-      (form) => post(`${dayPath(form)}/run`, {}, RUN_TIMEOUT_MS)),
+    button(
+      "fetch",
+      say("Fetch and run", "获取并对账"),
+      channels.filter(({ source }) => source),
+      () => [],
+      (form) => post(`${dayPath(form)}/run`, {}, RUN_TIMEOUT_MS),
+    ),
   ];
 }
 
@@ -87,9 +135,14 @@ export function askToAccept(run) {
     title: say(`Accept ${differences}`, `确认 ${differences}`),
     confirm: say("Accept", "确认"),
     content: [
-      html("p", {}, say(
-        `This marks every difference of ${run.channel} on ${run.date} as explained, and ends their alert. It moves no money.`,
-        `这会把 ${run.channel} 在 ${run.date} 的全部差异标记为已查明，并结束告警；不会变动任何资金。`)),
+      html(
+        "p",
+        {},
+        say(
+          `This marks every difference of ${run.channel} on ${run.date} as explained, and ends their alert. It moves no money.`,
+          `这会把 ${run.channel} 在 ${run.date} 的全部差异标记为已查明，并结束告警；不会变动任何资金。`,
+        ),
+      ),
       reasonField(say("What explains them", "差异的原因和处理方式")),
     ],
     send: ({ reason }) => post(`${dayPath(run)}/accept`, { id: run.id, reason }).catch(inOurLanguage),

@@ -27,7 +27,9 @@ function explanation({ kind, status, detail }) {
   return [
     html("strong", {}, KINDS[kind].name),
     html("p", {}, KINDS[kind].meaning),
-    status && status !== "SUCCEEDED" && html("p", { class: "muted" }, say(`At the time of the run: ${state}`, `对账时我方状态：${state}`)),
+    status &&
+      status !== "SUCCEEDED" &&
+      html("p", { class: "muted" }, say(`At the time of the run: ${state}`, `对账时我方状态：${state}`)),
     detail && html("p", { class: "muted" }, translated(detail)),
   ];
 }
@@ -37,25 +39,40 @@ const amount = (minorUnits, currency) => (minorUnits === undefined ? muted("–"
 const COLUMNS = [
   { heading: say("Order", "订单"), cell: subject },
   { heading: say("What differs", "差异"), cell: explanation },
-  { heading: say("Statement", "对账单金额"), isNumber: true, cell: (one) => amount(one.statement_amount, one.statement_currency) },
-  { heading: say("Our records", "我方金额"), isNumber: true, cell: (one) => amount(one.journal_amount, one.journal_currency) },
+  {
+    heading: say("Statement", "对账单金额"),
+    isNumber: true,
+    cell: (one) => amount(one.statement_amount, one.statement_currency),
+  },
+  {
+    heading: say("Our records", "我方金额"),
+    isNumber: true,
+    cell: (one) => amount(one.journal_amount, one.journal_currency),
+  },
 ];
 
 /** `view` is the kind and offset on show, and `turn` is given another. */
 export function differenceList({ differences, total, by_kind: byKind }, view, turn, download) {
   const kinds = Object.entries(byKind).map(([kind, { count }]) => [kind, `${KINDS[kind].name} (${number(count)})`]);
   const onchange = ({ target }) => turn({ kind: target.value, offset: 0 });
-  const pages = (then) => pager({ offset: view.offset, shown: differences.length, total }, (offset) => turn({ ...view, offset }).then(then));
+  const pages = (then) =>
+    pager({ offset: view.offset, shown: differences.length, total }, (offset) => turn({ ...view, offset }).then(then));
   const toTheTop = () => {
     const section = document.getElementById("differences");
     section?.scrollIntoView();
     section?.focus({ preventScroll: true });
   };
-  return html("section", { id: "differences", class: "card closing", "data-key": "differences", tabindex: -1 },
+  return html(
+    "section",
+    { id: "differences", class: "card closing", "data-key": "differences", tabindex: -1 },
     html("div", { class: "row" }, html("h2", {}, say("Differences", "差异明细")), download),
-    html("form", { class: "filters" }, field(say("Kind", "类型"),
-      select({ name: "kind", onchange }, [ANY, ...kinds], view.kind))),
+    html(
+      "form",
+      { class: "filters" },
+      field(say("Kind", "类型"), select({ name: "kind", onchange }, [ANY, ...kinds], view.kind)),
+    ),
     pages(),
     sheet(COLUMNS, differences, () => undefined),
-    differences.length < total && pages(toTheTop));
+    differences.length < total && pages(toTheTop),
+  );
 }

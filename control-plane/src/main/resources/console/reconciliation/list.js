@@ -18,14 +18,17 @@ const RESULTS = { "": say("Any", "全部"), open: say("Open differences", "差�
 const sums = (heading, name) => ({
   heading,
   isNumber: true,
-  cell: ({ statement }) => currenciesOf(statement).filter((one) => name in one)
-    .map((one) => html("div", {}, money(one[name], one.currency))),
+  cell: ({ statement }) =>
+    currenciesOf(statement)
+      .filter((one) => name in one)
+      .map((one) => html("div", {}, money(one[name], one.currency))),
 });
 
 const COLUMNS = [
   {
     heading: say("Run", "对账"),
-    cell: ({ channel, date }) => link(address("run", { channel, date }), html("span", { class: "day" }, date), " ", channel),
+    cell: ({ channel, date }) =>
+      link(address("run", { channel, date }), html("span", { class: "day" }, date), " ", channel),
   },
   {
     heading: say("Result", "结果"),
@@ -37,12 +40,17 @@ const COLUMNS = [
 ];
 
 function form({ channel = "", result = "", from, to }, channels) {
-  return filters("reconciliation",
-    field(say("Channel", "渠道"), select({ name: "channel" }, [ANY, ...channels.map(({ name }) => [name, name])], channel)),
+  return filters(
+    "reconciliation",
+    field(
+      say("Channel", "渠道"),
+      select({ name: "channel" }, [ANY, ...channels.map(({ name }) => [name, name])], channel),
+    ),
     field(say("Result", "结果"), select({ name: "result" }, Object.entries(RESULTS), result)),
     field(say("From", "开始日期"), html("input", { type: "date", name: "from", value: from })),
     field(say("To", "结束日期"), html("input", { type: "date", name: "to", value: to })),
-    html("button", {}, say("Filter", "筛选")));
+    html("button", {}, say("Filter", "筛选")),
+  );
 }
 
 function whyNone({ channels }, isFiltered) {
@@ -58,16 +66,26 @@ export function openList({ parameters, may }) {
   const wanted = { channel, from, to, ...(result === "open" ? { open: true } : { status: result }) };
   const feed = new Feed(10_000, () => get(`reconciliations${query({ ...wanted, offset, limit: PAGE_SIZE })}`));
   const turn = (to) => go(address("reconciliation", { ...parameters, offset: to || undefined }));
-  const list = ({ runs, total }) => total === 0 ? empty(whyNone(feed.data, query(wanted))) : [
-    sheet(COLUMNS, runs, (run) => `${run.channel} ${run.date}`),
-    pager({ offset, shown: runs.length, total }, turn),
-  ];
-  const content = () => html("section", { id: "reconciliation", class: "card closing" },
-    html("div", { class: "row" },
-      html("h2", {}, say("Reconciliation", "对账")),
-      html("div", { class: "actions" }, may("money") && feed.data && runButtons(feed.data.channels, { channel }))),
-    form(parameters, feed.data?.channels ?? []),
-    staleNote(feed),
-    feed.data ? list(feed.data) : !feed.isStale && empty(say("Loading…", "加载中…")));
+  const list = ({ runs, total }) =>
+    total === 0
+      ? empty(whyNone(feed.data, query(wanted)))
+      : [
+          sheet(COLUMNS, runs, (run) => `${run.channel} ${run.date}`),
+          pager({ offset, shown: runs.length, total }, turn),
+        ];
+  const content = () =>
+    html(
+      "section",
+      { id: "reconciliation", class: "card closing" },
+      html(
+        "div",
+        { class: "row" },
+        html("h2", {}, say("Reconciliation", "对账")),
+        html("div", { class: "actions" }, may("money") && feed.data && runButtons(feed.data.channels, { channel })),
+      ),
+      form(parameters, feed.data?.channels ?? []),
+      staleNote(feed),
+      feed.data ? list(feed.data) : !feed.isStale && empty(say("Loading…", "加载中…")),
+    );
   return { feeds: [feed], content };
 }

@@ -21,6 +21,13 @@ export function unclosedNotice({ open, failed } = {}) {
     open > 0 && say(`${count(open, "run")} with open differences`, `${number(open)} 次对账有未处理的差异`),
     failed > 0 && say(count(failed, "failed run"), `${number(failed)} 次对账失败`),
   ].filter(Boolean);
-  return facts.length > 0 && html("p", { id: "unclosed", class: "notice warn", "data-key": "unclosed" },
-    say("Reconciliation: ", "对账："), link(address("reconciliation"), facts.join(say(", and ", "，"))));
+  return (
+    facts.length > 0 &&
+    html(
+      "p",
+      { id: "unclosed", class: "notice warn", "data-key": "unclosed" },
+      say("Reconciliation: ", "对账："),
+      link(address("reconciliation"), facts.join(say(", and ", "，"))),
+    )
+  );
 }

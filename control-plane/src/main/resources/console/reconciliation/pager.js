@@ -13,10 +13,21 @@ export const offsetOf = ({ offset }) => (/^\d{1,9}$/.test(offset) ? Number(offse
 export function pager({ offset, shown, total }, turn) {
   const range = shown > 0 ? `${number(offset + 1)}–${number(offset + shown)}` : "0";
   const button = (text, isPossible, to) =>
-    html("button", { type: "button", "aria-disabled": String(!isPossible), onclick: () => isPossible && turn(to) }, text);
-  return html("div", { class: "row pager" },
+    html(
+      "button",
+      { type: "button", "aria-disabled": String(!isPossible), onclick: () => isPossible && turn(to) },
+      text,
+    );
+  return html(
+    "div",
+    { class: "row pager" },
     html("span", { role: "status" }, say(`${range} of ${number(total)}`, `第 ${range} 条，共 ${number(total)} 条`)),
-    shown < total && html("div", { class: "actions" },
-      button(say("Previous", "上一页"), offset > 0, Math.max(0, Math.min(offset, total) - PAGE_SIZE)),
-      button(say("Next", "下一页"), offset + shown < total, offset + shown)));
+    shown < total &&
+      html(
+        "div",
+        { class: "actions" },
+        button(say("Previous", "上一页"), offset > 0, Math.max(0, Math.min(offset, total) - PAGE_SIZE)),
+        button(say("Next", "下一页"), offset + shown < total, offset + shown),
+      ),
+  );
 }

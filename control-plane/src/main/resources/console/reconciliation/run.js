@@ -44,12 +44,18 @@ export function openRun({ parameters, may, draw }) {
     const page = await load(wanted, run.id);
     if (asked !== wanted || location.hash !== from) return;
     [run, view] = [page, wanted];
-    history.replaceState(null, "", address(current().path, { ...day, kind: view.kind, offset: view.offset || undefined }));
+    history.replaceState(
+      null,
+      "",
+      address(current().path, { ...day, kind: view.kind, offset: view.offset || undefined }),
+    );
   }
 
   async function turn(wanted) {
     problem = undefined;
-    await showPage(wanted).catch((failure) => { problem = translated(failure.message); });
+    await showPage(wanted).catch((failure) => {
+      problem = translated(failure.message);
+    });
     draw();
   }
 
@@ -65,21 +71,56 @@ export function openRun({ parameters, may, draw }) {
     const { runs: [latest] = [], channels = [] } = feed.data ?? {};
     const own = channels.filter(({ name }) => name === channel);
     const isReplaced = run && latest?.id > run.id;
-    return html("section", { id: "run", class: "card closing", "data-key": "run", tabindex: -1 },
+    return html(
+      "section",
+      { id: "run", class: "card closing", "data-key": "run", tabindex: -1 },
       html("p", {}, link(address("reconciliation"), say("← All runs", "← 全部对账"))),
-      html("div", { class: "row" },
-        html("h2", {}, channel, " ", html("span", { class: "day" }, date)), run && verdict(run),
-        may("money") && html("div", { class: "actions" },
-          runButtons(own, day),
-          run && isOpen(run) && !isReplaced
-            && html("button", { id: "accept", class: "primary", type: "button", onclick: accept }, say("Accept differences", "确认差异")))),
-      run && html("p", {}, muted(say(`Run at ${time(run.finished_at)}.`, `对账时间：${time(run.finished_at)}。`),
-        own.map(({ time_zone: zone }) => say(` The day is that of ${zone}.`, `日期按 ${zone} 时区计。`)))),
+      html(
+        "div",
+        { class: "row" },
+        html("h2", {}, channel, " ", html("span", { class: "day" }, date)),
+        run && verdict(run),
+        may("money") &&
+          html(
+            "div",
+            { class: "actions" },
+            runButtons(own, day),
+            run &&
+              isOpen(run) &&
+              !isReplaced &&
+              html(
+                "button",
+                { id: "accept", class: "primary", type: "button", onclick: accept },
+                say("Accept differences", "确认差异"),
+              ),
+          ),
+      ),
+      run &&
+        html(
+          "p",
+          {},
+          muted(
+            say(`Run at ${time(run.finished_at)}.`, `对账时间：${time(run.finished_at)}。`),
+            own.map(({ time_zone: zone }) => say(` The day is that of ${zone}.`, `日期按 ${zone} 时区计。`)),
+          ),
+        ),
       staleNote(feed),
-      isReplaced && notice("warn", "replaced", say("This day has been run again. ", "这一天已重新对账。"),
-        html("button", { type: "button", onclick: () => go(address("run", day)) }, say("Show the new run", "查看新结果"))),
+      isReplaced &&
+        notice(
+          "warn",
+          "replaced",
+          say("This day has been run again. ", "这一天已重新对账。"),
+          html(
+            "button",
+            { type: "button", onclick: () => go(address("run", day)) },
+            say("Show the new run", "查看新结果"),
+          ),
+        ),
       run && notes(run),
-      !run && !feed.isStale && empty(feed.data ? say("This day has not been run.", "这一天还没有对账。") : say("Loading…", "加载中…")));
+      !run &&
+        !feed.isStale &&
+        empty(feed.data ? say("This day has not been run.", "这一天还没有对账。") : say("Loading…", "加载中…")),
+    );
   }
 
   const content = () => [
@@ -87,9 +128,19 @@ export function openRun({ parameters, may, draw }) {
     run?.statement && statementTotals(run),
     run?.difference_count > 0 && [
       kindTotals(run.by_kind),
-      differenceList(run, view, turn, downloadButton(`${dayPath(day)}/export?id=${run.id}`, `differences-${channel}-${date}.csv`)),
+      differenceList(
+        run,
+        view,
+        turn,
+        downloadButton(`${dayPath(day)}/export?id=${run.id}`, `differences-${channel}-${date}.csv`),
+      ),
     ],
-    problem && html("p", { id: "run-problem", class: "notice bad", role: "alert" }, say(`Not loaded: ${problem}.`, `未能加载：${problem}。`)),
+    problem &&
+      html(
+        "p",
+        { id: "run-problem", class: "notice bad", role: "alert" },
+        say(`Not loaded: ${problem}.`, `未能加载：${problem}。`),
+      ),
   ];
   return { feeds: [feed], content };
 }

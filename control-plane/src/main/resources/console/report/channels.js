@@ -45,7 +45,8 @@ function table(heading, label, rows, keyOf) {
 }
 
 /** Where the row has no channel, no filter finds its refunds. */
-const payments = ({ name }, from, to, text) => (name ? link(address("payments", { channel: name, from, to }), text) : text);
+const payments = ({ name }, from, to, text) =>
+  name ? link(address("payments", { channel: name, from, to }), text) : text;
 
 function notes(channel, zone) {
   const some = (name, english, chinese) =>
@@ -53,30 +54,56 @@ function notes(channel, zone) {
   const isCharged = [channel, ...(channel.other_currencies ?? [])].some((one) => one.conflict_total !== 0);
   const charged = amounts(channel, "conflict_total");
   const texts = [
-    isCharged && say(
-      `Charged in open conflicts, and not in Paid: ${charged.join(" and ")}.`,
-      `未处理的冲突中已扣款、未计入支付金额：${charged.join("、")}。`),
+    isCharged &&
+      say(
+        `Charged in open conflicts, and not in Paid: ${charged.join(" and ")}.`,
+        `未处理的冲突中已扣款、未计入支付金额：${charged.join("、")}。`,
+      ),
     some("unguarded", "Paid without passing the gateway", "未经网关而支付成功"),
     some("paid_without_amount", "Paid with no known amount, so not in Paid", "支付成功但金额未知，未计入支付金额"),
-    some("refunds_without_amount", "Refunds of no known amount, so not in Refunded", "退款成功但金额未知，未计入退款金额"),
+    some(
+      "refunds_without_amount",
+      "Refunds of no known amount, so not in Refunded",
+      "退款成功但金额未知，未计入退款金额",
+    ),
     some("open_refunds", "Refunds still open", "尚未完成的退款"),
-    channel.fee_days > 0 && (channel.statement_zone ?? zone) !== zone && say(
-      `Its fees are by days in ${channel.statement_zone}.`, `手续费按 ${channel.statement_zone} 时区分日。`),
+    channel.fee_days > 0 &&
+      (channel.statement_zone ?? zone) !== zone &&
+      say(`Its fees are by days in ${channel.statement_zone}.`, `手续费按 ${channel.statement_zone} 时区分日。`),
   ].filter(Boolean);
-  return texts.length > 0 && html("li", {}, html("strong", {}, nameOf(channel)), say(": ", "："), texts.join(say(" ", "")));
+  return (
+    texts.length > 0 && html("li", {}, html("strong", {}, nameOf(channel)), say(": ", "："), texts.join(say(" ", "")))
+  );
 }
 
 function byDay(channel) {
-  return html("details", { "data-key": `days ${channel.name}` },
+  return html(
+    "details",
+    { "data-key": `days ${channel.name}` },
     html("summary", {}, say(`${nameOf(channel)}, by day`, `${nameOf(channel)} 每日明细`)),
-    table(say("Day", "日期"), ({ date }) => payments(channel, date, date, date), channel.days, ({ date }) => date));
+    table(
+      say("Day", "日期"),
+      ({ date }) => payments(channel, date, date, date),
+      channel.days,
+      ({ date }) => date,
+    ),
+  );
 }
 
 export function channelTables({ channels, without_channel: withoutChannel, from, to, zone }) {
   const all = withoutChannel ? [...channels, withoutChannel] : channels;
   return [
-    table(say("Channel", "渠道"), (channel) => payments(channel, from, to, nameOf(channel)), all, ({ name }) => name),
-    html("ul", { class: "notes" }, all.map((channel) => notes(channel, zone))),
+    table(
+      say("Channel", "渠道"),
+      (channel) => payments(channel, from, to, nameOf(channel)),
+      all,
+      ({ name }) => name,
+    ),
+    html(
+      "ul",
+      { class: "notes" },
+      all.map((channel) => notes(channel, zone)),
+    ),
     from !== to && all.map(byDay),
   ];
 }

@@ -30,9 +30,12 @@ function open({ parameters: { from, to }, draw }) {
   function section(table, title, report, content) {
     const asked = { from: report.from, to: report.to, zone: ZONE, format: "csv", incidents: table === "incidents" };
     const button = buttons[table](`report${query(asked)}`, `${table}-${report.from}-${report.to}.csv`);
-    return html("section", { id: `report-${table}`, class: "card", "data-key": table },
+    return html(
+      "section",
+      { id: `report-${table}`, class: "card", "data-key": table },
       html("div", { class: "row" }, html("h2", {}, title), button),
-      content);
+      content,
+    );
   }
 
   const sections = (report) => [
@@ -42,9 +45,16 @@ function open({ parameters: { from, to }, draw }) {
   ];
 
   const content = () => [
-    html("section", { id: "report-period", class: "card", "data-key": "period" },
+    html(
+      "section",
+      { id: "report-period", class: "card", "data-key": "period" },
       periodForm(from, to),
-      html("div", { role: "status" }, feed.data ? terms(feed.data) : staleNote(feed) ?? empty(say("Counting…", "统计中…")))),
+      html(
+        "div",
+        { role: "status" },
+        feed.data ? terms(feed.data) : (staleNote(feed) ?? empty(say("Counting…", "统计中…"))),
+      ),
+    ),
     feed.data && sections(feed.data),
   ];
   return { feeds: [feed], content };
@@ -52,12 +62,22 @@ function open({ parameters: { from, to }, draw }) {
 
 function terms({ zone, current, loadedAt }) {
   return [
-    html("p", {}, muted(say(
-      `Days in ${zone}. Counted at ${time(loadedAt)}. Press Show to count again.`,
-      `按 ${zone} 时区分日。统计于 ${time(loadedAt)}，点“查看”可重新统计。`))),
-    !current && html("p", { class: "notice warn" }, say(
-      "The journal is behind, so the latest payments may be missing.",
-      "流水库有延迟，最新的支付可能尚未计入。")),
+    html(
+      "p",
+      {},
+      muted(
+        say(
+          `Days in ${zone}. Counted at ${time(loadedAt)}. Press Show to count again.`,
+          `按 ${zone} 时区分日。统计于 ${time(loadedAt)}，点“查看”可重新统计。`,
+        ),
+      ),
+    ),
+    !current &&
+      html(
+        "p",
+        { class: "notice warn" },
+        say("The journal is behind, so the latest payments may be missing.", "流水库有延迟，最新的支付可能尚未计入。"),
+      ),
   ];
 }
 

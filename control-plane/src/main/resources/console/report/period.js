@@ -24,11 +24,25 @@ export function periodForm(askedFrom, askedTo) {
   const today = day(Date.now());
   const shown = { from: askedFrom || askedTo || today, to: askedTo || (askedFrom > today ? askedFrom : today) };
   const picker = (name) => html("input", { type: "date", name, value: shown[name], required: true });
-  return html("div", { class: "period" },
-    filters("report",
+  return html(
+    "div",
+    { class: "period" },
+    filters(
+      "report",
       field(say("From", "开始日期"), picker("from")),
       field(say("To", "结束日期"), picker("to")),
-      html("button", { class: "primary" }, say("Show", "查看"))),
-    html("div", { class: "choices" }, choices().map(([label, from, to]) =>
-      html("a", { href: address("report", { from, to }), "aria-current": from === shown.from && to === shown.to && "true" }, label))));
+      html("button", { class: "primary" }, say("Show", "查看")),
+    ),
+    html(
+      "div",
+      { class: "choices" },
+      choices().map(([label, from, to]) =>
+        html(
+          "a",
+          { href: address("report", { from, to }), "aria-current": from === shown.from && to === shown.to && "true" },
+          label,
+        ),
+      ),
+    ),
+  );
 }
