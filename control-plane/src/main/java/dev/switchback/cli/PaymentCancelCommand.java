@@ -44,7 +44,7 @@ final class PaymentCancelCommand extends NamedPaymentCommand {
     }
     JsonNode before = theOnly(open);
     // The order that was meant may be the one that is settled.
-    if (found.payments().stream().anyMatch(other -> isOfAnotherOrder(other, before))) {
+    if (found.payments().stream().anyMatch(other -> isOfAnotherOrder(before, other))) {
       throw new Refusal(
           "several orders have that name, so give --identity or an attempt's id: "
               + PaymentText.describe(found.payments()));
