@@ -38,6 +38,14 @@ public final class Database implements AutoCloseable {
   private static final int MAX_BROWSING_CONNECTIONS = 4;
   private static final int MAX_NOTE_LENGTH = 500;
 
+  // A daemon that freezes inside a transaction must not keep its locks from the next leader.
+  // A longer wait is for another program's lock, and ends in an error that says so.
+  private static final String LIMITS =
+      "SET idle_in_transaction_session_timeout = '15s'; SET lock_timeout = '20s';";
+
+  // PostgreSQL would give each report three cores, and leave none for the journal.
+  private static final String ONE_CORE = "SET max_parallel_workers_per_gather = 0;";
+
   private record Pools(
       HikariDataSource readers,
       HikariDataSource writers,
@@ -164,10 +172,15 @@ public final class Database implements AutoCloseable {
     List<HikariDataSource> opened = new ArrayList<>();
     try {
       HikariDataSource readers =
-          readPool(file, file == null ? 2 * MAX_CONNECTIONS : MAX_CONNECTIONS);
+          file == null
+              ? postgres(2 * MAX_CONNECTIONS, LIMITS)
+              : sqlitePool(file, MAX_CONNECTIONS, DEFERRED);
       opened.add(readers);
       Migrations.apply(readers, isSqlite());
-      HikariDataSource browsers = readPool(file, MAX_BROWSING_CONNECTIONS);
+      HikariDataSource browsers =
+          file == null
+              ? postgres(MAX_BROWSING_CONNECTIONS, LIMITS + ONE_CORE)
+              : sqlitePool(file, MAX_BROWSING_CONNECTIONS, DEFERRED);
       opened.add(browsers);
       // Writers queue in the pool, in turn; inside SQLite they would poll for the lock.
       HikariDataSource writers = file == null ? readers : sqlitePool(file, 1, IMMEDIATE);
@@ -178,10 +191,6 @@ public final class Database implements AutoCloseable {
       Optional.ofNullable(file).ifPresent(SqliteFile::close);
       throw e;
     }
-  }
-
-  private HikariDataSource readPool(@Nullable SqliteFile file, int size) {
-    return file == null ? postgres(size) : sqlitePool(file, size, DEFERRED);
   }
 
   private static Jdbi jdbi(HikariDataSource pool) {
@@ -222,7 +231,7 @@ public final class Database implements AutoCloseable {
     }
   }
 
-  private HikariDataSource postgres(int size) {
+  private HikariDataSource postgres(int size, String settings) {
     HikariConfig pool = pool(size);
     pool.setJdbcUrl(config.url());
     pool.setUsername(config.user());
@@ -231,10 +240,7 @@ public final class Database implements AutoCloseable {
     pool.addDataSourceProperty("connectTimeout", "3");
     pool.addDataSourceProperty("socketTimeout", "60");
     pool.addDataSourceProperty("reWriteBatchedInserts", "true");
-    // A daemon that freezes inside a transaction must not keep its locks from the next leader.
-    // A longer wait is for another program's lock, and ends in an error that says so.
-    pool.setConnectionInitSql(
-        "SET idle_in_transaction_session_timeout = '15s'; SET lock_timeout = '20s'");
+    pool.setConnectionInitSql(settings);
     pool.setExceptionOverride(new DropStandbys());
     return new HikariDataSource(pool);
   }

@@ -49,7 +49,7 @@ public final class DeskBenchmark implements Benchmark {
     try (Stack stack = Stack.create(yaml);
         Program daemon = startDaemon(stack)) {
       journal.fill(stack);
-      Map<String, IntFunction<String>> searches = searches(journal);
+      Map<String, IntFunction<String>> searches = searches();
       searches.values().forEach(search -> millisOf(stack, journal, search));
       double peer = millisOf(stack, journal, n -> "/v1/payments/" + FilledJournal.attempt(n));
       searches.forEach(
@@ -84,7 +84,7 @@ public final class DeskBenchmark implements Benchmark {
   }
 
   /** Each is given the number of a payment that was paid and refunded. */
-  private static Map<String, IntFunction<String>> searches(FilledJournal journal) {
+  private static Map<String, IntFunction<String>> searches() {
     String list = "/v1/payments?zone=UTC&";
     Map<String, IntFunction<String>> searches = new LinkedHashMap<>();
     searches.put("by order", n -> list + "q=" + FilledJournal.order(n));
@@ -162,7 +162,7 @@ public final class DeskBenchmark implements Benchmark {
     CompletableFuture<Void> searching =
         CompletableFuture.runAsync(
             () ->
-                searches(journal).values().stream()
+                searches().values().stream()
                     .takeWhile(search -> !exporting.isDone())
                     .forEach(search -> millisOf(stack, journal, search)));
     Series beside = new Series();

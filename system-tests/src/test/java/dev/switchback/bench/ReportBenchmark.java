@@ -59,14 +59,6 @@ public final class ReportBenchmark implements Benchmark {
           "a day whose amounts all came with callbacks",
           beside(told, peer),
           Target.atMost(2, "s").judge(told));
-
-      inParts(
-          database,
-          "UPDATE payments SET created_ms = created_ms + created_ms / 1000 % 31 * "
-              + DAY_MS
-              + " WHERE");
-      report.figure(
-          "the same, spread over a month", beside(secondsOf(() -> ask(stack, journal, 31)), peer));
     }
   }
 
