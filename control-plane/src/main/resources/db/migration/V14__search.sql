@@ -14,5 +14,5 @@ CREATE INDEX order_parts_by_part ON order_parts (part);
 -- Only lists state these conditions, so SQLite takes none of these indexes for a look-up by key or order.
 CREATE INDEX payments_by_channel ON payments (channel, kind, state, created_ms) WHERE channel <> '';
 CREATE INDEX payments_by_identity ON payments (identity, kind, state, created_ms) WHERE identity <> '';
-CREATE INDEX payments_by_identity_and_channel ON payments (identity, channel, kind, state, created_ms)
+CREATE INDEX payments_by_channel_and_identity ON payments ((channel || ' ' || identity), kind, state, created_ms)
   WHERE identity > '';

@@ -112,14 +112,17 @@ record SqlSelection(PaymentFilter filter, Slice slice) {
 
   /** Each index has a condition of its own, which leaves SQLite no worse one to choose. */
   private Where ofState(AttemptKind kind, PaymentState state) {
-    boolean hasIdentity = filter.identity() != null;
-    boolean hasChannel = filter.channel() != null;
-    return inSlice()
-        .andIf(true, isKind(kind) + " AND state = '" + state + "'")
-        .and("identity = ?", filter.identity())
-        .and("channel = ?", filter.channel())
-        .andIf(hasChannel && !hasIdentity, "channel <> ''")
-        .andIf(hasIdentity, hasChannel ? "identity > ''" : "identity <> ''");
+    Where match = inSlice().andIf(true, isKind(kind) + " AND state = '" + state + "'");
+    if (filter.channel() != null && filter.identity() != null) {
+      // As two columns, PostgreSQL expects a rare pair soon, and walks a whole channel for it.
+      String pair = filter.channel() + " " + filter.identity();
+      return match
+          .and("channel || ' ' || identity = ? AND identity > ''", pair)
+          .and("channel || '' = ?", filter.channel());
+    }
+    return match
+        .and("identity = ? AND identity <> ''", filter.identity())
+        .and("channel = ? AND channel <> ''", filter.channel());
   }
 
   private static String has(PaymentFilter.By by) {

@@ -20,8 +20,8 @@ class SqlSelectionTest extends WithStores {
     "REFUND,  FAILED, bank,      , payments_by_channel",
     "PAYMENT,       ,     , north, payments_by_identity",
     "REFUND,        ,     , north, payments_by_identity",
-    "PAYMENT, FAILED, bank, north, payments_by_identity_and_channel",
-    "REFUND,        , bank, north, payments_by_identity_and_channel"
+    "PAYMENT, FAILED, bank, north, payments_by_channel_and_identity",
+    "REFUND,        , bank, north, payments_by_channel_and_identity"
   })
   void eachFilterIsReadFromTheIndexThatHoldsAllOfIt(
       AttemptKind kind, PaymentState state, String channel, String identity, String index) {
