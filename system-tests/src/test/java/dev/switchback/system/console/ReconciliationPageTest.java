@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -176,7 +177,7 @@ class ReconciliationPageTest {
 
   @Test
   void onAPhoneInChineseAStatementsTextStaysText() {
-    String day = LocalDate.now().plusDays(3).toString();
+    String day = LocalDate.now(ZoneOffset.UTC).plusDays(3).toString();
     run("bank", day, strangers("D".repeat(29), 60) + MARKUP + ",1234567.89,0\n");
     open("run?channel=bank&date=" + day, "money-token");
     BROWSER.usePhone();
