@@ -949,6 +949,7 @@ components:
         length_ms: {type: integer}
         cause: {enum: [probes, live_traffic, route_failing, suspended, operator, maintenance, unrecorded]}
         reason: {type: string}
+        reason_cause: {$ref: "#/components/schemas/Cause"}
         by: {type: string}
         ending: {enum: [ongoing, back, removed, unrecorded]}
         period_only: {type: boolean, description: Only the report's days are counted.}

@@ -353,6 +353,10 @@ local function observe(observation, answer)
   end
   if moves and observation.status == "SUCCEEDED" and observation.amount then
     record.paid_amount = observation.amount ~= record.amount and observation.amount or nil
+    -- An amount that differs may have been read with other decimals than this currency has.
+    if not (record.amount and record.paid_amount) then
+      record.currency = record.currency or observation.currency
+    end
   end
   record.health = health_to_keep(record, observation)
   record.state = decision.state or record.state

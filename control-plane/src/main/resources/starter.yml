@@ -35,6 +35,7 @@ payments:
   order_field: out_trade_no # the request's field that names the order
   # amount_field: total_fee # what is paid; refunds have no cap until both amount fields are set
   # amount_unit: major # if amounts are written as 9.99, not as 999
+  # currency_field: fee_type # needed for yen, or for several currencies
   # Asked when a payment's result is unknown:
   # status_url: http://127.0.0.1:9000/status/{order}
 

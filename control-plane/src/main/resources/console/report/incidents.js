@@ -1,6 +1,7 @@
 // For each incident: when and why, what it cost, and what Switchback saved.
 
 import { address } from "../address.js";
+import { reasonOf } from "../channels/phrases.js";
 import { html } from "../dom.js";
 import { count, day, money, number, span, time } from "../format.js";
 import { say } from "../language.js";
@@ -134,7 +135,13 @@ function card(incident, report) {
       !to && badge(say("Not over", "尚未结束"), "bad"),
       html("span", {}, when(incident)),
     ),
-    html("p", {}, CAUSES[cause], by && say(` (${by})`, `（${by}）`), reason && [say(": ", "："), muted(reason)]),
+    html(
+      "p",
+      {},
+      CAUSES[cause],
+      by && say(` (${by})`, `（${by}）`),
+      reason && [say(": ", "："), muted(reasonOf({ reason, cause: incident.reason_cause }))],
+    ),
     incident.period_only &&
       html(
         "p",

@@ -47,7 +47,7 @@ const RULES = [
     say("What it cost", "损失"),
     say(
       "Orders with a payment that the fault left unpaid, and that have not been paid since. Declines do not count, and customers who never tried are on no record.",
-      "因故障支付失败、此后也没有支付成功的订单。正常的拒付不算在内，没有发起支付的顾客不在记录之中。",
+      "因故障支付失败、此后也没有支付成功的订单。渠道正常拒绝的支付（如余额不足）不算在内，没有发起支付的顾客不在记录之中。",
     ),
   ],
   [

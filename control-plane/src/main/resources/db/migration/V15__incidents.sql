@@ -22,9 +22,12 @@ CREATE TABLE route_faults (
 CREATE INDEX route_faults_by_end ON route_faults (to_ms);
 CREATE UNIQUE INDEX route_faults_ongoing ON route_faults (channel, route) WHERE ending = 'ONGOING';
 
+-- What a verified success said, where that is not the amount. Format 1 did not keep it.
+ALTER TABLE payments ADD COLUMN paid_amount BIGINT;
+
 -- The channel whose turn it was, when a gateway chose another. An outage's savings are added up from this index alone.
 ALTER TABLE payments ADD COLUMN diverted_from TEXT;
-CREATE INDEX payments_diverted ON payments (diverted_from, created_ms, state, currency, amount)
+CREATE INDEX payments_diverted ON payments (diverted_from, created_ms, state, currency, amount, paid_amount)
   WHERE diverted_from IS NOT NULL;
 
 -- These go by the timeline, so they also hold what earlier releases wrote. Most payments are in neither.

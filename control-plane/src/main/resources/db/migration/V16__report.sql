@@ -1,6 +1,3 @@
--- What a verified success said, where that is not the amount. Format 1 did not keep it.
-ALTER TABLE payments ADD COLUMN paid_amount BIGINT;
-
 -- A report adds up a day from this index alone. A wider index costs the journal less than another one.
 DROP INDEX payments_by_state;
 CREATE INDEX payments_by_state ON payments (state, created_ms, kind, channel, currency, amount, paid_amount);

@@ -1,5 +1,6 @@
 package dev.switchback.cli;
 
+import dev.switchback.Refusal;
 import dev.switchback.config.ConfigSource;
 import dev.switchback.daemon.Config;
 import dev.switchback.process.Host;
@@ -49,6 +50,13 @@ abstract class ConfiguredCommand implements Callable<Integer> {
 
   PrintWriter out() {
     return spec.commandLine().getOut();
+  }
+
+  /** A file that was cut short must not pass for a whole one. */
+  void requireWholeOutput() {
+    if (out().checkError()) {
+      throw new Refusal("the export is incomplete: its output was closed, or the disk is full");
+    }
   }
 
   PrintWriter err() {

@@ -1,6 +1,5 @@
 package dev.switchback.cli;
 
-import dev.switchback.Refusal;
 import dev.switchback.payment.AttemptKind;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -46,8 +45,6 @@ final class PaymentExportCommand extends ConfiguredCommand {
 
   private void print(String text) {
     out().print(text);
-    if (out().checkError()) {
-      throw new Refusal("the export is incomplete: its output was closed, or the disk is full");
-    }
+    requireWholeOutput();
   }
 }

@@ -121,7 +121,7 @@ final class PaymentShowCommand extends NamedPaymentCommand {
           PaymentText.channel(step),
           step.path("source").asText(),
           step.path("actor").textValue(),
-          Stream.of(step.path("detail").textValue(), step.path("reference").textValue())
+          Stream.of(PaymentText.detail(payment, step), step.path("reference").textValue())
               .filter(Objects::nonNull)
               .collect(Collectors.joining("; ")));
     }

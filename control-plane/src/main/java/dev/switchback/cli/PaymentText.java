@@ -4,11 +4,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.config.Money;
 import dev.switchback.payment.PaymentState;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +23,9 @@ final class PaymentText {
 
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss XXX", Locale.ROOT);
+
+  private static final Pattern OTHER_AMOUNT =
+      Pattern.compile("^(paid|refunded) (\\d+), expected (\\d+)$");
 
   private PaymentText() {}
 
@@ -55,6 +61,20 @@ final class PaymentText {
     String currency = attempt.path("currency").textValue();
     BigDecimal major = Money.major(1, currency).multiply(attempt.path(field).decimalValue());
     return major.toPlainString() + (currency == null ? "" : " " + currency);
+  }
+
+  /** The journal's own words have amounts in minor units. */
+  static @Nullable String detail(JsonNode attempt, JsonNode step) {
+    Matcher amounts = OTHER_AMOUNT.matcher(step.path("detail").asText());
+    if (!amounts.matches()) {
+      return step.path("detail").textValue();
+    }
+    String currency = attempt.path("currency").textValue();
+    return "%s %s, expected %s"
+        .formatted(
+            amounts.group(1),
+            Money.text(new BigInteger(amounts.group(2)), currency),
+            Money.text(new BigInteger(amounts.group(3)), currency));
   }
 
   /** A refund for an order that was never seen has none. */

@@ -95,6 +95,7 @@ final class ReconcileCommand extends ConfiguredCommand {
       }
       if (csv) {
         report.printCsv();
+        requireWholeOutput();
         if (run.detail() != null) {
           err().println(Table.plain("switchback: " + run.detail()));
         }

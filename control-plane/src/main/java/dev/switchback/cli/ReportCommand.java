@@ -44,6 +44,7 @@ final class ReportCommand extends ConfiguredCommand {
     if (csv) {
       daemon.download(
           query.with("format", "csv").with("incidents", incidents).toString(), out()::print);
+      requireWholeOutput();
     } else if (json) {
       out().println(Json.pretty(daemon.get(query.toString())));
     } else {

@@ -16,6 +16,7 @@ import dev.switchback.paging.PagingConfig;
 import dev.switchback.payment.PaymentsConfig;
 import dev.switchback.reconcile.RefundSetup;
 import dev.switchback.redis.RedisConfig;
+import dev.switchback.report.ReportSetup;
 import dev.switchback.routing.config.ChannelConfig;
 import dev.switchback.routing.config.GatewayConfig;
 import dev.switchback.routing.config.OutcomeRule;
@@ -28,6 +29,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * All of {@code switchback.yml}, checked. Each capability reads its own keys; the maps are by
@@ -127,6 +129,15 @@ public record Config(
 
   public RefundSetup forReconciling() {
     return new RefundSetup(topology().guardsRefunds(), payments.refunds().referenceField() != null);
+  }
+
+  public ReportSetup forReporting() {
+    return new ReportSetup(
+        channels.keySet(),
+        statements.entrySet().stream()
+            .collect(Collectors.toMap(Map.Entry::getKey, one -> one.getValue().timeZone())),
+        payments.currencyField() != null
+            || routes.stream().anyMatch(route -> route.currencyField() != null));
   }
 
   public ProbeRun probeRun() {

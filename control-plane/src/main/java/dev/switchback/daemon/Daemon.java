@@ -96,8 +96,7 @@ public final class Daemon implements AutoCloseable {
             context,
             journal.observations().commits(),
             incidents.incidents(),
-            config.channels().keySet(),
-            config.statements());
+            config.forReporting());
     // In starting order; they stop in reverse.
     parts =
         List.of(
@@ -155,7 +154,7 @@ public final class Daemon implements AutoCloseable {
     callbacks.startCountersAtZero();
     outbox.reconfigure(config.outbox());
     reconcile.reconfigure(config.statements(), config.forReconciling());
-    report.reconfigure(config.channels().keySet(), config.statements());
+    report.reconfigure(config.forReporting());
     ledger.reconfigure(config.ledger());
   }
 

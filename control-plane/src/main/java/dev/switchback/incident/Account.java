@@ -22,25 +22,28 @@ record Account(Outage outage, Blame blame, Figures figures) {
       Optional<Outage> blamed = blame.failedIn(trip);
       if (blamed.isPresent()) {
         if (blamed.get().equals(outage) && slice.holds(trip)) {
-          addFailure(trip, isFirst, fateAfter(trip, order));
+          addFailure(trip, isFirst, order);
         }
         isFirst = false;
       }
     }
   }
 
-  private void addFailure(Trip trip, boolean isFirst, Figure fate) {
-    long amount = isFirst ? trip.amount() : 0;
-    figures.add(Figure.FAILED, 1, trip.currency(), amount);
-    figures.add(fate, isFirst || fate == Figure.RECOVERED ? 1 : 0, trip.currency(), amount);
+  private void addFailure(Trip failed, boolean isFirst, List<Trip> order) {
+    // A success before the failure was another purchase, under a name whose lock had ended.
+    Optional<Trip> paid =
+        order.stream()
+            .filter(trip -> trip.state().isPaid() && trip.createdMs() >= failed.createdMs())
+            .min(OLDEST_FIRST);
+    Figure fate = paid.isPresent() ? Figure.RECOVERED : fateOfUnpaid(order);
+    // The provider's word on a success may be all that tells an order's amount and currency.
+    Trip priced = paid.filter(trip -> trip.amount() != 0).orElse(failed);
+    long amount = isFirst ? priced.amount() : 0;
+    figures.add(Figure.FAILED, 1, priced.currency(), amount);
+    figures.add(fate, isFirst || paid.isPresent() ? 1 : 0, priced.currency(), amount);
   }
 
-  /** A success before the failure was another purchase, under a name whose lock had ended. */
-  private static Figure fateAfter(Trip failed, List<Trip> order) {
-    if (order.stream()
-        .anyMatch(trip -> trip.state().isPaid() && trip.createdMs() >= failed.createdMs())) {
-      return Figure.RECOVERED;
-    }
+  private static Figure fateOfUnpaid(List<Trip> order) {
     return order.stream().anyMatch(Trip::mayStillBePaid) ? Figure.UNKNOWN : Figure.LOST;
   }
 

@@ -64,6 +64,7 @@ final class Figures {
         Math.max(0, (outage.isOpen() ? nowMs : outage.toMs()) - outage.fromMs()),
         outage.cause(),
         outage.reason(),
+        outage.reasonCause(),
         outage.by(),
         outage.ending(),
         periodOnly,

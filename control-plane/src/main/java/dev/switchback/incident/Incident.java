@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param to when it was fully back; null while it lasts
  * @param lengthMs until {@code to}, or until now
  * @param reason as it was recorded
+ * @param reasonCause the same for programs, if its event had that
  * @param by the operator or gateway that acted
  * @param periodOnly it reaches more than a day past the period, and only the period is counted
  * @param failed attempts that the fault left unpaid or UNKNOWN
@@ -40,6 +41,7 @@ public record Incident(
     long lengthMs,
     Cause cause,
     String reason,
+    dev.switchback.routing.@Nullable Cause reasonCause,
     @Nullable String by,
     Ending ending,
     boolean periodOnly,

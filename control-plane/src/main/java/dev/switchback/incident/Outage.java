@@ -19,21 +19,31 @@ record Outage(
     long toMs,
     Cause cause,
     String reason,
+    dev.switchback.routing.@Nullable Cause reasonCause,
     @Nullable String by,
     Ending ending) {
   static final long OPEN = Long.MAX_VALUE;
 
   Outage begunAt(long ms) {
-    return new Outage(channel, earliestMs, ms, outMs, toMs, cause, reason, by, ending);
+    return new Outage(channel, earliestMs, ms, outMs, toMs, cause, reason, reasonCause, by, ending);
   }
 
   Outage notBefore(long ms) {
     return new Outage(
-        channel, Math.max(earliestMs, ms), fromMs, outMs, toMs, cause, reason, by, ending);
+        channel,
+        Math.max(earliestMs, ms),
+        fromMs,
+        outMs,
+        toMs,
+        cause,
+        reason,
+        reasonCause,
+        by,
+        ending);
   }
 
   Outage endedAt(long ms, Ending how) {
-    return new Outage(channel, earliestMs, fromMs, outMs, ms, cause, reason, by, how);
+    return new Outage(channel, earliestMs, fromMs, outMs, ms, cause, reason, reasonCause, by, how);
   }
 
   Outage reopened() {

@@ -88,6 +88,7 @@ final class Outages {
         longest.toMs(),
         told.cause(),
         told.reason(),
+        told.reasonCause(),
         told.by(),
         longest.ending());
   }
@@ -106,6 +107,7 @@ final class Outages {
         Outage.OPEN,
         cause(event),
         event.reason(),
+        event.cause(),
         event.by(),
         Ending.ONGOING);
   }

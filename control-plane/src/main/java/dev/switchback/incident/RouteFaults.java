@@ -46,7 +46,8 @@ final class RouteFaults {
   }
 
   static Outage begun(String channel, String route, Cause cause, long atMs) {
-    return new Outage(channel, 0, atMs, atMs, Outage.OPEN, cause, route, null, Ending.ONGOING);
+    return new Outage(
+        channel, 0, atMs, atMs, Outage.OPEN, cause, route, null, null, Ending.ONGOING);
   }
 
   private static Map<Place, Cause> shownBy(List<RouteStatus> routes) {

@@ -28,7 +28,9 @@ record SqlTrips(Database database) {
    * Clients choose amounts, and ten of the largest would overflow a sum. The gateways' counts have
    * the same bound.
    */
-  private static final String AMOUNT = "CASE WHEN amount < 1000000000000 THEN amount ELSE 0 END";
+  private static final String AMOUNT =
+      "CASE WHEN %1$s < 1000000000000 THEN %1$s ELSE 0 END"
+          .formatted("coalesce(paid_amount, amount)");
 
   private static final String SELECT =
       """

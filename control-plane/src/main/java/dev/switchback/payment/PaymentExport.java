@@ -66,7 +66,7 @@ record PaymentExport(Histories histories, ZoneId zone) {
         major(attempt.amount(), currency),
         currency,
         attempt.amount(),
-        major(attempt.state().isPaid() ? attempt.movedAmount() : attempt.paidAmount(), currency),
+        major(paid(attempt), currency),
         returned == null ? null : sum(returned.refunded(), currency),
         returned == null ? null : sum(returned.refunding(), currency),
         time(succeededAt(history)),
@@ -83,6 +83,13 @@ record PaymentExport(Histories histories, ZoneId zone) {
         attempt.conflict() == null ? null : attempt.conflictOpen(),
         attempt.identity(),
         attempt.attempt());
+  }
+
+  /** After a mismatch, what was asked is not what moved, even where that was not kept. */
+  private static @Nullable Long paid(Payment attempt) {
+    return attempt.state().isPaid() && !"amount_mismatch".equals(attempt.conflict())
+        ? attempt.movedAmount()
+        : attempt.paidAmount();
   }
 
   /** Since when it has been SUCCEEDED. */

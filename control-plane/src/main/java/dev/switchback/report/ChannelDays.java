@@ -36,6 +36,15 @@ record ChannelDays(
     return total;
   }
 
+  /** Where providers alone name currencies, only some attempts have one. */
+  void nameItsOnlyCurrency() {
+    List<String> named = new ArrayList<>(total().currencies());
+    named.remove(Figures.NO_CURRENCY);
+    if (named.size() == 1) {
+      days.values().forEach(day -> day.nameUnnamed(named.get(0)));
+    }
+  }
+
   /** A statement of half a day, or of refunds alone, would pass for a day with low fees. */
   void addFees(Run run) {
     Takings statement = run.statement();

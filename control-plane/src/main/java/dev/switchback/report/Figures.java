@@ -38,6 +38,13 @@ final class Figures {
         (currency, values) -> values.forEach((figure, value) -> add(currency, figure, value)));
   }
 
+  void nameUnnamed(String currency) {
+    Map<Figure, BigInteger> unnamed = byCurrency.remove(NO_CURRENCY);
+    if (unnamed != null) {
+      unnamed.forEach((figure, value) -> add(currency, figure, value));
+    }
+  }
+
   private static String code(@Nullable String spelling) {
     return spelling == null ? NO_CURRENCY : Currencies.code(spelling);
   }

@@ -24,7 +24,11 @@ record ReportCsv(Period period, boolean current) {
 
   private record Column<T>(String heading, Function<T, @Nullable Object> cell) {}
 
-  private record DayRow(String channel, LocalDate date, String currency, Figures figures) {}
+  private record DayRow(String channel, LocalDate date, String currency, Figures wholeDay) {
+    Figures figures() {
+      return wholeDay.only(currency);
+    }
+  }
 
   /** Only an incident's first row has its counts, so that a column can be added up. */
   private record IncidentRow(Incident incident, Incident.Amounts amounts, boolean isFirst) {}
@@ -37,7 +41,8 @@ record ReportCsv(Period period, boolean current) {
     for (Figure figure : Figure.COUNTS) {
       columns.add(new Column<>(figure.word(), row -> row.figures().count(figure)));
     }
-    columns.add(new Column<>("approval_rate", row -> row.figures().approvalRate()));
+    // Of all currencies, since a success may have one where a decline has none.
+    columns.add(new Column<>("approval_rate", row -> row.wholeDay().approvalRate()));
     for (Figure figure : Figure.AMOUNTS) {
       columns.add(new Column<>(figure.word(), row -> amount(row, figure)));
     }
@@ -57,9 +62,7 @@ record ReportCsv(Period period, boolean current) {
             day -> {
               List<String> currencies = day.getValue().currencies();
               return (currencies.isEmpty() ? Stream.of(usual) : currencies.stream())
-                  .map(
-                      one ->
-                          new DayRow(channel.name(), day.getKey(), one, day.getValue().only(one)));
+                  .map(one -> new DayRow(channel.name(), day.getKey(), one, day.getValue()));
             });
   }
 

@@ -15,14 +15,9 @@ import dev.switchback.part.DaemonContext;
 import dev.switchback.part.DaemonPart;
 import dev.switchback.payment.Commits;
 import dev.switchback.payment.PaymentRoutes;
-import dev.switchback.statement.StatementConfig;
 import io.javalin.http.Context;
 import java.time.Clock;
-import java.time.ZoneId;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
 /** Answers what each channel took on each day, and what each incident cost. */
 public final class ReportPart implements DaemonPart {
@@ -35,29 +30,18 @@ public final class ReportPart implements DaemonPart {
   private final Commits commits;
   private final Turns turns = new Turns();
   private final Reporter reporter;
-  private volatile Reporter.Channels channels;
+  private volatile ReportSetup setup;
 
   public ReportPart(
-      DaemonContext context,
-      Commits commits,
-      Incidents incidents,
-      Collection<String> names,
-      Map<String, StatementConfig> statements) {
+      DaemonContext context, Commits commits, Incidents incidents, ReportSetup setup) {
     clock = context.clock();
     this.commits = commits;
     reporter = new Reporter(new SqlBooks(context.database()), incidents, turns);
-    channels = channels(names, statements);
+    this.setup = setup;
   }
 
-  public void reconfigure(Collection<String> names, Map<String, StatementConfig> statements) {
-    channels = channels(names, statements);
-  }
-
-  private static Reporter.Channels channels(
-      Collection<String> names, Map<String, StatementConfig> statements) {
-    Map<String, ZoneId> zones = new HashMap<>();
-    statements.forEach((name, statement) -> zones.put(name, statement.timeZone()));
-    return new Reporter.Channels(List.copyOf(names), zones);
+  public void reconfigure(ReportSetup next) {
+    setup = next;
   }
 
   @Override
@@ -81,10 +65,10 @@ public final class ReportPart implements DaemonPart {
       String table =
           ofIncidents
               ? csv.incidents(reporter.incidents(period))
-              : csv.channels(reporter.channels(period, channels));
+              : csv.channels(reporter.channels(period, setup));
       request.contentType("text/csv; charset=utf-8").result(table);
     } else {
-      List<ChannelDays> figures = reporter.channels(period, channels);
+      List<ChannelDays> figures = reporter.channels(period, setup);
       JsonBodies.answer(
           request, 200, ReportJson.of(period, current, figures, reporter.incidents(period)));
     }

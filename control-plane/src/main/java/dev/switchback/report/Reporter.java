@@ -4,8 +4,6 @@ import dev.switchback.incident.Incident;
 import dev.switchback.incident.Incidents;
 import dev.switchback.reconcile.Run;
 import java.time.LocalDate;
-import java.time.ZoneId;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,15 +12,12 @@ import java.util.function.Function;
 /** Gathers a report, a day at a time, so that no read is long and a short report can overtake. */
 record Reporter(Books books, Incidents incidents, Turns turns) {
 
-  /** The configured channels, and the zones of those that have a statement. */
-  record Channels(Collection<String> names, Map<String, ZoneId> statementZones) {}
-
   /** The configured ones, and then those that only the period knows. One may have no name. */
-  List<ChannelDays> channels(Period period, Channels configured) {
+  List<ChannelDays> channels(Period period, ReportSetup setup) {
     Function<String, ChannelDays> empty =
-        name -> ChannelDays.empty(name, configured.statementZones().get(name), period);
+        name -> ChannelDays.empty(name, setup.statementZones().get(name), period);
     Map<String, ChannelDays> channels = new LinkedHashMap<>();
-    configured.names().forEach(name -> channels.computeIfAbsent(name, empty));
+    setup.channels().forEach(name -> channels.computeIfAbsent(name, empty));
     for (LocalDate day : period.days()) {
       for (Group group : turns.take(() -> books.attempts(period.startOf(day), period.endOf(day)))) {
         group.addTo(channels.computeIfAbsent(group.channel(), empty).on(day));
@@ -30,6 +25,9 @@ record Reporter(Books books, Incidents incidents, Turns turns) {
     }
     for (Run run : turns.take(() -> books.runs(period.from(), period.to()))) {
       channels.computeIfAbsent(run.channel(), empty).addFees(run);
+    }
+    if (!setup.requestsNameCurrency()) {
+      channels.values().forEach(ChannelDays::nameItsOnlyCurrency);
     }
     return List.copyOf(channels.values());
   }

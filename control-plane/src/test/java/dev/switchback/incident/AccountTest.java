@@ -20,7 +20,7 @@ class AccountTest {
   private static final Slice ALWAYS = new Slice(0, 1000);
 
   private static Outage outage(String channel, long fromMs, long toMs) {
-    return new Outage(channel, 0, fromMs, fromMs, toMs, Cause.PROBES, "", null, Ending.BACK);
+    return new Outage(channel, 0, fromMs, fromMs, toMs, Cause.PROBES, "", null, null, Ending.BACK);
   }
 
   private static Trips released(String channel, long atMs) {
@@ -56,6 +56,16 @@ class AccountTest {
 
     assertThat(counts(incident)).isEqualTo("failed 2, recovered 2, lost 0, unknown 0");
     assertThat(incident.amounts()).containsExactly(new Amounts("CNY", 100, 0, 0, 100, 0, 0));
+  }
+
+  @Test
+  void aRecoveredOrderHasTheAmountOfWhicheverAttemptKnowsIt() {
+    assertThat(
+            List.of(
+                of(BANK, released("bank", 100).unpriced(), Trips.on("alipay", 900).paid()),
+                of(BANK, released("bank", 100), Trips.on("alipay", 900).paid().unpriced())))
+        .extracting(Incident::amounts)
+        .containsOnly(List.of(new Amounts("CNY", 100, 0, 0, 100, 0, 0)));
   }
 
   @Test

@@ -16,6 +16,7 @@ final class Trips {
   private String health;
   private PaymentState state;
   private boolean isInConflict;
+  private boolean isPriced = true;
 
   private Trips(String channel, long createdMs) {
     this.channel = channel;
@@ -59,6 +60,11 @@ final class Trips {
     return step("transition", "query", status, null);
   }
 
+  Trips unpriced() {
+    isPriced = false;
+    return this;
+  }
+
   Trips inConflict() {
     isInConflict = true;
     return this;
@@ -79,8 +85,8 @@ final class Trips {
         divertedFrom,
         state,
         isInConflict,
-        "CNY",
-        100,
+        isPriced ? "CNY" : null,
+        isPriced ? 100 : 0,
         createdMs,
         health,
         timeline.toString());

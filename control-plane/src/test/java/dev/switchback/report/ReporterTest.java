@@ -30,6 +30,7 @@ class ReporterTest implements Books {
 
   private final Map<Instant, List<Group>> groups = new HashMap<>();
   private final List<Run> runs = new ArrayList<>();
+  private boolean requestsNameCurrency = true;
 
   @Override
   public List<Group> attempts(Instant start, Instant end) {
@@ -75,7 +76,7 @@ class ReporterTest implements Books {
 
   private List<ChannelDays> channels() {
     return new Reporter(this, (start, end) -> List.of(), new Turns())
-        .channels(PERIOD, new Reporter.Channels(List.of("bank"), Map.of()));
+        .channels(PERIOD, new ReportSetup(List.of("bank"), Map.of(), requestsNameCurrency));
   }
 
   private JsonNode bank() {
@@ -101,6 +102,32 @@ class ReporterTest implements Books {
         .containsExactly("500", "7");
     assertThat(bank.at("/days/1/currency").asText()).isEqualTo("CNY");
     assertThat(bank.at("/days/1/paid_total").asInt(-1)).isZero();
+  }
+
+  @Test
+  void whereNoRequestNamesACurrencyAChannelsOnlyOneCoversAllItsPayments() {
+    pay(FIRST, null, SUCCEEDED, 1, 100);
+    pay(SECOND, "CNY", SUCCEEDED, 1, 20);
+    reconcile(FIRST, Run.Status.MATCHED, true, fees(6L, "CNY"));
+    assertThat(bank().path("other_currencies")).hasSize(1);
+
+    requestsNameCurrency = false;
+
+    assertThat(bank().path("other_currencies")).isEmpty();
+    assertThat(List.of("currency", "paid_total", "fee_total"))
+        .map(field -> bank().path(field).asText())
+        .containsExactly("CNY", "120", "6");
+  }
+
+  @Test
+  void declinesWithNoCurrencyLowerTheApprovalRateOfEveryRow() {
+    requestsNameCurrency = false;
+    pay(FIRST, "USD", SUCCEEDED, 2, 2000);
+    pay(FIRST, "JPY", SUCCEEDED, 1, 5000);
+    pay(FIRST, null, FAILED, 1, 0);
+
+    assertThat(new ReportCsv(PERIOD, true).channels(channels()))
+        .contains(",0.7500,20.00,", ",0.7500,5000,", ",0.7500,0.00,");
   }
 
   @Test

@@ -29,15 +29,15 @@ public record SqlJournalLog(Database database, SqlOutbox outbox) implements Jour
   private static final String INSERT =
       """
       INSERT INTO payments (rev, channel, state, succeeded_ms, open_conflict, entry_ms, record,
-        timeline, next_query_ms, diverted_from, paid_amount, %s, attempt, identity, %s, %s,
-        amount, currency, created_ms, route, kind, refund_no)
+        timeline, next_query_ms, diverted_from, paid_amount, currency, %s, attempt, identity, %s, %s,
+        amount, created_ms, route, kind, refund_no)
       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
       """;
   private static final String UPDATE =
       """
       UPDATE payments SET rev = ?, channel = ?, state = ?, succeeded_ms = ?, open_conflict = ?,
         entry_ms = ?, record = ?, timeline = timeline || ?, next_query_ms = ?, queries = 0,
-        diverted_from = ?, paid_amount = ?, %s = ?
+        diverted_from = ?, paid_amount = ?, currency = ?, %s = ?
       WHERE attempt = ?
       """;
 
@@ -176,6 +176,7 @@ public record SqlJournalLog(Database database, SqlOutbox outbox) implements Jour
         .number(payment.state().awaitsNews() ? firstQueryMs(payment, firstQuery) : null)
         .text(payment.divertedFrom())
         .number(payment.paidAmount())
+        .text(payment.currency())
         .text(payment.channelReference())
         .text(payment.attempt());
   }
@@ -191,7 +192,6 @@ public record SqlJournalLog(Database database, SqlOutbox outbox) implements Jour
         .text(payment.key())
         .text(payment.order())
         .number(payment.amount())
-        .text(payment.currency())
         .number(payment.createdMs())
         .text(payment.route())
         .text(payment.kind().word())

@@ -190,7 +190,7 @@ class ReportPageTest {
     BROWSER.reload();
     BROWSER.signIn("read-token");
 
-    BROWSER.awaitText(BANK, "尚未结束", "UTC+8", "笔在其他渠道支付成功");
+    BROWSER.awaitText(BANK, "尚未结束", "UTC+8", "已被网关摘除", "笔在其他渠道支付成功");
     BROWSER.awaitText("#report-period", "按 Asia/Shanghai 时区分日");
     BROWSER.screenshot("report-phone-zh");
     BROWSER.assertFitsTheScreen();

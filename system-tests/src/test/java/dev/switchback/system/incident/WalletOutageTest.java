@@ -140,6 +140,26 @@ class WalletOutageTest {
         });
   }
 
+  @Test
+  void amountsThatOnlyAVerifiedSuccessTellsAreSaved() {
+    stack.start().backend().answer(request -> PAID);
+    assertThat(stack.cli("degrade", "bank", "--reason", "asked to", "--force").exit()).isZero();
+    eventually(() -> assertThat(pay("/transfers", ++orders).status()).isEqualTo(503));
+    stack.backend().answer(request -> Reply.status(200).header("X-Payment-Status", "PENDING"));
+
+    for (int i = 0; i < 5; i++) {
+      Http.post(stack.gateway("/cards"), "{\"order\":\"bare-%d\"}".formatted(i));
+      String news =
+          """
+          {"order":"bare-%d","channel":"alipay","status":"SUCCEEDED","amount":700,"currency":"JPY"}
+          """;
+      assertThat(stack.api("POST", "/v1/payments/report", news.formatted(i)).status())
+          .isEqualTo(200);
+    }
+
+    assertThat(theIncident().amounts()).containsExactly(new Amounts("JPY", 0, 1400, 1400, 0, 0, 0));
+  }
+
   private void breakWhere(Predicate<Received> isBroken, Reply fault) {
     stack.backend().answer(request -> isBroken.test(request) ? fault : PAID);
   }

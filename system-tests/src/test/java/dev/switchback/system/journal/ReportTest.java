@@ -1,14 +1,19 @@
 package dev.switchback.system.journal;
 
 import static dev.switchback.system.journal.Till.fields;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.switchback.cli.Main;
 import dev.switchback.harness.Program;
 import dev.switchback.json.Json;
 import dev.switchback.redis.Script;
 import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Stack;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -18,6 +23,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import picocli.CommandLine.Help.Ansi;
 
 /** The report, on payments that the real scripts made. */
 class ReportTest {
@@ -127,6 +133,19 @@ class ReportTest {
     assertHas(report, "{'current':true,'incidents':[]}");
   }
 
+  @Test
+  void aCsvThatDoesNotFitTheDiskFailsTheCommand() throws IOException {
+    stack.startDaemon();
+    StringWriter err = new StringWriter();
+    String[] report = {"report", "--csv", "-c", stack.configFile().toString()};
+
+    try (PrintWriter full = new PrintWriter("/dev/full", UTF_8)) {
+      assertThat(Main.run(full, new PrintWriter(err), Ansi.OFF, report)).isOne();
+    }
+
+    assertThat(err.toString()).contains("the disk is full");
+  }
+
   private void refund(String number, String order, String state) {
     till.pay(number, state, "kind", "refund", "refund", number, "order", order, "amount", "30");
   }
@@ -154,6 +173,25 @@ class ReportTest {
         .contains(
             "wechat: charged in open conflicts, and not in PAID: 85.00",
             "wechat: paid with no known amount, so not in PAID: 1");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aRequestThatNamesNoCurrencyTakesTheOneThatWasPaid(Store store) {
+    start(store);
+    till.pay("yen", "PENDING", "amount", null);
+    till.pay("dollars", "PENDING", "amount", "2000");
+    till.pay("misread", "PENDING", "amount", "50000");
+    till.awaitDrained();
+    till.report("SUCCEEDED", "key", "yen", "amount", 5000, "currency", "JPY");
+    till.report("SUCCEEDED", "key", "dollars", "amount", 2000, "currency", "USD");
+    till.report("SUCCEEDED", "key", "misread", "amount", 500, "currency", "JPY");
+    moveAllToNoon();
+
+    assertThat(report(DAY, DAY).out()).contains("5000 JPY and 20.00 USD");
+    assertThat(till.show("misread").has("currency")).isFalse();
+    assertThat(stack.cli("payment", "show", "misread").out())
+        .contains("paid 5.00, expected 500.00");
   }
 
   @ParameterizedTest
