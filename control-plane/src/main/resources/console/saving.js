@@ -4,6 +4,11 @@ import { download } from "./api.js";
 import { html } from "./dom.js";
 import { say } from "./language.js";
 
+const BEHIND = say(
+  "The saved file may lack the latest changes, since the journal is behind. Save it again later.",
+  "流水尚未同步完成，保存的文件可能缺少最新变更，请稍后重新导出。",
+);
+
 /** Returns what draws the button. That takes the API's path and the name to save under. */
 export function saveButton(id, label, draw) {
   let isBusy = false;
@@ -12,9 +17,10 @@ export function saveButton(id, label, draw) {
     if (isBusy) return;
     [isBusy, problem] = [true, undefined];
     draw();
-    await download(path, name).catch(({ message }) => {
-      problem = say(`Nothing was saved: ${message}.`, `未能保存文件：${message}。`);
-    });
+    problem = await download(path, name).then(
+      ({ isBehind }) => isBehind && BEHIND,
+      ({ message }) => say(`Nothing was saved: ${message}.`, `未能保存文件：${message}。`),
+    );
     isBusy = false;
     draw();
   }

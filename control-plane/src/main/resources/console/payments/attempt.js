@@ -42,6 +42,9 @@ export const refundName = (it) => it.refund ?? it.key;
 
 export const amountOf = (it, amount = it.amount) => (amount === undefined ? undefined : money(amount, it.currency));
 
+/** Without a currency its decimals are a guess, which no customer should hear. */
+export const amountToTell = (it) => it.currency && amountOf(it, it.paid_amount);
+
 export function badges(it) {
   const kind = it.conflict && (CONFLICT_NAMES[it.conflict.kind] ?? words(it.conflict.kind));
   return [

@@ -1,7 +1,7 @@
 // What can be said of an order's refunds, whatever the order's standing.
 
 import { say } from "../language.js";
-import { amountOf, inConflict, isOpen, isStuck, refundName } from "./attempt.js";
+import { amountToTell, inConflict, isOpen, isStuck, refundName } from "./attempt.js";
 import { whatHappensNext } from "./waiting.js";
 
 /** A refund is in the first situation that fits. Each text takes the names of all that are in it. */
@@ -87,8 +87,7 @@ const SITUATIONS = [
   },
 ];
 
-const named = (it) =>
-  it.amount === undefined ? refundName(it) : `${refundName(it)} (${amountOf(it, it.paid_amount)})`;
+const named = (it) => (amountToTell(it) ? `${refundName(it)} (${amountToTell(it)})` : refundName(it));
 
 /** Newest first. Two attempts that a channel takes for one charge list the same refunds. */
 export function refundsOf({ attempts, refunds = [] }) {

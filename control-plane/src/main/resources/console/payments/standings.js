@@ -3,7 +3,7 @@
 
 import { time } from "../format.js";
 import { say } from "../language.js";
-import { amountOf, inConflict, isOpen } from "./attempt.js";
+import { amountToTell, inConflict, isOpen } from "./attempt.js";
 import { isChannelDown, isChannelOut, whatHappensNext } from "./waiting.js";
 
 const DO_NOT_PAY = say("Please do not pay again.", "请不要重复支付。");
@@ -15,7 +15,7 @@ const ESCALATE = say(
 
 function paid({ attempts }) {
   const it = attempts.find(({ status }) => status === "SUCCEEDED");
-  const amount = it && !it.conflict && amountOf(it, it.paid_amount);
+  const amount = it && !it.conflict && amountToTell(it);
   return {
     tone: "good",
     title: say("Paid", "已支付"),

@@ -38,8 +38,12 @@ async function askForRun({ title, channels, day, fields, send }) {
       field(
         say("Channel", "渠道"),
         select(
-          { name: "channel" },
-          channels.map(({ name }) => [name, name]),
+          { name: "channel", required: true },
+          // Another channel's file would replace the day's run, so none is chosen for the user.
+          [
+            ...(channels.length > 1 ? [["", say("Choose…", "请选择")]] : []),
+            ...channels.map(({ name }) => [name, name]),
+          ],
           day.channel,
         ),
       ),

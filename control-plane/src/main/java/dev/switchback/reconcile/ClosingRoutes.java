@@ -74,7 +74,13 @@ final class ClosingRoutes {
     try (ScratchFolder scratch = ScratchFolder.create("switchback-upload")) {
       Path file = scratch.path().resolve("statement");
       save(request, file, day.config().maxSize());
-      run(request, day, StatementSource.file(file, "the uploaded file"));
+      Runs.Stored made =
+          desk.run(day, StatementSource.file(file, "the uploaded file"), Routes.actor(request));
+      if (!made.run().status().compared()) {
+        // Its day may be mistyped, and would then stand as failed for ever.
+        runs.discard(made.id());
+      }
+      answer(request, made);
     }
   }
 
@@ -97,11 +103,11 @@ final class ClosingRoutes {
     Inputs.allowOnly(request);
     StatementDay day = day(request);
     String none = day.channel() + " has no provider and no statement.folder; upload its statement";
-    run(request, day, desk.source(day.channel()).orElseThrow(() -> new Refusal(none)));
+    StatementSource source = desk.source(day.channel()).orElseThrow(() -> new Refusal(none));
+    answer(request, desk.run(day, source, Routes.actor(request)));
   }
 
-  private void run(Context request, StatementDay day, StatementSource source) {
-    Runs.Stored made = desk.run(day, source, Routes.actor(request));
+  private void answer(Context request, Runs.Stored made) {
     Run run = made.run();
     if (!run.status().compared()) {
       throw new ApiProblem(run.status() == Run.Status.FAILED ? 422 : 409, run.cause());

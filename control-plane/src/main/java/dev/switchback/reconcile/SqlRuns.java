@@ -153,6 +153,10 @@ public record SqlRuns(Database database) implements Runs {
         == 1;
   }
 
+  void discard(long id) {
+    database.write(handle -> handle.execute(DISCARD + "id = ?", id));
+  }
+
   /** For a finished run that its maker is done with. Returns whether it replaced nothing. */
   boolean discardIfUnseen(long id) {
     String sql = DISCARD + "id = ? AND document IS NULL";

@@ -36,7 +36,7 @@ class LauncherTest {
     Program.Result result = status();
     assertThat(result.exit()).as(result.err()).isZero();
     assertThat(result.err()).isEmpty();
-    assertThat(result.out()).startsWith("CHANNEL").doesNotContain("[warning]");
+    assertThat(result.out()).startsWith("No gateway reports").doesNotContain("[warning]");
   }
 
   private List<String> loadingsOfTheCommand() {

@@ -3,6 +3,7 @@ package dev.switchback.system.console;
 import static dev.switchback.system.console.SupportDesk.HOSTILE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.Reply;
 import java.util.List;
 import org.jdbi.v3.core.Jdbi;
@@ -38,6 +39,16 @@ class OrderPageTest {
     BROWSER.awaitText("#tell", "We have received your payment of 125.00 CNY");
     BROWSER.awaitText("#order-title", HOSTILE);
     BROWSER.assertFitsTheScreen();
+  }
+
+  @Test
+  void theCustomerHearsNoAmountWhoseCurrencyIsNotKnown() {
+    String body = "{\"order\":\"Y1\",\"amount\":500}";
+    Http.post(DESK.stack.gateway("/wechat"), body, "X-Shop", "shop", "X-Answer", "SUCCEEDED");
+
+    DESK.openOrder("Y1", "read-token");
+
+    BROWSER.awaitText("#tell", "We have received your payment.");
   }
 
   @Test
@@ -159,7 +170,7 @@ class OrderPageTest {
 
     DESK.openOrder("old", "read-token");
 
-    BROWSER.awaitText("#advice", "Only refunds are recorded", "back-old (5.00) has been accepted");
+    BROWSER.awaitText("#advice", "Only refunds are recorded", "back-old has been accepted");
   }
 
   @Test

@@ -167,6 +167,22 @@ class PaymentsPageTest {
   }
 
   @Test
+  void anExportFromAJournalThatIsBehindSaysSo() {
+    DESK.pay("E1", "SUCCEEDED");
+    DESK.open("payments?q=E1", "read-token");
+    BROWSER.awaitText("#payments tbody", "E1");
+
+    DESK.whileTheJournalIsLocked(
+        () -> {
+          DESK.pay("E2", "SUCCEEDED");
+          BROWSER.click("#export");
+
+          BROWSER.awaitText(".saving", "may lack the latest changes");
+          assertThat(BROWSER.downloaded("payments.csv")).contains("E1");
+        });
+  }
+
+  @Test
   void hostileAndLongNamesStayTextAndFitAPhoneInChinese() {
     DESK.pay("wechat", HOSTILE, "k".repeat(255), "UNKNOWN");
     DESK.open("payments", "read-token");

@@ -107,6 +107,17 @@ class ReconciliationPageTest {
   }
 
   @Test
+  void anUploadWaitsUntilItsChannelIsChosen() throws IOException {
+    open("reconciliation", "money-token");
+    BROWSER.click("#upload");
+
+    upload("");
+
+    assertThat(BROWSER.evaluate("document.querySelector('dialog[open] select:invalid').name"))
+        .isEqualTo("channel");
+  }
+
+  @Test
   void aDifferenceLeadsToItsPaymentAndAnIncompleteRunSaysSo() {
     STACK.backend().answer(request -> Reply.status(200).header("X-Payment-Status", "SUCCEEDED"));
     for (String order : new String[] {"B1", "B2"}) {

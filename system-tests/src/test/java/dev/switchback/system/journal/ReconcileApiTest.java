@@ -162,6 +162,13 @@ class ReconcileApiTest {
   }
 
   @Test
+  void aRefusedUploadLeavesNoFailedDay() {
+    assertRefused(post("/bank/2019-03-10/statement", "%PDF-1.7"), 422, "it is a PDF");
+
+    assertThat(get("/bank/2019-03-10").status()).isEqualTo(404);
+  }
+
+  @Test
   void anotherChannelsFileIsNotedDisputesNoFailoverAndIsUndoneByTheRightOne() {
     String day = "2026-03-12";
     String conflicts = "payments WHERE order_no = 'moved' AND open_conflict IS NOT NULL";
