@@ -26,9 +26,6 @@ import org.openqa.selenium.Keys;
 /** The Report page, after a real outage of one channel and an operator's override of another. */
 class ReportPageTest {
   private static final String MARKUP = "<img/src=x><b>银行</b>";
-  private static final LocalDate FROM = LocalDate.now(UTC).minusDays(2);
-  private static final LocalDate TO = FROM.plusDays(3);
-  private static final String DAYS = "from=" + FROM + "&to=" + TO;
   private static final String BANK = "#report-incidents [data-key^=bank]";
   private static final String CARDS = "#report-channels [data-key=cards]";
   private static final String REQUESTS =
@@ -53,10 +50,16 @@ class ReportPageTest {
 
   @AutoClose private static final Browser BROWSER = new Browser();
 
+  private static LocalDate from;
+  private static LocalDate to;
+  private static String days;
   private static JsonNode outage;
 
   @BeforeAll
   static void haveAnOutage() throws IOException {
+    from = LocalDate.now(UTC).minusDays(2);
+    to = from.plusDays(3);
+    days = "from=" + from + "&to=" + to;
     STACK
         .backend()
         .answer(
@@ -72,10 +75,10 @@ class ReportPageTest {
     run(STACK, "restore", "wallet", "--now");
     pay("/abroad", "yen", 500, "JPY");
     Path bill = Files.writeString(STACK.dir().resolve("bill.csv"), "order,amount,fee\nC,9,0.13\n");
-    STACK.cli("reconcile", "--channel=cards", "--date=" + FROM, "--file=" + bill);
+    STACK.cli("reconcile", "--channel=cards", "--date=" + from, "--file=" + bill);
     eventually(
         () -> {
-          JsonNode report = STACK.api("GET", "/v1/report?zone=UTC&" + DAYS, null).json();
+          JsonNode report = STACK.api("GET", "/v1/report?zone=UTC&" + days, null).json();
           assertThat(report.path("incidents")).hasSize(2);
           outage = report.at("/incidents/0");
           assertThat(outage.path("failed").asInt()).isPositive();
@@ -90,7 +93,7 @@ class ReportPageTest {
 
   @BeforeEach
   void openSignedOut() {
-    BROWSER.openSignedOut(STACK.admin("/#/report?" + DAYS));
+    BROWSER.openSignedOut(STACK.admin("/#/report?" + days));
   }
 
   @AfterEach
@@ -134,15 +137,15 @@ class ReportPageTest {
 
     BROWSER.tabTo("Incidents as CSV");
     BROWSER.press(Keys.ENTER);
-    assertThat(BROWSER.downloaded("incidents-" + FROM + "-" + TO + ".csv"))
+    assertThat(BROWSER.downloaded("incidents-" + from + "-" + to + ".csv"))
         .contains("\r\nbank,", ",live_traffic,", "\r\nwallet,");
     BROWSER.tabTo("Channels as CSV");
     BROWSER.press(Keys.ENTER);
-    assertThat(BROWSER.downloaded("channels-" + FROM + "-" + TO + ".csv"))
-        .contains("\r\ncards," + FROM + ",CNY,", ",0.13,UTC,false", ",JPY,1,1,");
+    assertThat(BROWSER.downloaded("channels-" + from + "-" + to + ".csv"))
+        .contains("\r\ncards," + from + ",CNY,", ",0.13,UTC,false", ",JPY,1,1,");
     BROWSER.tabTo("cards, by day");
     BROWSER.press(Keys.ENTER);
-    BROWSER.awaitText("[data-key='days cards'] [data-key='" + FROM + "']", "0.13 CNY");
+    BROWSER.awaitText("[data-key='days cards'] [data-key='" + from + "']", "0.13 CNY");
     BROWSER.tabTo("How this is counted");
     BROWSER.press(Keys.ENTER);
     BROWSER.awaitText("#report-method", "on the day it began");

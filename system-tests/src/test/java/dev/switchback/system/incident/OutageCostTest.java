@@ -36,7 +36,7 @@ class OutageCostTest {
   /** Each order has an amount of its own. */
   private record Try(int order, String key, Answer answer) {
     long amount() {
-      return 1000 + order;
+      return 1000L + order;
     }
 
     boolean isPaid() {
