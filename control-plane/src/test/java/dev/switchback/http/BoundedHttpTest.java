@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -58,16 +59,25 @@ class BoundedHttpTest {
 
   private static String failure(String scheme, String answer) throws IOException {
     try (ServerSocket host = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      host.setSoTimeout(30_000);
+      new Thread(() -> answerAll(host, answer)).start();
       URI url = URI.create(scheme + "://127.0.0.1:" + host.getLocalPort() + "/?key=" + SECRET);
       CompletableFuture<?> exchange =
           new BoundedHttp(null)
               .send(HttpRequest.newBuilder(url).build(), Duration.ofSeconds(30), 100);
+      return BoundedHttp.describe(catchThrowable(exchange::join));
+    }
+  }
+
+  /** The JDK may repeat a GET on a new connection, if it sees the first close before its error. */
+  private static void answerAll(ServerSocket host, String answer) {
+    while (!host.isClosed()) {
       try (Socket client = host.accept()) {
         assertThat(client.getInputStream().read()).isNotNegative();
         client.getOutputStream().write(answer.getBytes(UTF_8));
         client.shutdownOutput();
-        return BoundedHttp.describe(catchThrowable(exchange::join));
+        client.getInputStream().transferTo(OutputStream.nullOutputStream());
+      } catch (IOException expected) {
+        // The client hung up, or the test is over.
       }
     }
   }
