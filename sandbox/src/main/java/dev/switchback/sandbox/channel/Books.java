@@ -214,7 +214,7 @@ public final class Books {
           .forEach(refund -> movements.add(new Movement(time.apply(refund), order, refund)));
     }
     return movements.stream()
-        .filter(movement -> Days.of(movement.at()).equals(day))
+        .filter(movement -> LocalDate.ofInstant(movement.at(), channel.zone()).equals(day))
         .sorted(Comparator.comparing(Movement::at))
         .toList();
   }

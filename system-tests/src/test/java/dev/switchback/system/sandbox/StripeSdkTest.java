@@ -342,6 +342,17 @@ class StripeSdkTest {
                     .isInstanceOf(SignatureVerificationException.class));
   }
 
+  @Test
+  void theBooksGoByTheDayInUtcWhenBeijingHasTheNext() {
+    LocalDate day = LocalDate.parse("2026-03-01");
+    moveTo(day);
+    stripe.books().create("late", "tea", 1000, "");
+    stripe.books().pay("late");
+
+    assertThat(stripe.books().movements(day)).hasSize(1);
+    assertThat(stripe.books().movements(day.plusDays(1))).isEmpty();
+  }
+
   private V1Services client(String key) {
     String base = stripe.url();
     return StripeClient.builder()
