@@ -21,7 +21,7 @@ final class OrderCheck {
   private final StatementDay day;
   private final Tally tally;
   private final List<Booking> attempts;
-  private final List<Booking> paidInOtherUses;
+  private final List<Booking> inOtherUses;
   private final List<Carried> earlier;
   private final List<Booking> claimants;
   private final @Nullable Booking own;
@@ -32,8 +32,7 @@ final class OrderCheck {
     this.tally = tally;
     this.earlier = uses.ownOf(day, earlier);
     attempts = uses.current();
-    paidInOtherUses =
-        uses.others().stream().filter(Booking::succeeded).filter(this::isListedSo).toList();
+    inOtherUses = uses.others().stream().filter(this::isListedSo).toList();
     List<Booking> here =
         attempts.stream().filter(this::isListedSo).sorted(Attempt.FOREMOST_FIRST).toList();
     claimants = Booking.claimants(here);
@@ -94,7 +93,9 @@ final class OrderCheck {
   }
 
   private boolean wasNeverPaid() {
-    return !isListed() && paidInOtherUses.isEmpty() && (own == null || !own.succeeded());
+    return !isListed()
+        && inOtherUses.stream().noneMatch(Booking::succeeded)
+        && (own == null || !own.succeeded());
   }
 
   /** Its refund rows, which are still to be held against the journal's refunds. */
@@ -130,7 +131,7 @@ final class OrderCheck {
   }
 
   private void checkPayment(Settler settler) {
-    Repeats repeats = new Repeats(day, tally, claimants, paidInOtherUses);
+    Repeats repeats = new Repeats(day, tally, claimants, inOtherUses);
     List<String> twice = new ArrayList<>(repeats.reasons());
     List<String> otherNumbers = otherNumbersPaidHere();
     if (!otherNumbers.isEmpty()) {

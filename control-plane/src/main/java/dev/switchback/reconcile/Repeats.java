@@ -11,10 +11,9 @@ import java.util.stream.Collectors;
  * that has the number may be paid once.
  *
  * @param claimants each identity's attempt under this number
- * @param paidInOtherUses see {@link Uses}
+ * @param inOtherUses see {@link Uses}
  */
-record Repeats(
-    StatementDay day, Tally tally, List<Booking> claimants, List<Booking> paidInOtherUses) {
+record Repeats(StatementDay day, Tally tally, List<Booking> claimants, List<Booking> inOtherUses) {
   private static final int MOST_DAYS_NAMED = 3;
 
   /** The attempts that this statement's rows may be. */
@@ -48,9 +47,17 @@ record Repeats(
 
   private long allowedBeside(List<Elsewhere> others) {
     return claimants.stream().filter(one -> !one.isUnpaid()).count()
-        + paidInOtherUses.stream()
-            .filter(paid -> others.stream().anyMatch(row -> day.on(row.day()).mayList(paid)))
+        + inOtherUses.stream()
+            .filter(one -> others.stream().anyMatch(row -> mayBe(row, one)))
             .count();
+  }
+
+  /** An open attempt counts too: the news of its success may still be on its way. */
+  private boolean mayBe(Elsewhere row, Booking attempt) {
+    StatementDay listing = day.on(row.day());
+    return attempt.succeeded()
+        ? listing.mayList(attempt)
+        : !attempt.isUnpaid() && listing.mayHaveBegun(attempt);
   }
 
   private boolean isListedHereToo(Elsewhere other) {

@@ -111,16 +111,38 @@ class ReconcileTwoDaysTest {
     bank.pay("open", "UNKNOWN", noon, noon, "paid_lock_ms", 1);
     bank.pay("moved", "SUCCEEDED", noon, noon, "paid_lock_ms", 1, "channel", "wechat");
     bank.pay("absent", "SUCCEEDED", noon, noon, "paid_lock_ms", 1);
-    // The end of a lock rewrote its row.
-    bank.write(
-        "UPDATE payments SET created_ms = ?, succeeded_ms = ? WHERE record LIKE '%lock_ended%'",
-        Accountant.millis("2026-05-10T12:00"), Accountant.millis("2026-05-10T12:00"));
+    Stream.of("paid", "open", "moved", "absent").forEach(one -> firstPaidOn(one, "2026-05-10"));
 
     assertThat(bank.differences("2026-06-10", "paid,70,5;paid,-70,;open,100,6"))
         .containsExactly("absent MISSING_IN_STATEMENT");
     assertThat(bank.command("2026-06-10", "--stored").out()).contains("Settled as SUCCEEDED: 1.");
     assertThat(bank.differences("2026-05-10", first)).isEmpty();
     assertThat(bank.differences("2026-06-11", "paid,70,7")).containsExactly("paid PAID_TWICE");
+  }
+
+  @Test
+  void aLaterUseThatIsStillOpenAccountsForItsOwnRowAndNoOther() {
+    bank.pay("awaited", "SUCCEEDED", "2026-08-10");
+    String noon = "2026-09-10T12:00";
+    bank.pay("awaited", "PENDING", noon, noon, "paid_lock_ms", 1);
+    firstPaidOn("awaited", "2026-08-10");
+    assertThat(bank.differences("2026-09-10", "awaited,100,2"))
+        .containsExactly("awaited NOT_SUCCEEDED");
+
+    assertThat(bank.differences("2026-08-10", "awaited,100,1")).isEmpty();
+
+    bank.differences("2026-09-10", "");
+    bank.differences("2026-08-11", "awaited,100,3");
+    assertThat(bank.differences("2026-08-10", "awaited,100,1"))
+        .containsExactly("awaited PAID_TWICE");
+  }
+
+  /** The end of a lock rewrites its row, with the real times. */
+  private static void firstPaidOn(String order, String day) {
+    long noon = Accountant.millis(day + "T12:00");
+    bank.write(
+        "UPDATE payments SET created_ms = ?, succeeded_ms = ? WHERE order_no = ? AND record LIKE '%lock_ended%'",
+        noon, noon, order);
   }
 
   @Test
