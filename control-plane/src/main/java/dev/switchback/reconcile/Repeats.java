@@ -18,9 +18,12 @@ record Repeats(StatementDay day, Tally tally, List<Booking> claimants, List<Book
 
   /** The attempts that this statement's rows may be. */
   List<Booking> payers() {
-    return claimants.stream()
-        .filter(one -> one.succeeded() ? day.mayList(one) : !one.isUnpaid())
-        .toList();
+    return claimants.stream().filter(one -> mayBePaidOn(day, one)).toList();
+  }
+
+  /** An open attempt counts too: the news of its success may still be on its way. */
+  private static boolean mayBePaidOn(StatementDay listing, Booking attempt) {
+    return attempt.succeeded() ? listing.mayList(attempt) : !attempt.isUnpaid();
   }
 
   /** Each reason to think that it was paid twice. */
@@ -52,12 +55,9 @@ record Repeats(StatementDay day, Tally tally, List<Booking> claimants, List<Book
             .count();
   }
 
-  /** An open attempt counts too: the news of its success may still be on its way. */
   private boolean mayBe(Elsewhere row, Booking attempt) {
     StatementDay listing = day.on(row.day());
-    return attempt.succeeded()
-        ? listing.mayList(attempt)
-        : !attempt.isUnpaid() && listing.mayHaveBegun(attempt);
+    return listing.mayHaveBegun(attempt) && mayBePaidOn(listing, attempt);
   }
 
   private boolean isListedHereToo(Elsewhere other) {
