@@ -10,7 +10,10 @@ return function()
     return true
   end
   function dict.add(_, key, value)
-    return values[key] == nil and dict:set(key, value)
+    if values[key] ~= nil then
+      return false, "exists"
+    end
+    return dict:set(key, value)
   end
   function dict.incr(_, key, step, start)
     values[key] = (values[key] or start) and (values[key] or start) + step

@@ -171,7 +171,7 @@ describe("the survey", function()
 
     local kept = { cjson.encode(report()) }
     for key, value in pairs(digests.values) do
-      kept[#kept + 1] = key .. value
+      kept[#kept + 1] = key .. tostring(value)
     end
     assert.same(
       { ["POST /orders/{order}/pay"] = 20, ["POST /users/*/pay"] = 40, ["POST /pay/*"] = 80 },

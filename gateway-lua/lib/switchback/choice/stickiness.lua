@@ -2,9 +2,9 @@
 -- entries give way when it is full. An entry lists channels, the latest last, each with the number of the order's
 -- attempts there that may have charged: "bank=0 wechat=1". The word "!=1" is added once one of those has failed.
 
+local spin_lock = require("switchback.spin_lock")
+
 local LIFE_S = 24 * 3600
--- Far longer than a worker holds a lock, unless it has died.
-local LOCK_S = 0.05
 local TURNED_AWAY_S = 600
 local FAILURES = "!"
 
@@ -28,14 +28,12 @@ function Stickiness.slot(name, path)
   return ngx.sha1_bin(("%s\n%s\n%s"):format(name.identity or "", name.order, path or "")):sub(1, 12)
 end
 
----Two workers must not choose for one order at once. Some phases cannot sleep, so this spins.
+---Two workers must not choose for one order at once.
 ---@private
 ---@param slot string
 ---@return string entry
 function Stickiness:lock(slot)
-  while select(2, self.locks:add(slot, true, LOCK_S)) == "exists" do
-    ngx.update_time()
-  end
+  spin_lock.take(self.locks, slot)
   return self.dict:get(slot) --[[@as string?]] or ""
 end
 
@@ -67,7 +65,7 @@ function Stickiness:unlock(slot, entry, channel, change)
     local others, count = split_off(entry, channel)
     self.dict:set(slot, ("%s%s=%d"):format(others, channel, math.max(0, count + change)), LIFE_S)
   end
-  self.locks:delete(slot)
+  spin_lock.release(self.locks, slot)
 end
 
 ---A channel that the route lacks does not count: a customer who changes wallet cannot be sent back.

@@ -6,10 +6,13 @@ local Rehearsal = require("switchback.observe.rehearsal")
 local Stickiness = require("switchback.choice.stickiness")
 local Survey = require("switchback.observe.survey")
 local log = require("switchback.log")
+local spin_lock = require("switchback.spin_lock")
 local writes = require("switchback.observe.writes")
 
 local UNCLAIMED = { route = "routed", follow = "followed", pass = "passed", preflight = "passed" }
 local CHOOSES = { routed = true, guarded = true, closed_first = true }
+-- Always locked in this order, so that two workers never wait for each other.
+local LOCKED_PARTS = { "key", "refund", "order" }
 
 ---@alias Digest fun(text: string): string keyed, so that a guessed value cannot be tried against it
 
@@ -22,6 +25,8 @@ local CHOOSES = { routed = true, guarded = true, closed_first = true }
 
 ---@class Observer
 ---@field private payments PaymentSettings
+---@field private locks ngx.shared.DICT
+---@field private digest Digest
 ---@field private chooser Chooser
 ---@field private live switchback.live.Live
 ---@field private guard Guard
@@ -47,6 +52,8 @@ function Observer.new(deps)
   end
   return setmetatable({
     payments = deps.settings.payments,
+    locks = deps.locks,
+    digest = digest,
     chooser = deps.chooser,
     live = deps.live,
     guard = deps.guard,
@@ -80,6 +87,27 @@ local function safely(step, ...)
   return ok and result or nil
 end
 
+---The guard judges and records in one step of Redis. Here, other workers wait for the same key or order.
+---@private
+---@generic T
+---@param intent PaymentIntent?
+---@param step fun(...): T must not yield
+---@return T
+function Observer:exclusively(intent, step, ...)
+  local names = {}
+  for _, part in ipairs(LOCKED_PARTS) do
+    if intent and intent[part] then
+      names[#names + 1] = self.digest(part .. "\n" .. intent[part])
+      spin_lock.take(self.locks, names[#names])
+    end
+  end
+  local result = step(...)
+  for _, name in ipairs(names) do
+    spin_lock.release(self.locks, name)
+  end
+  return result
+end
+
 ---@private
 ---@param intent PaymentIntent one that enforcing would have sent
 ---@param channel string? only a refund may have none
@@ -101,7 +129,7 @@ function Observer:note_enforced(dispatch)
   local intent, channel, payment = dispatch.plan.intent, dispatch.channel, dispatch.payment
   if self.observes_refunds and channel and payment and intent and intent.order and not intent.kind then
     local state = payment == "NOT_SENT" and "RELEASED" or payment
-    self.refunds:note_payment(intent, channel, state --[[@as PaymentState]])
+    self:exclusively(intent, self.refunds.note_payment, self.refunds, intent, channel, state)
   end
 end
 
@@ -125,6 +153,9 @@ end
 ---@param plan RequestPlan
 ---@return Prediction
 function Observer:predict(request, plan)
+  if plan.kind == "refund" then
+    return self:predict_refund(plan)
+  end
   local route, intent = plan.route, plan.intent
   if intent then
     self.guard:note_payment_path(request.path)
@@ -187,12 +218,11 @@ end
 ---@param plan RequestPlan
 ---@return Prediction
 function Observer:rehearse(request, plan)
-  local is_refund = plan.kind == "refund"
-  local prediction = is_refund and self:predict_refund(plan) or self:predict(request, plan)
+  local prediction = self:exclusively(plan.intent, self.predict, self, request, plan)
   if not request:is_read() and request.method ~= "OPTIONS" then
     local write = safely(self.look_at, self, request, plan, prediction)
     prediction.write = write
-    if write and write.order and not (write.is_named or is_refund) then
+    if write and write.order and not (write.is_named or write.is_refund) then
       prediction.likely = { order = write.order.value, identity = write.identity }
     end
   end
@@ -214,7 +244,7 @@ function Observer:count(prediction, dispatch)
     effect = "unconfirmed"
   end
   if is_sent and plan.intent then
-    self:record(plan.intent, channel, payment --[[@as PaymentState]])
+    self:exclusively(plan.intent, self.record, self, plan.intent, channel, payment)
   end
   self.effects:add(1, plan.route.name, effect, channel)
   if write then

@@ -19,7 +19,6 @@ local writes = require("switchback.observe.writes")
 
 local MAX_PATH_BYTES = 120
 local MARK_BYTES = 3
-local CAME_ONCE, CAME_AGAIN, MOVED = 1, 2, 3
 local METHODS = names.set_of("POST PUT PATCH DELETE")
 local TELLING_ROLES = names.set_of("amount method refund result")
 
@@ -105,30 +104,35 @@ local function has_mark(marks, mark)
   return at ~= nil
 end
 
----An order's sighting is how far it has come, its last channel, and a mark for each field of its last write.
+---An order's slot holds its last channel, and a mark for each field of its last write. Two workers may count a double
+---click at once, so what happens once to an order is counted by the one that adds its entry.
 ---@private
 ---@param write Write
----@param earlier string? the sighting before this
+---@param order string with its identity
 ---@param censor Censor
 ---@param add AddFact
----@return string sighting
-function Survey:count_order(write, earlier, censor, add)
-  local fields, marks = write.fields or {}, {}
+---@return boolean is_new on this path
+function Survey:count_order(write, order, censor, add)
+  local dict, fields, marks = self.dict, write.fields or {}, {}
   for index, field in ipairs(fields) do
     marks[index] = self.digest(field.name .. "\n" .. field.value):sub(1, MARK_BYTES)
   end
+  local slot = self.digest("last write\n" .. endpoint_of(write) .. "\n" .. order)
+  local is_new = dict:add(slot, (write.channel or "") .. "\n" .. table.concat(marks))
+  local earlier = not is_new and dict:get(slot) --[[@as string|false?]]
   if not earlier then
     add("new")
-    return ("%d %s\n"):format(CAME_ONCE, write.channel or "") .. table.concat(marks)
+    return true
   end
-  local digit, was_on, old_marks = earlier:match("^(%d) ([^\n]*)\n(.*)$")
+  local was_on, old_marks = earlier:match("^([^\n]*)\n(.*)$")
+  dict:set(slot, (write.channel or was_on) .. "\n" .. table.concat(marks))
   local is_blind = not write.is_named and write.channel
-  local moves, stage = is_blind and was_on ~= "" and was_on ~= write.channel, assert(tonumber(digit))
+  local moves = is_blind and was_on ~= "" and was_on ~= write.channel
   add("retry", moves and "changed_channel" or is_blind and "same_channel" or write.effect)
-  if stage == CAME_ONCE then
+  if dict:add(slot .. "again", true) then
     add("again")
   end
-  if moves and stage ~= MOVED then
+  if moves and dict:add(slot .. "moved", true) then
     add("moved")
   end
   for index, field in ipairs(fields) do
@@ -136,8 +140,7 @@ function Survey:count_order(write, earlier, censor, add)
       add("differs", field.name)
     end
   end
-  stage = math.max(stage, moves and MOVED or CAME_AGAIN)
-  return ("%d %s\n"):format(stage, write.channel or was_on) .. table.concat(marks)
+  return false
 end
 
 ---@param write Write
@@ -234,12 +237,9 @@ function Survey:count(write)
   for role in pairs(has) do
     add("has", role)
   end
-  if order then
-    local slot = self.digest("sighting\n" .. endpoint_of(write) .. "\n" .. order)
-    local earlier = dict:get(slot) --[[@as string?]]
-    dict:set(slot, self:count_order(write, earlier, censor, add))
+  if order and self:count_order(write, order, censor, add) then
     local first = self.digest("first\n" .. order)
-    if not earlier and not dict:add(first, endpoint) then
+    if not dict:add(first, endpoint) then
       add("after", dict:get(first))
     end
   end

@@ -8,11 +8,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.system.harness.Answer;
+import dev.switchback.system.harness.Eventually;
 import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -74,6 +79,43 @@ class ObservedTest {
     assertThat(report.path("writes_without_key_or_order").asInt()).isZero();
     assertThat(report.at("/orders/0/changed_channel").asInt(-1)).isZero();
     assertThat(report.at("/orders/0/retries")).isEqualTo(yaml("kept: 5"));
+  }
+
+  @Test
+  void clicksThatReachSeveralWorkersAtOnceAreOneOrder() throws IOException {
+    stack.configure("{gateway: {workers: 4}, payments: {order_field: mchOrderNo}}").startGateway();
+    int orders = 500;
+    int clicks = 4;
+    for (int order = 0; order < orders; order++) {
+      payAtOnce(order, clicks);
+    }
+
+    JsonNode report = observed(stack, clicks * orders);
+
+    assertThat(report.at("/orders/0/orders").asInt()).isEqualTo(orders);
+    assertThat(report.at("/orders/0/came_again").asInt()).isEqualTo(orders);
+    assertThat(report.get("effects"))
+        .filteredOn(effect -> effect.path("effect").asText().equals("guarded"))
+        .extracting(effect -> effect.path("requests").asInt())
+        .containsExactly(orders);
+  }
+
+  private void payAtOnce(int order, int clicks) throws IOException {
+    String request = "POST /payments?mchOrderNo=A%d HTTP/1.0\r\nContent-Length: 0\r\n\r\n";
+    byte[] bytes = request.formatted(order).getBytes(UTF_8);
+    List<Socket> sockets = new ArrayList<>();
+    while (sockets.size() < clicks) {
+      sockets.add(new Socket(InetAddress.getLoopbackAddress(), stack.gatewayPort()));
+    }
+    for (Socket socket : sockets) {
+      socket.getOutputStream().write(bytes);
+    }
+    for (Socket socket : sockets) {
+      try (socket) {
+        socket.setSoTimeout((int) Eventually.PATIENCE.toMillis());
+        assertThat(socket.getInputStream()).asString(UTF_8).startsWith("HTTP/1.1 200");
+      }
+    }
   }
 
   @Test
