@@ -5,37 +5,9 @@ local described = require("request.described")
 local new_decider = require("request.new_decider")
 local new_digest = require("observe.new_digest")
 local shared_dict = require("shared_dict")
+local workers = require("workers")
 
 local SEEDS = 100
-
----Another worker may run before any call to this dict.
-local function contended_dict()
-  local dict = shared_dict()
-  return setmetatable({}, {
-    __index = function(_, method)
-      return function(_, ...)
-        if coroutine.running() then
-          coroutine.yield()
-        end
-        return dict[method](dict, ...)
-      end
-    end,
-  })
-end
-
-local function at_once(...)
-  local workers = {}
-  for index, work in ipairs({ ... }) do
-    workers[index] = coroutine.create(work)
-  end
-  while workers[1] do
-    local index = math.random(#workers)
-    assert(coroutine.resume(workers[index]))
-    if coroutine.status(workers[index]) == "dead" then
-      table.remove(workers, index)
-    end
-  end
-end
 
 describe("writes that several workers observe at once", function()
   local payments = { order_field = "order", amount_field = "fee" }
@@ -65,8 +37,8 @@ describe("writes that several workers observe at once", function()
     observer = Observer.new({
       settings = { admin = { token_sha256 = "" }, payments = payments },
       routes = { all = { { action = "refund", mode = "observe" } } },
-      dict = contended_dict(),
-      locks = contended_dict(),
+      dict = workers.shared_dict(),
+      locks = workers.shared_dict(),
       tally = tally,
       metrics = {
         counter = function(_, name)
@@ -107,22 +79,22 @@ describe("writes that several workers observe at once", function()
 
   in_any_order("are one order that came again", function(seed)
     local click = write("/api/pay?order_no=A1")
-    at_once(click, click, click)
+    workers.at_once(click, click, click)
     assert.same({ 3, 1, 1 }, { surveyed("writes"), surveyed("new"), surveyed("again") }, seed)
   end)
 
   in_any_order("would have claimed an order once", function(seed)
-    at_once(write("/pay?order=A1"), write("/pay?order=A1"))
+    workers.at_once(write("/pay?order=A1"), write("/pay?order=A1"))
     assert.equal(1, effects.guarded, seed)
   end)
 
   in_any_order("would have claimed an order once, whatever their keys", function(seed)
-    at_once(write("/pay?order=A1", "K1"), write("/pay?order=A1", "K2"))
+    workers.at_once(write("/pay?order=A1", "K1"), write("/pay?order=A1", "K2"))
     assert.same({ guarded = 1, second_key = 1 }, effects, seed)
   end)
 
   in_any_order("would have given a key to one order", function(seed)
-    at_once(write("/pay?order=A1", "K1"), write("/pay?order=A2", "K1"))
+    workers.at_once(write("/pay?order=A1", "K1"), write("/pay?order=A2", "K1"))
     assert.same({ guarded = 1, key_reused = 1 }, effects, seed)
   end)
 
@@ -131,7 +103,7 @@ describe("writes that several workers observe at once", function()
     local function refund(number)
       return write("/refund?order=A1&fee=4&no=" .. number)
     end
-    at_once(refund(1), refund(2), refund(3))
+    workers.at_once(refund(1), refund(2), refund(3))
     refund(4)()
     assert.same({ guarded = 1, refund_guarded = 2, refund_exceeds_payment = 2 }, effects, seed)
   end)

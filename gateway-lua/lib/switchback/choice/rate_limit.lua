@@ -1,7 +1,5 @@
 -- A channel's max_rate, exact over any period and across workers. The rate's requests are tickets in a circle;
--- each is a dict entry that lives for one period after it is taken.
-
-local RACES = 3
+-- each is a dict entry that holds its serial number, and lives for one period after it is taken.
 
 ---@class RateLimit
 ---@field private dict ngx.shared.DICT
@@ -17,36 +15,48 @@ RateLimit.__index = RateLimit
 ---@return RateLimit
 function RateLimit.new(dict, channel, rate)
   return setmetatable(
-    { dict = dict, cursor = "rate " .. channel .. " ", requests = rate.requests, period_s = rate.period_s },
+    { dict = dict, cursor = "tickets " .. channel .. " ", requests = rate.requests, period_s = rate.period_s },
     RateLimit
   )
 end
 
 ---@private
+---@param number integer
 ---@return string
-function RateLimit:oldest_ticket()
-  return self.cursor .. (self.dict:get(self.cursor) or 0) % self.requests
+function RateLimit:ticket(number)
+  return self.cursor .. number % self.requests
+end
+
+---The cursor lags while another worker is taking a ticket. Only a ticket of the round before means that none is free.
+---@private
+---@return integer? number
+function RateLimit:next_free()
+  local number = self.dict:get(self.cursor) --[[@as integer?]] or 0
+  while true do
+    local taken = self.dict:get(self:ticket(number)) --[[@as integer?]]
+    if not taken then
+      return number
+    elseif taken < number then
+      return nil
+    end
+    number = taken + 1
+  end
 end
 
 ---@return boolean
 function RateLimit:has_room()
-  return not self.dict:get(self:oldest_ticket())
+  return self:next_free() ~= nil
 end
 
 ---@return boolean taken
 function RateLimit:take()
-  local ticket = self:oldest_ticket()
-  for _ = 1, RACES do
-    if self.dict:add(ticket, true, self.period_s) then
-      self.dict:incr(self.cursor, 1, 0)
+  local number = self:next_free()
+  while number do
+    if select(2, self.dict:add(self:ticket(number), number, self.period_s)) ~= "exists" then
+      self.dict:set(self.cursor, number + 1)
       return true
     end
-    -- Another worker may just have taken this ticket, and the next be free.
-    local next_ticket = self:oldest_ticket()
-    if next_ticket == ticket then
-      break
-    end
-    ticket = next_ticket
+    number = self:next_free()
   end
   return false
 end
