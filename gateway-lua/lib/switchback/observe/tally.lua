@@ -53,19 +53,22 @@ end
 function Tally:add(pool, endpoint, fact, subject, detail)
   local dict, room = self.dict, POOLS[pool]
   local row = ROW .. endpoint .. "\t" .. fact .. "\t" .. (subject or "") .. "\t" .. (detail or "")
-  dict:incr("revision", 1, 0)
-  if dict:incr(row, 1) then
-    return true
-  elseif
-    #row <= MAX_ROW_BYTES
+  local is_counted = dict:incr(row, 1) ~= nil
+  if
+    not is_counted
+    and #row <= MAX_ROW_BYTES
     and self:takes_room(pool .. endpoint, room.per_endpoint)
     and self:takes_room(pool, room.rows)
   then
     dict:safe_add(row, 0)
-    return dict:incr(row, 1) ~= nil
+    is_counted = dict:incr(row, 1) ~= nil
   end
-  dict:incr("dropped", 1, 0)
-  return false
+  if not is_counted then
+    dict:incr("dropped", 1, 0)
+  end
+  -- Last, so that a report which missed this count is followed by another.
+  dict:incr("revision", 1, 0)
+  return is_counted
 end
 
 ---@param now_s number

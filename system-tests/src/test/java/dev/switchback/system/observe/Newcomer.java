@@ -31,9 +31,14 @@ final class Newcomer {
     return Unchecked.get(() -> new YAMLMapper().readTree(text));
   }
 
-  /** Once the gateways have reported so many writes. */
+  /** Once the gateways have reported so many writes, and their effects. */
   static JsonNode observed(Stack stack, int writes) {
-    eventually(() -> assertThat(observed(stack).path("writes").asInt()).isEqualTo(writes));
+    eventually(
+        () -> {
+          JsonNode report = observed(stack);
+          assertThat(report.path("writes").asInt()).isEqualTo(writes);
+          assertThat(report.path("requests").asInt()).isGreaterThanOrEqualTo(writes);
+        });
     return observed(stack);
   }
 
