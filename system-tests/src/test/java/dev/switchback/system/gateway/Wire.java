@@ -4,12 +4,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.system.harness.Answer;
-import dev.switchback.system.harness.Eventually;
 import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.Socket;
 import java.util.List;
 import java.util.stream.Stream;
@@ -59,8 +57,7 @@ final class Wire {
   }
 
   static Socket open(Stack node, String request) throws IOException {
-    Socket socket = new Socket(InetAddress.getLoopbackAddress(), node.gatewayPort());
-    socket.setSoTimeout((int) Eventually.PATIENCE.toMillis());
+    Socket socket = Http.connect(node.gatewayPort());
     socket.getOutputStream().write(bytes(request));
     return socket;
   }

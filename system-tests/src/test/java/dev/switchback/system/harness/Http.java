@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.switchback.harness.Unchecked;
 import java.io.BufferedInputStream;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
@@ -53,12 +54,18 @@ public final class Http {
         Unchecked.get(() -> client.send(request, HttpResponse.BodyHandlers.ofByteArray())));
   }
 
+  /** A connection whose reads give up, so that a test cannot hang on it. */
+  public static Socket connect(int port) throws IOException {
+    Socket socket = new Socket(InetAddress.getLoopbackAddress(), port);
+    socket.setSoTimeout((int) Eventually.PATIENCE.toMillis());
+    return socket;
+  }
+
   /** Sends exactly this text, on a connection of its own. */
   public static Answer raw(int port, String request) {
     return Unchecked.get(
         () -> {
-          try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
-            socket.setSoTimeout((int) Eventually.PATIENCE.toMillis());
+          try (Socket socket = connect(port)) {
             socket.getOutputStream().write(request.getBytes(UTF_8));
             return new Answer(HttpMessage.read(new BufferedInputStream(socket.getInputStream())));
           }

@@ -8,13 +8,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.system.harness.Answer;
-import dev.switchback.system.harness.Eventually;
 import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
@@ -105,14 +103,13 @@ class ObservedTest {
     byte[] bytes = request.formatted(order).getBytes(UTF_8);
     List<Socket> sockets = new ArrayList<>();
     while (sockets.size() < clicks) {
-      sockets.add(new Socket(InetAddress.getLoopbackAddress(), stack.gatewayPort()));
+      sockets.add(Http.connect(stack.gatewayPort()));
     }
     for (Socket socket : sockets) {
       socket.getOutputStream().write(bytes);
     }
     for (Socket socket : sockets) {
       try (socket) {
-        socket.setSoTimeout((int) Eventually.PATIENCE.toMillis());
         assertThat(socket.getInputStream()).asString(UTF_8).startsWith("HTTP/1.1 200");
       }
     }
