@@ -94,9 +94,12 @@ end
 ---@param step fun(...): T must not yield
 ---@return T
 function Observer:exclusively(intent, step, ...)
+  if not intent then
+    return step(...)
+  end
   local names = {}
   for _, part in ipairs(LOCKED_PARTS) do
-    if intent and intent[part] then
+    if intent[part] then
       names[#names + 1] = self.digest(part .. "\n" .. intent[part])
       spin_lock.take(self.locks, names[#names])
     end
