@@ -9,6 +9,7 @@
 --   order_open | order_not_paid | other_currency       the payment of a refund's order
 --   rest_unknown                                       the refund that keeps "all that is left" from being known
 --   exceeds | too_many                                 {refundable} | {most}
+--   declined                                           {channel: true}: those that have declined its order, if it asks
 --   recall                                             a question: claim again with it and the journal's records
 --   unexplained | unverified | aborted | no_channel    ""
 --   observed                                           "": nothing is in the way, but observe mode has passed it
@@ -31,6 +32,9 @@ local SHAPE = {
   path = "string?",
   channel = "string?",
   diverted_from = "string?",
+  segment = "string?",
+  share_ratio = "number?",
+  asks_declines = "boolean?",
   identity = "string?",
   order = "string?",
   amount = "string?",
@@ -164,6 +168,7 @@ local function take(claim)
     verdict, subject =
       draw(claim, history and history.payments or { payment }, history and history.refunds.attempts or {})
   end
+  local declined_on = history and not (verdict or claim.kind) and the_judge().declines(claim, history) or nil
   if verdict then
     return verdict, subject
   elseif not claim.kind and observed.has(claim, store.now_ms) then
@@ -173,6 +178,8 @@ local function take(claim)
   elseif redis.call("EXISTS", store.note_key("aborted", attempt), store.attempt_key(attempt)) > 0 then
     -- The gateway gave up on this claim while it was still on its way here.
     return "aborted"
+  elseif declined_on and claim.asks_declines then
+    return "declined", cjson.encode(declined_on)
   elseif history then
     key_was_on, order_was_on = the_judge().close(claim, history, endings)
   end
@@ -196,6 +203,7 @@ local function take(claim)
     updated_ms = store.now_ms,
     deadline_ms = store.now_ms + math.ceil(claim.timeout_ms),
   }
+  record.segment, record.share_ratio, record.declined_on = claim.segment, claim.share_ratio, declined_on
   if claim.kind then
     record.kind, record.refund, record.payment, record.paid_as =
       claim.kind, claim.refund, claim.payment, claim.paid_as

@@ -20,7 +20,8 @@ local found_table_at_ms = store.table_at_ms
 ---@param table_at_ms? integer
 ---@return Standing
 function history.resolve(topology, state, table_at_ms)
-  return impact.standing.of(topology, timeline.statuses(topology, state, store.now_ms, table_at_ms))
+  local statuses = timeline.statuses(topology, state, store.now_ms, table_at_ms)
+  return impact.standing.of(topology, statuses, serving.lessons(state))
 end
 
 ---@param topology Topology
@@ -118,7 +119,8 @@ end
 ---@return Timeline
 function history.open(topology, state)
   local at_ms = math.max(store.recorded_at_ms or 0, found_table_at_ms or 0)
-  local line = timeline.new(topology, store.read_hash(RECORDED), at_ms > 0 and at_ms or store.now_ms)
+  local recorded = store.read_hash(RECORDED)
+  local line = timeline.new(topology, recorded, at_ms > 0 and at_ms or store.now_ms, serving.lessons(state))
   line:pass_time(state, store.now_ms)
   return line
 end

@@ -4,7 +4,9 @@
 -- luacheck: read globals shares
 
 ---@class TopologyRoute: SharedRoute
+---@field id string
 ---@field name string
+---@field segment_by? string[]
 ---@field mode "enforce"|"observe"
 ---@field is_for_payments boolean its action is `pay`, or it names its channels and takes writes
 
@@ -19,7 +21,9 @@
 ---@field channels string[]
 ---@field serving string[] in rotation
 ---@field last_resort string[] the reserve, while it is in use
----@field shares table<string, number> of each of the two
+---@field shares table<string, number> of each of the two, over all segments
+---@field declining? string[]
+---@field approval? table with `prefer: approval`; the daemon's class `Approval` describes it
 
 ---@class ChannelStanding: ChannelStatus
 ---@field serving boolean in rotation, or a last resort in use
@@ -69,14 +73,56 @@ end
 ---@param route TopologyRoute
 ---@param channels table<string, RoutedChannel>
 ---@param statuses table<string, ChannelStatus>
----@return RouteStanding
-local function route_standing(route, channels, statuses)
-  local names, is_last_resort = shares.candidates(route, statuses)
+---@param rates? Rates
+---@return table<string, number>
+local function shares_by(route, channels, statuses, rates)
   local fractions = {}
-  for _, tier in ipairs((shares.tiers(route, channels, statuses, {}))) do
+  for _, tier in ipairs((shares.tiers(route, channels, statuses, {}, rates))) do
     for _, candidate in ipairs(tier) do
       fractions[candidate.name] = candidate.share
     end
+  end
+  return fractions
+end
+
+---@param route TopologyRoute
+---@param channels table<string, RoutedChannel>
+---@param statuses table<string, ChannelStatus>
+---@param lesson Lesson
+---@return table approval
+---@return table<string, number> fractions of all the route's payments
+local function approval_of(route, channels, statuses, lesson)
+  local of_route, segments, fractions = shares_by(route, channels, statuses, lesson.channels), {}, {}
+  for name, share in pairs(of_route) do
+    fractions[name] = share
+  end
+  for index, segment in ipairs(route.segment_by and lesson.segments or {}) do
+    local own = shares_by(route, channels, statuses, segment.channels)
+    segments[index] =
+      { value = segment.value, traffic = segment.traffic, channels = segment.channels, shares = own }
+    for name, share in pairs(own) do
+      fractions[name] = fractions[name] + segment.traffic * (share - of_route[name])
+    end
+  end
+  return {
+    segment_by = route.segment_by,
+    channels = lesson.channels,
+    shares = of_route,
+    segments = segments[1] and segments,
+  },
+    fractions
+end
+
+---@param route TopologyRoute
+---@param channels table<string, RoutedChannel>
+---@param statuses table<string, ChannelStatus>
+---@param lesson Lesson
+---@return RouteStanding
+local function route_standing(route, channels, statuses, lesson)
+  local names, is_last_resort = shares.candidates(route, statuses)
+  local approval, fractions
+  if route.prefer == "approval" then
+    approval, fractions = approval_of(route, channels, statuses, lesson)
   end
   return {
     name = route.name,
@@ -84,7 +130,9 @@ local function route_standing(route, channels, statuses)
     channels = route.channels,
     serving = is_last_resort and {} or names,
     last_resort = is_last_resort and names or {},
-    shares = fractions,
+    shares = fractions or shares_by(route, channels, statuses),
+    declining = lesson.declining,
+    approval = approval,
   }
 end
 
@@ -110,13 +158,15 @@ end
 
 ---@param topology Topology
 ---@param statuses ChannelStatus[] become the standing's channels
+---@param lessons? table<string, Lesson> by route id
 ---@return Standing
-function standing.of(topology, statuses)
+function standing.of(topology, statuses, lessons)
   local channels, in_use = by_name(topology.channels), {}
   ---@cast statuses ChannelStanding[]
   local current = { channels = statuses, by_name = by_name(statuses), routes = {} }
   for index, route in ipairs(topology.routes) do
-    current.routes[index] = route_standing(route, channels, current.by_name)
+    current.routes[index] =
+      route_standing(route, channels, current.by_name, lessons and lessons[route.id] or {})
     for _, name in ipairs(current.routes[index].last_resort) do
       in_use[name] = true
     end

@@ -10,7 +10,7 @@
 -- Routing goes on in a full Redis, and only a daemon that can take the lease empties it.
 past_maxmemory()
 
-local KINDS = { "verdicts", "force_offs", "weights", "ejections", "restores" }
+local KINDS = { "verdicts", "force_offs", "weights", "ejections", "restores", "learned" }
 
 local store = { KINDS = KINDS }
 

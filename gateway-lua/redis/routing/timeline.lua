@@ -36,8 +36,9 @@ end
 ---@param topology Topology
 ---@param recorded table<string, ChannelStanding>
 ---@param at_ms integer when the record was last known to be true
+---@param lessons? table<string, Lesson>
 ---@return Timeline
-function Timeline.new(topology, recorded, at_ms)
+function Timeline.new(topology, recorded, at_ms, lessons)
   local statuses = Timeline.statuses(topology, serving.blank(), at_ms)
   for index, blank in ipairs(statuses) do
     local status = recorded[blank.name] or blank
@@ -48,7 +49,7 @@ function Timeline.new(topology, recorded, at_ms)
   return setmetatable({
     topology = topology,
     at_ms = at_ms,
-    standing = standing.of(topology, statuses),
+    standing = standing.of(topology, statuses, lessons),
     changes = {},
     recorded = recorded,
   }, Timeline)
@@ -77,7 +78,8 @@ end
 function Timeline:step(state, at_ms, occasions)
   local before = self.standing
   -- A table that grows old is no event, so it is taken as fresh.
-  local after = standing.of(self.topology, Timeline.statuses(self.topology, state, at_ms, at_ms))
+  local statuses = Timeline.statuses(self.topology, state, at_ms, at_ms)
+  local after = standing.of(self.topology, statuses, serving.lessons(state))
   for index, now in ipairs(after.channels) do
     local was, occasion = before.channels[index], occasions[now.name]
     if was.state == now.state then

@@ -33,10 +33,16 @@ end
 ---@param status ChannelStatus
 ---@param plan TrafficPlan
 ---@param pause switchback.live.Pause?
+---@param behind string[]?
 ---@return string
-local function why(status, plan, pause)
+local function why(status, plan, pause, behind)
+  local ratio = plan.share_ratios[status.name] or 1000
   if plan.is_last_resort and plan.shares[status.name] then
     return "last resort, as the route has no channel in rotation; " .. status.reason
+  elseif behind and ratio > 1000 then
+    return "approves less than " .. table.concat(behind, " and ")
+  elseif ratio < 1000 then
+    return "takes more than its weight, because it approves more"
   elseif plan.shares[status.name] then
     return "takes traffic"
   elseif plan.is_last_resort and pause then
@@ -53,16 +59,21 @@ end
 ---@private
 ---@param route Route
 ---@param lane string
+---@param segment string?
 ---@return table[]
-function Explainer:channels(route, lane)
-  local plan, statuses, channels = self.chooser:plan(route, lane), self.routing:view().by_name, {}
+function Explainer:channels(route, lane, segment)
+  local plan, cache = self.chooser:plan(route, lane, segment)
+  local statuses, channels = self.routing:view().by_name, {}
   for index, name in ipairs(route.channels) do
+    local learned = cache.rates and cache.rates[name] or {}
     channels[index] = {
       name = name,
       state = statuses[name].state,
       share = plan.shares[name] or 0,
+      approval = route.prefer == "approval" and { rate = learned.rate, samples = learned.samples or 0 }
+        or nil,
       why = self.chooser:is_full(name) and "at its max_rate"
-        or why(statuses[name], plan, self.live:paused(lane)[name]),
+        or why(statuses[name], plan, self.live:paused(lane)[name], learned.behind),
     }
   end
   return channels
@@ -87,12 +98,15 @@ function Explainer:explain(request)
   }
   if route.action == "route" or route.action == "pay" then
     local lane = self.live:lane(route, request)
-    document.channels = self:channels(route, lane)
+    document.channels = self:channels(route, lane, plan.segment)
+    document.prefer, document.segment_by, document.segment = route.prefer, route.segment_by, plan.segment
+    document.is_segment_apart = plan.segment
+      and select(2, self.chooser:plan(route, lane)).segments[plan.segment] ~= nil
     document.last_resort = self.chooser:plan(route, lane).is_last_resort or nil
     if plan.kind == "preflight" then
       document.channel = self.chooser:any(route, lane)
     elseif not refusal then
-      document.channel = self.chooser:peek(route, lane)
+      document.channel = self.chooser:peek(route, lane, plan.segment)
       refusal = not document.channel and problem.no_channel() or nil
     end
   end

@@ -1,29 +1,21 @@
 -- Chooses a request's channel, and the next one when that cannot take it.
 
 local Diversions = require("switchback.choice.diversions")
+local Plans = require("switchback.choice.plans")
 local RateLimit = require("switchback.choice.rate_limit")
-local plan = require("switchback.choice.plan")
-local shortfall = require("switchback.choice.shortfall")
 
-local NONE = {}
 local RING = "(ring)"
-
----Routes with the same channels, preference and `last_resort` share their plans, which last as long as the view does.
----@class PlanCache
----@field view table?
----@field by_pauses table<table, TrafficPlan>
----@field route Route
----@field requests integer first attempts not yet added to the intended shares
+-- Steps of this size spread over a ring evenly, also when only every second or third of them is looked at.
+local GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
+local FULL_FOR_S = 1
 
 ---@class Chooser
----@field private routing table
+---@field private plans Plans
 ---@field private live table
 ---@field private turns Turns
 ---@field private diversions Diversions
----@field private channels table<string, table>
 ---@field private limits table<string, RateLimit>
----@field private caches PlanCache[] by route index
----@field private intended Counter
+---@field private full_until_s table<string, number> by lane
 ---@field private chosen Counter
 local Chooser = {}
 Chooser.__index = Chooser
@@ -31,77 +23,32 @@ Chooser.__index = Chooser
 ---@param deps { settings: table, routes: Routes, routing: table, live: table, turns: Turns, dict: ngx.shared.DICT, metrics: Metrics }
 ---@return Chooser
 function Chooser.new(deps)
-  local metrics = deps.metrics
-  local self = setmetatable({
-    routing = deps.routing,
+  local limits = {}
+  for _, channel in ipairs(deps.settings.channels) do
+    limits[channel.name] = channel.max_rate and RateLimit.new(deps.dict, channel.name, channel.max_rate)
+  end
+  return setmetatable({
     live = deps.live,
     turns = deps.turns,
     diversions = Diversions.new(deps),
-    channels = {},
-    limits = {},
-    caches = {},
-    chosen = metrics:counter("switchback_chosen_requests_total", "Requests by first channel.", { "channel" }),
-    intended = metrics:counter(
-      "switchback_intended_requests_total",
-      "Requests that a channel was due by its share, before pauses and max_rate.",
+    limits = limits,
+    full_until_s = {},
+    chosen = deps.metrics:counter(
+      "switchback_chosen_requests_total",
+      "Requests by first channel.",
       { "channel" }
     ),
+    plans = Plans.new(deps),
   }, Chooser)
-  for _, channel in ipairs(deps.settings.channels) do
-    self.channels[channel.name] = channel
-    self.limits[channel.name] = channel.max_rate and RateLimit.new(deps.dict, channel.name, channel.max_rate)
-  end
-  local shared = {}
-  for index, route in ipairs(deps.routes.all) do
-    local key = ("%s %s %s"):format(route.prefer, route.last_resort, table.concat(route.channels, " "))
-    shared[key] = shared[key] or { route = route, by_pauses = {}, requests = 0 }
-    self.caches[index] = shared[key]
-  end
-  metrics:before_flush(function()
-    for _, cache in pairs(shared) do
-      self:count_intended(cache)
-    end
-  end)
-  return self
-end
-
----@private
----@param cache PlanCache
----@param paused table
----@return TrafficPlan
-function Chooser:build(cache, paused)
-  local built = next(paused) == nil and cache.by_pauses[NONE]
-  if not built then
-    local route, statuses = cache.route, cache.view.by_name
-    built = plan.build(route, self.channels, statuses, paused)
-    built.shortfall = shortfall.of(route, self.channels, statuses, paused, built)
-  end
-  cache.by_pauses[paused] = built
-  return built
-end
-
----@package
----@param cache PlanCache
-function Chooser:count_intended(cache)
-  if cache.requests > 0 then
-    for name, share in pairs((cache.by_pauses[NONE] or self:build(cache, NONE)).shares) do
-      self.intended:add(cache.requests * share, name)
-    end
-    cache.requests = 0
-  end
 end
 
 ---@param route Route
 ---@param lane string
+---@param segment? string
 ---@return TrafficPlan
-function Chooser:plan(route, lane)
-  local cache, view, paused = self.caches[route.index], self.routing:view(), self.live:paused(lane)
-  if cache.view ~= view then
-    self:count_intended(cache)
-    cache.view, cache.by_pauses = view, setmetatable({}, { __mode = "k" })
-    self:build(cache, NONE)
-  end
-  return cache.by_pauses[paused] or self:build(cache, paused)
+---@return PlanCache
+function Chooser:plan(route, lane, segment)
+  return self.plans:get(route, lane, segment)
 end
 
 ---@private
@@ -120,11 +67,26 @@ end
 
 ---@param tier Candidate[]
 ---@param excluded table<string, boolean>
----@return string? name drawn by weight
+---@param candidate Candidate
+---@return boolean
+local function has_a_better(tier, excluded, candidate)
+  for _, better in ipairs(candidate.behind) do
+    for _, other in ipairs(tier) do
+      if other.name == better and not excluded[better] then
+        return true
+      end
+    end
+  end
+  return false
+end
+
+---@param tier Candidate[]
+---@param excluded table<string, boolean>
+---@return string? name drawn by weight, among those that approve most
 local function draw(tier, excluded)
   local total, drawn = 0, nil
   for _, candidate in ipairs(tier) do
-    if not excluded[candidate.name] then
+    if not (excluded[candidate.name] or candidate.behind and has_a_better(tier, excluded, candidate)) then
       total = total + candidate.weight
       if math.random() * total < candidate.weight then
         drawn = candidate.name
@@ -153,14 +115,18 @@ function Chooser:best_of_the_rest(current, excluded, is_real)
   return nil
 end
 
+---A route's segments share its turns. Were they taken in order, segments that alternate would each see one channel.
 ---@private
+---@param route Route
 ---@param current TrafficPlan
 ---@param turn integer
 ---@param is_real boolean
 ---@return string? name
 ---@return string? due whose turn it is, even if that is full
-function Chooser:at_turn(current, turn, is_real)
-  local name = current.ring[turn % math.max(1, #current.ring) + 1]
+function Chooser:at_turn(route, current, turn, is_real)
+  local length = math.max(1, #current.ring)
+  local place = route.segment_by and math.floor(turn * GOLDEN_RATIO % 1 * length) or turn % length
+  local name = current.ring[place + 1]
   if not name or self:admits(name, is_real) then
     return name, name
   end
@@ -189,22 +155,62 @@ function Chooser:trial(current, lane)
   end
 end
 
+---While a channel is at its `max_rate`, the shares do not say how likely each was to be chosen.
+---@private
+---@param lane string
+---@param ratio integer
+---@param is_full boolean
+---@return integer? ratio
+function Chooser:unless_lately_full(lane, ratio, is_full)
+  local now_s = ngx.now()
+  if is_full then
+    self.full_until_s[lane] = now_s + FULL_FOR_S
+  end
+  return now_s >= (self.full_until_s[lane] or 0) and ratio or nil
+end
+
 ---@param route Route
 ---@param lane string
+---@param segment? string
 ---@return string? name nil when no channel can take the request
 ---@return string? diverted_from whose turn it would have been, with every channel in rotation
-function Chooser:first(route, lane)
-  local current = self:plan(route, lane)
+---@return integer? share_ratio see `TrafficPlan`
+function Chooser:first(route, lane, segment)
+  local current, cache = self.plans:get(route, lane, segment)
   local name, due = current.paused[1] and self:trial(current, lane), nil
   if not name then
-    name, due = self:at_turn(current, self:take_turn(lane), true)
+    name, due = self:at_turn(route, current, self:take_turn(lane), true)
   end
   if name then
-    local cache = self.caches[route.index]
     cache.requests = cache.requests + 1
     self.chosen:add(1, name)
   end
-  return name, current.shortfall and name and due and self.diversions:take(current.shortfall, lane, due, name)
+  local ratio = due and current.share_ratios[due]
+  return name,
+    current.shortfall and name and due and self.diversions:take(current.shortfall, lane, due, name),
+    ratio and self:unless_lately_full(lane, ratio, name ~= due)
+end
+
+---For a request that was no first attempt. If it kept its turn, a customer who tries again at once would take the turn
+---after the channel that declined, and that channel would get every first attempt.
+---@param lane string
+function Chooser:give_back_turn(lane)
+  self.turns:give_back(lane, RING)
+end
+
+---A standby will do, and a paused channel will not.
+---@param route Route
+---@param lane string
+---@param segment string?
+---@param declined table<string, true>
+---@param tried? table<string, true>
+---@return string? name of the best channel that has not declined the order
+function Chooser:other_than(route, lane, segment, declined, tried)
+  local excluded = {}
+  for _, name in ipairs(route.channels) do
+    excluded[name] = declined[name] or tried and tried[name] or self.live:paused(lane)[name] ~= nil
+  end
+  return self:best_of_the_rest(self:plan(route, lane, segment), excluded, true)
 end
 
 ---@param route Route
@@ -227,9 +233,10 @@ end
 ---@param route Route
 ---@param lane string
 ---@param tried table<string, boolean>
+---@param segment? string
 ---@return string? name
-function Chooser:next(route, lane, tried)
-  return self:best_of_the_rest(self:plan(route, lane), tried, true)
+function Chooser:next(route, lane, tried, segment)
+  return self:best_of_the_rest(self:plan(route, lane, segment), tried, true)
 end
 
 ---For an order that has been to a channel, and may leave it.
@@ -254,15 +261,16 @@ end
 ---@param lane string
 ---@return string? name
 function Chooser:rehearse(route, lane)
-  return (self:at_turn(self:plan(route, lane), self:take_turn(lane), false))
+  return (self:at_turn(route, self:plan(route, lane), self:take_turn(lane), false))
 end
 
 ---What the next request would get. Changes nothing.
 ---@param route Route
 ---@param lane string
+---@param segment? string
 ---@return string? name
-function Chooser:peek(route, lane)
-  return (self:at_turn(self:plan(route, lane), self.turns:peek(lane, RING), false))
+function Chooser:peek(route, lane, segment)
+  return (self:at_turn(route, self:plan(route, lane, segment), self.turns:peek(lane, RING), false))
 end
 
 ---For a preflight, which needs only some backend of the route, even while no channel serves. Changes nothing.

@@ -8,6 +8,7 @@ local shares = require("switchback.routing.shares")
 ---@field ring string[]
 ---@field paused string[] channels that are out of the ring, but may get a trial
 ---@field shares table<string, number>
+---@field share_ratios table<string, integer> where approval has shifted a share: what it was, in thousandths of what it is
 ---@field is_last_resort boolean the candidates are the route's reserve
 ---@field shortfall? Shortfall the chooser adds it
 
@@ -38,22 +39,32 @@ end
 ---@param channels table<string, RoutedChannel> the settings, by name
 ---@param statuses table<string, ChannelStatus> the routing view, by name
 ---@param paused table<string, switchback.live.Pause>
+---@param rates? Rates
 ---@return TrafficPlan
-function plan.build(route, channels, statuses, paused)
-  local tiers, is_last_resort = shares.tiers(route, channels, statuses, paused)
+function plan.build(route, channels, statuses, paused, rates)
+  local tiers, is_last_resort = shares.tiers(route, channels, statuses, paused, rates)
   if is_last_resort then
     local failing
     tiers, failing = working_reserve(route, channels, statuses, paused)
     if not tiers[1] then
-      return { tiers = tiers, ring = {}, paused = failing, shares = {}, is_last_resort = true }
+      return {
+        tiers = tiers,
+        ring = {},
+        paused = failing,
+        shares = {},
+        share_ratios = {},
+        is_last_resort = true,
+      }
     end
   end
-  local names, fractions, by_name, kept_out = {}, {}, {}, {}
+  local names, fractions, by_name, ratios, kept_out = {}, {}, {}, {}, {}
   for _, tier in ipairs(tiers) do
     for _, candidate in ipairs(tier) do
       if candidate.share > 0 then
         names[#names + 1], fractions[#fractions + 1] = candidate.name, candidate.share
         by_name[candidate.name] = candidate.share
+        ratios[candidate.name] = candidate.weighted_share
+          and math.floor(1000 * candidate.weighted_share / candidate.share + 0.5)
       elseif paused[candidate.name] then
         kept_out[#kept_out + 1] = candidate.name
       end
@@ -64,6 +75,7 @@ function plan.build(route, channels, statuses, paused)
     ring = ring.build(names, fractions),
     paused = kept_out,
     shares = by_name,
+    share_ratios = ratios,
     is_last_resort = is_last_resort,
   }
 end

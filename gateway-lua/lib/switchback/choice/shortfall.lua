@@ -19,13 +19,20 @@ local shortfall = {}
 ---@param route Route
 ---@param channels table<string, RoutedChannel>
 ---@param weights table<string, number>
+---@param actual table<string, ChannelStatus>
+---@param rates? Rates
 ---@return table<string, number> by_name
-local function shares_by(route, channels, weights)
+local function shares_by(route, channels, weights, actual, rates)
   local statuses, by_name = {}, {}
   for _, name in ipairs(route.channels) do
-    statuses[name] = { weight = weights[name] or 0, reserve_weight = 0, ramp = 1 }
+    statuses[name] = {
+      weight = weights[name] or 0,
+      reserve_weight = 0,
+      ramp = 1,
+      is_weight_set = actual[name].is_weight_set,
+    }
   end
-  for _, candidate in ipairs(shares.tiers(route, channels, statuses, {})[1] or {}) do
+  for _, candidate in ipairs(shares.tiers(route, channels, statuses, {}, rates)[1] or {}) do
     by_name[candidate.name] = candidate.share
   end
   return by_name
@@ -78,8 +85,9 @@ end
 ---@param statuses table<string, ViewedStatus> by name
 ---@param paused table<string, any>
 ---@param current TrafficPlan
+---@param rates? Rates
 ---@return Shortfall? shortfall nil while nothing is held back
-function shortfall.of(route, channels, statuses, paused, current)
+function shortfall.of(route, channels, statuses, paused, current, rates)
   local whole, out, kept_out, is_short = {}, {}, {}, false
   for _, name in ipairs(route.channels) do
     local status = statuses[name]
@@ -93,11 +101,11 @@ function shortfall.of(route, channels, statuses, paused, current)
   if not is_short then
     return nil
   end
-  local absent = ring_of(route, shares_by(route, channels, out), 0)
+  local absent = ring_of(route, shares_by(route, channels, out, statuses, rates), 0)
   if current.is_last_resort then
     return { stand_ins = {}, kept_out = {}, absent = absent }
   end
-  local due = shares_by(route, channels, whole)
+  local due = shares_by(route, channels, whole, statuses, rates)
   return { stand_ins = stand_ins(route, due, current.shares), kept_out = kept_out, absent = absent }
 end
 

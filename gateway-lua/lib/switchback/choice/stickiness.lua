@@ -1,6 +1,7 @@
 -- Keeps an order that is not guarded on the channel where it went. The memory is this gateway's own, and its oldest
 -- entries give way when it is full. An entry lists channels, the latest last, each with the number of the order's
 -- attempts there that may have charged: "bank=0 wechat=1". The word "!=1" is added once one of those has failed.
+-- "!bank=1" says that bank has declined the order, on the path whose checksum is in the word "/1234=1".
 
 local spin_lock = require("switchback.spin_lock")
 
@@ -83,14 +84,37 @@ local function last_of(entry, route)
   return last, may_have_charged
 end
 
+---@param path string
+---@return string word
+local function word_for(path)
+  return ("/%d=1"):format(ngx.crc32_short(path))
+end
+
+---A write to another path may be a query or a close, which only the order's own channel can answer.
+---@param entry string
+---@param path string
+---@return table<string, true>? channels that have declined the order on that path
+local function declines_in(entry, path)
+  if not (entry:find("/", 1, true) and entry:find(word_for(path), 1, true)) then
+    return nil
+  end
+  local channels = {}
+  for name in entry:gmatch("!(%S+)=") do
+    channels[name] = true
+  end
+  return channels
+end
+
 ---Chooses the channel of an attempt, which may have charged until it is cleared.
 ---@param slot string
 ---@param route Route
----@param choose fun(last: string?, may_have_charged: boolean?): string? is told where the order went; must not yield
+---@param choose fun(last: string?, may_have_charged: boolean?, declined: table<string, true>?): string? is told where the order went; must not yield
+---@param path? string the request's
 ---@return string? channel
-function Stickiness:take(slot, route, choose)
+function Stickiness:take(slot, route, choose, path)
   local entry = self:lock(slot)
-  local channel = choose(last_of(entry, route))
+  local last, may_have_charged = last_of(entry, route)
+  local channel = choose(last, may_have_charged, path and declines_in(entry, path))
   self:unlock(slot, entry, channel, 1)
   return channel
 end
@@ -107,6 +131,18 @@ end
 ---@param channel string
 function Stickiness:clear(slot, channel)
   self:unlock(slot, self:lock(slot), channel, -1)
+end
+
+---As `clear`, for an attempt that its channel has declined.
+---@param slot string
+---@param channel string
+---@param path string
+function Stickiness:note_decline(slot, channel, path)
+  local entry = self:lock(slot)
+  if not declines_in(entry, path) then
+    entry = entry:gsub("[!/]%S+=1", "") .. " " .. word_for(path)
+  end
+  self:unlock(slot, split_off(entry, "!" .. channel) .. "!" .. channel .. "=1", channel, -1)
 end
 
 ---An attempt has failed, and may have charged.

@@ -33,6 +33,13 @@ function Turns:take(group, name, by_lot)
   return not by_lot and self.dict:incr(self:key(group, name), 1, 0) or math.random(LOTS)
 end
 
+---Undoes a `take`, so that the next request gets the turn.
+---@param group string
+---@param name string
+function Turns:give_back(group, name)
+  self.dict:incr(self:key(group, name), -1)
+end
+
 ---@param group string
 ---@param name string
 ---@return integer the turn that `take` would give

@@ -121,6 +121,7 @@ end
 ---@return Answer answer, string result
 function Guard:claim_and_send(intent, dispatch)
   local sender, channel, route = self.sender, dispatch:choose(), dispatch.plan.route
+  intent.asks_declines = intent.order and route.channels[2] and true
   local verdict, subject, stored = sender:claim(intent, channel, dispatch)
   -- Without a channel to go to, the customer keeps the code that can still be paid.
   if
@@ -132,6 +133,11 @@ function Guard:claim_and_send(intent, dispatch)
     -- Half the time is kept for the new attempt. Whatever the close says, Redis judges whether it may follow.
     self.inquirer:close(subject, dispatch:time_left_ms() / 2)
     intent.recalled = nil
+    verdict, subject, stored = sender:claim(intent, channel, dispatch)
+  end
+  if verdict == "declined" then
+    channel = dispatch:choose_again(channel --[[@as string]], subject --[[@as table<string, true>]])
+    intent.asks_declines = nil
     verdict, subject, stored = sender:claim(intent, channel, dispatch)
   end
   if verdict == "claimed" then

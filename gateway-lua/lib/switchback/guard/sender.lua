@@ -42,6 +42,7 @@ end
 function Sender:claim(intent, channel, dispatch)
   intent.route, intent.path = dispatch.plan.route.id, dispatch.request.path
   intent.paid_lock_ms, intent.diverted_from = self.settings.payments.paid_lock_ms, dispatch.diverted_from
+  intent.segment, intent.share_ratio = dispatch.plan.segment, dispatch.share_ratio
   for recalls = 0, MAX_RECALLS do
     local verdict, subject, stored = self.attempts:claim(intent, channel, dispatch:time_left_ms())
     if verdict ~= "recall" then

@@ -17,6 +17,8 @@
 ---@field route? string
 ---@field channel string "" for a refund whose order was never seen
 ---@field diverted_from? string the channel whose turn it was, if that was held back
+---@field segment? string the values of the fields that its route is segmented by
+---@field share_ratio? integer its channel's share by weight alone, in thousandths of the share that approval gave it
 ---@field health? Health what its answer said of its channel; absent for a plain success
 ---@field identity? string
 ---@field key? string
@@ -33,6 +35,7 @@
 ---@field deadline_ms? integer
 ---@field key_was_on? table<string, true> the channels to which its key was sent before
 ---@field order_was_on? table<string, true> the same for its order
+---@field declined_on? table<string, true> the channels that had declined its order
 ---@field is_aborted? true it was never sent
 ---@field lock_ended? true it was paid, and its key or order was taken again after `paid_lock`
 ---@field conflict? "late_success"|"late_failure"|"amount_mismatch"|"never_seen"

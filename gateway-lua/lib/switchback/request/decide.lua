@@ -4,6 +4,7 @@
 local PaymentReader = require("switchback.request.payment")
 local RefundReader = require("switchback.request.refund")
 local problem = require("switchback.reply.problem")
+local segment_of = require("switchback.request.segment")
 
 ---@alias PlanKind
 ---| "route" # to a chosen channel, and to the next after "not sent"
@@ -23,6 +24,7 @@ local problem = require("switchback.reply.problem")
 ---@field intent? PaymentIntent of a guarded request that is not refused
 ---@field followed? PaymentName what a `follow` request names, if anything
 ---@field named? PaymentName the order of a write that is routed without the guard, if it can be read
+---@field segment? string of a request whose route has `segment_by`
 
 ---@class Decider
 ---@field private routes Routes
@@ -181,6 +183,7 @@ function Decider:decide(request, plan)
   elseif kind == "route" and not request:is_read() then
     plan.named = reader:named_order(request)
   end
+  plan.segment = route.segment_by and not plan.refusal and segment_of(request, route.segment_by) or nil
   return plan
 end
 

@@ -42,6 +42,9 @@ local INTENT_FIELDS = 16
 ---@field recalled? Recalled
 ---@field channel? string
 ---@field diverted_from? string
+---@field segment? string
+---@field share_ratio? integer
+---@field asks_declines? true
 ---@field timeout_ms? number
 
 ---@class PaymentReader

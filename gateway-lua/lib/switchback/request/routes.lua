@@ -22,7 +22,8 @@ local NONE = {}
 ---@field moves_money boolean its writes are guarded, with a key or without
 ---@field channels string[]
 ---@field has_channel table<string, boolean>
----@field prefer "weight"|"cheapest"
+---@field prefer Preference
+---@field segment_by string[]? the fields whose values are learned apart
 ---@field last_resort boolean with no channel in rotation, it also uses those that probes keep out
 ---@field mode "enforce"|"observe"
 ---@field match Match of any request that plainly matches it
@@ -70,6 +71,7 @@ local function compile(configured, index, settings, channel_names)
     action = configured.action or "route",
     channels = configured.channels or channel_names,
     prefer = configured.prefer or "weight",
+    segment_by = configured.segment_by,
     last_resort = configured.last_resort ~= false,
     mode = configured.mode or settings.gateway.mode,
     timeout_ms = configured.timeout_ms,

@@ -16,6 +16,7 @@ local LONGEST_EJECTION_MS = 600000
 ---@class RoutingView
 ---@field channels ViewedStatus[]
 ---@field by_name table<string, ViewedStatus>
+---@field lessons table<string, Lesson> by route id
 
 ---@class Routing
 ---@field private settings table
@@ -55,7 +56,7 @@ function Routing.new(deps)
     sync = Sync.new(deps, last_good),
     state = serving.blank(),
     resolved_at = 0,
-    current = { channels = {}, by_name = {} },
+    current = { channels = {}, by_name = {}, lessons = {} },
   }, Routing)
 end
 
@@ -81,6 +82,7 @@ local function same(statuses, others)
       or one.state ~= other.state
       or one.weight ~= other.weight
       or one.set_weight ~= other.set_weight
+      or one.is_weight_set ~= other.is_weight_set
       or one.ramp ~= other.ramp
       or one.reserve_weight ~= other.reserve_weight
       or one.live_only ~= other.live_only
@@ -112,8 +114,9 @@ function Routing:resolve(revision)
     local override = serving.in_force(self.state.weights[channel.name], moment.now_ms)
     statuses[index].set_weight = (override or channel).weight
   end
-  if not same(statuses, self.current.channels) then
-    self.current = { channels = statuses, by_name = {} }
+  local lessons = serving.lessons(self.state)
+  if lessons ~= self.current.lessons or not same(statuses, self.current.channels) then
+    self.current = { channels = statuses, by_name = {}, lessons = lessons }
     for _, status in ipairs(statuses) do
       self.current.by_name[status.name] = status
     end

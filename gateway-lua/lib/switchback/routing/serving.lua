@@ -53,6 +53,7 @@ local OUT_ON_HEALTH = { DEGRADED = true, RECOVERING = true }
 ---@field weights table<string, RoutingEntry | { weight: integer }>
 ---@field ejections table<string, Ejection>
 ---@field restores table<string, RoutingEntry | { id: string }>
+---@field learned? { approval: (RoutingEntry | { routes: table<string, Lesson> })? } by route id
 
 ---@class Moment
 ---@field now_ms integer
@@ -73,6 +74,7 @@ local OUT_ON_HEALTH = { DEGRADED = true, RECOVERING = true }
 ---@field live_only boolean live traffic alone keeps it out
 ---@field ramp number below 1 only while RAMPING
 ---@field restore_id? string
+---@field is_weight_set? true by an operator
 
 local serving = { STALE_AFTER_MS = STALE_AFTER_MS }
 
@@ -97,6 +99,14 @@ function serving.in_force(entry, now_ms)
     return entry
   end
   return nil
+end
+
+local NO_LESSONS = {}
+
+---@param state RoutingState
+---@return table<string, Lesson> by route id
+function serving.lessons(state)
+  return state.learned and state.learned.approval and state.learned.approval.routes or NO_LESSONS
 end
 
 --- An ejection holds until the leader's verdict takes over from it.
@@ -190,7 +200,8 @@ function serving.resolve(channels, state, moment)
   local statuses = {}
   for index, channel in ipairs(channels) do
     local verdict, restore = combined(channel, state, moment), state.restores[channel.name]
-    local weight = (serving.in_force(state.weights[channel.name], moment.now_ms) or channel).weight
+    local override = serving.in_force(state.weights[channel.name], moment.now_ms)
+    local weight = (override or channel).weight
     local alive = TAKES_TRAFFIC[verdict.state] or false
     statuses[index] = {
       name = channel.name,
@@ -206,6 +217,7 @@ function serving.resolve(channels, state, moment)
       live_only = not alive and verdict.live_only == true,
       ramp = verdict.state == "RAMPING" and math.max(verdict.factor, LEAST_FACTOR) or 1,
       restore_id = restore and restore.id,
+      is_weight_set = override and true,
     }
   end
   return statuses

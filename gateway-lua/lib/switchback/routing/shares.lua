@@ -1,9 +1,11 @@
 -- Which channels a route uses, and how they share its traffic. The gateway and the Redis scripts
 -- both run this file, so it must stay plain Lua 5.1 with no `require`.
 
+---@alias Preference "weight"|"cheapest"|"approval"
+
 ---@class SharedRoute
 ---@field channels string[]
----@field prefer "weight"|"cheapest"
+---@field prefer Preference
 ---@field last_resort boolean
 
 ---@class Candidate
@@ -12,6 +14,19 @@
 ---@field ramp number
 ---@field rank number[] compared in order, lowest first: paused, priority, fee
 ---@field share number of the route's first attempts
+---@field weighted_share? number what it had by weight alone, in a tier whose shares approval has shifted
+---@field behind? string[] the channels that approve more
+
+---@alias Rates table<string, { rate: number?, samples: integer, behind: string[]? }> by channel
+
+---What the daemon has learned of a route. Its class `Lesson` describes the fields.
+---@class Lesson
+---@field declining? string[]
+---@field channels? Rates
+---@field segments? { value: string, traffic: number, channels: Rates }[]
+
+-- What the channels that approve less keep of their tier, together and each at least. It shows when they improve.
+local EXPLORED, LEAST_EXPLORED = 0.02, 0.01
 
 local shares = {}
 
@@ -83,6 +98,68 @@ local function share_out(tiers)
   end
 end
 
+---A channel that is behind another in its tier hands its share to those ahead of it. One whose weight an operator
+---has set stays out of this.
+---@param tier Candidate[] with their shares by weight
+---@param statuses table<string, ChannelStatus>
+---@param rates Rates
+---@return table<string, true> givers
+---@return table<string, true> takers
+---@return integer count of the givers
+local function givers_and_takers(tier, statuses, rates)
+  local is_free, givers, takers, count = {}, {}, {}, 0
+  for _, candidate in ipairs(tier) do
+    is_free[candidate.name] = not statuses[candidate.name].is_weight_set
+  end
+  for _, candidate in ipairs(tier) do
+    candidate.behind = is_free[candidate.name] and (rates[candidate.name] or {}).behind or nil
+    for _, better in ipairs(candidate.behind or {}) do
+      if is_free[better] then
+        givers[candidate.name], takers[better] = true, true
+      end
+    end
+  end
+  for name in pairs(givers) do
+    takers[name], count = nil, count + 1
+  end
+  return givers, takers, count
+end
+
+---A channel that its ramp or its probes allow a third of its weight is not raised above a third of the tier.
+---@param tier Candidate[] with their shares by weight
+---@param channels table<string, RoutedChannel>
+---@param statuses table<string, ChannelStatus>
+---@param rates Rates
+local function shift_by_approval(tier, channels, statuses, rates)
+  local givers, takers, count = givers_and_takers(tier, statuses, rates)
+  local whole, held = 0, 0
+  for _, candidate in ipairs(tier) do
+    whole, held = whole + candidate.share, held + (takers[candidate.name] and candidate.share or 0)
+  end
+  local kept, offered = whole * math.max(LEAST_EXPLORED, EXPLORED / math.max(1, count)), 0
+  for _, candidate in ipairs(tier) do
+    offered = offered + (givers[candidate.name] and math.max(0, candidate.share - kept) or 0)
+  end
+  if offered == 0 or held == 0 then
+    return
+  end
+  local taken = 0
+  for _, candidate in ipairs(tier) do
+    local share = candidate.share
+    candidate.weighted_share = share
+    if takers[candidate.name] then
+      local most = math.max(share, whole * candidate.weight / channels[candidate.name].weight)
+      candidate.share = math.min(most, share + offered * share / held)
+      taken = taken + candidate.share - share
+    end
+  end
+  for _, candidate in ipairs(tier) do
+    if givers[candidate.name] then
+      candidate.share = candidate.share - math.max(0, candidate.share - kept) * taken / offered
+    end
+  end
+end
+
 ---A pause is a doubt, and a suspension is proven.
 ---@param pause? { rule: string }
 ---@return integer rank the lower the better
@@ -94,9 +171,10 @@ end
 ---@param channels table<string, RoutedChannel> the settings, by name
 ---@param statuses table<string, ChannelStatus> by name
 ---@param paused table<string, any>
+---@param rates? Rates of the route, or of one of its segments
 ---@return Candidate[][] tiers best first
 ---@return boolean is_last_resort
-function shares.tiers(route, channels, statuses, paused)
+function shares.tiers(route, channels, statuses, paused, rates)
   local names, is_last_resort = shares.candidates(route, statuses)
   local candidates = {}
   for index, name in ipairs(names) do
@@ -112,6 +190,11 @@ function shares.tiers(route, channels, statuses, paused)
   end
   local tiers = tiers_of(candidates)
   share_out(tiers)
+  if rates and route.prefer == "approval" and not is_last_resort then
+    for _, tier in ipairs(tiers) do
+      shift_by_approval(tier, channels, statuses, rates)
+    end
+  end
   return tiers, is_last_resort
 end
 

@@ -16,6 +16,8 @@ local LATENCY_BOUNDS_S = { 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 30 }
 local ONE_WRITE_BYTES = 64 * 1024
 local MAX_INFLATED_BYTES = 1024 * 1024
 local UNCHARGED = { NOT_SENT = true, RELEASED = true, FAILED = true }
+local RESULTS = { SUCCEEDED = "approved", FAILED = "declined", PENDING = "open" }
+local RETRY_RESULTS = { SUCCEEDED = "retry_approved", FAILED = "retry_declined", PENDING = "retry_open" }
 local OUTCOMES = { success = "success", failure = "failure", ignore = "ignored" }
 
 ---What all of a worker's dispatches share.
@@ -32,6 +34,7 @@ local OUTCOMES = { success = "success", failure = "failure", ignore = "ignored" 
 ---@field live switchback.live.Live
 ---@field turns Turns
 ---@field requests Counter
+---@field unguarded_results Counter
 ---@field failovers Counter
 ---@field latency Histogram
 local Dispatcher = {}
@@ -44,6 +47,7 @@ Dispatcher.__index = Dispatcher
 ---@field deadline_ms number Unix time
 ---@field attempts integer
 ---@field diverted_from string? the channel whose turn it was, if that is held back
+---@field share_ratio integer? of its first channel, where approval has shifted the shares
 ---@field left string[]? the channels from which it has failed over, in order
 ---@field is_routed boolean its attempts are evidence about their channels, and it can fail over
 ---@field channel string? this and all below are of the last attempt
@@ -60,6 +64,7 @@ Dispatcher.__index = Dispatcher
 ---@field private ticket number? while the attempt is evidence
 ---@field private instances Instances
 ---@field private started_s number
+---@field private declined table<string, true>? the channels that have declined its order
 ---@field private tried table<string, boolean>?
 local Dispatch = {}
 Dispatch.__index = Dispatch
@@ -86,6 +91,11 @@ function Dispatcher.new(deps)
     live = deps.live,
     turns = deps.turns,
     requests = metrics:counter("switchback_requests_total", "Attempts by outcome.", { "channel", "outcome" }),
+    unguarded_results = metrics:counter(
+      "switchback_unguarded_results_total",
+      "What the service answered to writes that the journal never hears of.",
+      { "route", "channel", "result" }
+    ),
     failovers = metrics:counter(
       "switchback_failovers_total",
       "Requests that moved on after a channel was not reached.",
@@ -129,7 +139,7 @@ function Dispatch:begin(request, plan)
   self.is_refund = not plan.is_streamed and plan.kind == "refund"
   self.attempts, self.is_answered, self.is_stuck = 0, false, false
   self.channel, self.payment, self.outcome, self.reason, self.tried, self.slot = nil, nil, nil, nil, nil, nil
-  self.diverted_from, self.left = nil, nil
+  self.diverted_from, self.share_ratio, self.left, self.declined = nil, nil, nil, nil
   local name = self.is_routed and (plan.named or plan.intent)
   if name and name.order then
     self.slot = Stickiness.slot(name)
@@ -147,11 +157,24 @@ function Dispatch:choose()
   if self.plan.kind == "preflight" then
     return chooser:any(route, lane)
   elseif not self.plan.named then
-    local channel, diverted_from = chooser:first(route, lane)
-    self.diverted_from = diverted_from
+    local channel, diverted_from, share_ratio = chooser:first(route, lane, self.plan.segment)
+    self.diverted_from, self.share_ratio = diverted_from, share_ratio
     return channel
   end
   return self:choose_for_order()
+end
+
+---For a guarded request, once its claim has shown that its order was declined.
+---@param chosen string by `choose`
+---@param declined table<string, true>
+---@return string channel one that has not declined it, if any serves
+function Dispatch:choose_again(chosen, declined)
+  local chooser, plan = self.shared.chooser, self.plan
+  chooser:give_back_turn(self.lane)
+  self.declined, self.share_ratio = declined, nil
+  local other = declined[chosen] and chooser:other_than(plan.route, self.lane, plan.segment, declined)
+  self.diverted_from = not other and self.diverted_from or nil
+  return other or chosen
 end
 
 ---@return string? channel one that is out, to count the request against when `choose` has none
@@ -164,18 +187,24 @@ end
 ---@return string? channel
 function Dispatch:choose_for_order()
   local chooser, route, lane = self.shared.chooser, self.plan.route, self.lane
-  return self.shared.stickiness:take(self.slot --[[@as string]], route, function(last, may_have_charged)
-    self.is_stuck = may_have_charged == true
-    if last and (may_have_charged or chooser:takes_again(route, lane, last)) then
+  local slot, segment =
+    self.slot, --[[@as string]]
+    self.plan.segment
+  return self.shared.stickiness:take(slot, route, function(last, may_have_charged, declined)
+    self.is_stuck, self.declined = may_have_charged == true, declined
+    local other = declined and not may_have_charged and chooser:other_than(route, lane, segment, declined)
+    if other then
+      return other
+    elseif last and (may_have_charged or chooser:takes_again(route, lane, last)) then
       return last
     end
-    local channel, diverted_from = chooser:first(route, lane)
+    local channel, diverted_from = chooser:first(route, lane, segment)
     if last and chooser:keeps_out(route, lane, last) then
       diverted_from = channel ~= last and last or nil
     end
     self.diverted_from = diverted_from
     return channel
-  end)
+  end, self.request.path)
 end
 
 ---@return boolean whether proxy_pass would get an unguarded request's answer wrong
@@ -248,8 +277,14 @@ function Dispatch:close(health, payment)
   if self.is_routed then
     shared.requests:add(1, channel, self.outcome)
     shared.latency:observe(ngx.now() - self.started_s, channel)
+    local result = (self.declined and RETRY_RESULTS or RESULTS)[payment]
+    if result and not (self.plan.intent or self.request:is_read()) then
+      shared.unguarded_results:add(1, self.plan.route.name, channel, result)
+    end
   end
-  if self.slot and UNCHARGED[payment] then
+  if self.slot and payment == "FAILED" then
+    shared.stickiness:note_decline(self.slot, channel, self.request.path)
+  elseif self.slot and UNCHARGED[payment] then
     shared.stickiness:clear(self.slot, channel)
   elseif self.slot and health == "failure" then
     shared.stickiness:note_failure(self.slot)
@@ -291,20 +326,31 @@ function Dispatch:fail(was_sent, is_late)
   return self:label(problem.no_answer(was_sent, is_late, self.is_refund))
 end
 
+---@private
+---@return string? channel
+function Dispatch:untried_channel()
+  local chooser, plan, tried = self.shared.chooser, self.plan, self.tried --[[@as table<string, true>]]
+  return self.declined and chooser:other_than(plan.route, self.lane, plan.segment, self.declined, tried)
+    or chooser:next(plan.route, self.lane, tried, plan.segment)
+end
+
 ---@return string? channel one that has not been tried, while there is time
 function Dispatch:next_channel()
   self.tried = self.tried or {}
   self.tried[self.channel] = true
-  local chooser, route = self.shared.chooser, self.plan.route
   if not self:has_time() then
     return nil
   elseif not self.plan.named then
-    return chooser:next(route, self.lane, self.tried)
+    return self:untried_channel()
   end
   -- Another request for the order may have gone out meanwhile.
-  return self.shared.stickiness:take(self.slot --[[@as string]], route, function(_, may_have_charged)
-    return not may_have_charged and chooser:next(route, self.lane, self.tried) or nil
-  end)
+  return self.shared.stickiness:take(
+    self.slot --[[@as string]],
+    self.plan.route,
+    function(_, may_have_charged)
+      return not may_have_charged and self:untried_channel() or nil
+    end
+  )
 end
 
 ---@return Answer answer for a request that no channel took

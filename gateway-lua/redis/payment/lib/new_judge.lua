@@ -182,6 +182,22 @@ return function(server, store, digests)
     return verdict, subject, { records = records, refunds = sources[1], payments = payments, lapsed = lapsed }
   end
 
+  ---@param claim table a payment
+  ---@param history ClaimHistory
+  ---@return table<string, true>? channels that have declined its order
+  function judge.declines(claim, history)
+    local order, channels = history.records[claim.key and 2 or 1], {}
+    for _, record in ipairs(order and order.attempts or {}) do
+      for channel in pairs(record.declined_on or {}) do
+        channels[channel] = true
+      end
+      if record.state == "FAILED" then
+        channels[record.channel] = true
+      end
+    end
+    return next(channels) and channels or nil
+  end
+
   ---The list gets all that the claim has learned, so those that race it may go on with what they have read.
   ---@param record PaymentRecord a refund that is granted
   ---@param history ClaimHistory

@@ -32,6 +32,7 @@ local RECORD = {
   currency = "string?",
   key_was_on = "table?",
   order_was_on = "table?",
+  declined_on = "table?",
   conflict = "string?",
   conflict_closed_ms = "number?",
 }

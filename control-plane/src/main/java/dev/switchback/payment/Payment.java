@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param channelReference the name by which its channel knows it, if the service has told
  * @param route a digest of what its route matches; absent if it was never sent, or in format 1
  * @param divertedFrom the channel whose turn it was, if that was out, paused, suspended or ramping
+ * @param choice what went into choosing its channel
  * @param amount in minor units
  * @param paidAmount what a verified success said, where that is not {@code amount}
  * @param expiresMs until when it can be paid, if the service has told
@@ -29,6 +30,7 @@ public record Payment(
     @Nullable String route,
     String channel,
     @Nullable String divertedFrom,
+    Choice choice,
     PaymentState state,
     @Nullable Long amount,
     @Nullable Long paidAmount,
@@ -58,6 +60,15 @@ public record Payment(
   public record Refund(
       @Nullable String number, @Nullable String payment, @Nullable String paidAs) {}
 
+  /**
+   * @param followsDecline some channel had declined its order before
+   * @param segment the values of the fields that its route is segmented by
+   * @param shareRatio its channel's share by weight alone, in thousandths of the share that
+   *     approval gave it; absent while approval has shifted nothing
+   */
+  public record Choice(
+      boolean followsDecline, @Nullable String segment, @Nullable Long shareRatio) {}
+
   public static Payment parse(String json) {
     JsonNode record = Json.tree(json);
     long createdMs = record.required("created_ms").asLong();
@@ -71,6 +82,10 @@ public record Payment(
         record.path("route").textValue(),
         record.required("channel").asText(),
         record.path("diverted_from").textValue(),
+        new Choice(
+            record.has("declined_on"),
+            record.path("segment").textValue(),
+            record.hasNonNull("share_ratio") ? record.path("share_ratio").asLong() : null),
         PaymentState.valueOf(record.required("state").asText()),
         minorUnits(record, "amount"),
         minorUnits(record, "paid_amount"),

@@ -3,6 +3,7 @@ package dev.switchback.routing;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a route that chooses a channel stands.
@@ -13,6 +14,8 @@ import java.util.Map;
  * @param shares the part of its traffic that each channel is due, from 0 to 1
  * @param failing on some gateway, its newest real payments have all failed
  * @param suspended channels that some gateway keeps off this route, because they fail only here
+ * @param declining channels that have approved almost nothing for a minute, while a peer approves
+ * @param approval absent without {@code prefer: approval}
  */
 public record RouteStatus(
     String name,
@@ -22,10 +25,13 @@ public record RouteStatus(
     List<String> lastResort,
     Map<String, Double> shares,
     boolean failing,
-    List<String> suspended) {
+    List<String> suspended,
+    List<String> declining,
+    @Nullable Approval approval) {
 
   public RouteStatus {
     suspended = suspended == null ? List.of() : suspended;
+    declining = declining == null ? List.of() : declining;
     Map<String, Double> ofEveryChannel = new LinkedHashMap<>();
     for (String channel : channels) {
       ofEveryChannel.put(channel, shares.getOrDefault(channel, 0.0));
@@ -47,6 +53,8 @@ public record RouteStatus(
         lastResort,
         shares,
         alarms.isFailing(name),
-        channels.stream().filter(channel -> alarms.isSuspended(name, channel)).toList());
+        channels.stream().filter(channel -> alarms.isSuspended(name, channel)).toList(),
+        declining,
+        approval);
   }
 }

@@ -34,7 +34,9 @@ class RouteFaultsTest {
         List.of(),
         Map.of(),
         failing,
-        List.of(suspended));
+        List.of(suspended),
+        List.of(),
+        null);
   }
 
   private static Status status(long second, boolean isLive, RouteStatus... routes) {

@@ -30,8 +30,8 @@ public record SqlJournalLog(Database database, SqlOutbox outbox) implements Jour
       """
       INSERT INTO payments (rev, channel, state, succeeded_ms, open_conflict, entry_ms, record,
         timeline, next_query_ms, diverted_from, paid_amount, currency, %s, attempt, identity, %s, %s,
-        amount, created_ms, route, kind, refund_no)
-      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+        amount, created_ms, route, kind, refund_no, follows_decline, segment, share_ratio)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
       """;
   private static final String UPDATE =
       """
@@ -195,7 +195,10 @@ public record SqlJournalLog(Database database, SqlOutbox outbox) implements Jour
         .number(payment.createdMs())
         .text(payment.route())
         .text(payment.kind().word())
-        .text(payment.refund() == null ? null : payment.refund().number());
+        .text(payment.refund() == null ? null : payment.refund().number())
+        .number(payment.choice().followsDecline() ? Long.valueOf(1) : null)
+        .text(payment.choice().segment())
+        .number(payment.choice().shareRatio());
   }
 
   @Override

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Which requests get which action and channels.
  *
  * @param channels empty for all of them
+ * @param segmentBy the fields whose values have approval rates of their own
  * @param lastResort with no channel in rotation, it also uses those that probes keep out
  * @param mode null for the gateway's, like {@code timeout}
  * @param orderField null for that of {@code payments}, like the other two fields
@@ -33,6 +34,7 @@ public record RouteConfig(
     Action action,
     List<String> channels,
     Preference prefer,
+    List<String> segmentBy,
     boolean lastResort,
     @Nullable Mode mode,
     @Nullable Duration timeout,
@@ -40,6 +42,7 @@ public record RouteConfig(
     @Nullable String amountField,
     @Nullable String currencyField) {
   private static final String ORDER_SEGMENT = "{order}";
+  private static final int MOST_SEGMENT_FIELDS = 3;
   private static final Set<String> READS = Set.of("GET", "HEAD", "OPTIONS");
 
   /** What a request that matches no route gets. */
@@ -53,6 +56,7 @@ public record RouteConfig(
           Action.ROUTE,
           List.of(),
           Preference.WEIGHT,
+          List.of(),
           true,
           null,
           null,
@@ -74,7 +78,8 @@ public record RouteConfig(
 
   public enum Preference {
     WEIGHT,
-    CHEAPEST
+    CHEAPEST,
+    APPROVAL
   }
 
   /** Both ends are included, and are in the unit of the field itself. */
@@ -116,11 +121,12 @@ public record RouteConfig(
     if (channels.isEmpty() && route.has("channels")) {
       throw route.error("channels", "needs at least one channel; leave it out for all");
     }
-    for (String key : List.of("channels", "prefer", "last_resort")) {
+    for (String key : List.of("channels", "prefer", "segment_by", "last_resort")) {
       if (route.has(key) && !action.choosesChannel()) {
         throw route.error(key, "only the actions `route` and `pay` choose a channel");
       }
     }
+    Preference prefer = route.get("prefer", Values.choice(Preference.class), Preference.WEIGHT);
     Section amount = match.sectionWithKeys("amount");
     List<String> methods = match.list("method", RouteConfig::method);
     if (methods.isEmpty() && match.has("method")) {
@@ -135,7 +141,8 @@ public record RouteConfig(
             match.has("amount") ? AmountRange.read(amount) : null,
             action,
             channels.stream().distinct().toList(),
-            route.get("prefer", Values.choice(Preference.class), Preference.WEIGHT),
+            prefer,
+            segmentBy(route, prefer),
             route.get("last_resort", Values::bool, true),
             route.optional("mode", Values.choice(Mode.class)).orElse(null),
             route.optional("timeout", GatewayConfig::timeout).orElse(null),
@@ -148,6 +155,17 @@ public record RouteConfig(
           "a refund is capped by its order: set payments.order_field, or order_field on this route");
     }
     return read;
+  }
+
+  private static List<String> segmentBy(Section route, Preference prefer) {
+    List<String> fields = route.list("segment_by", Values::field).stream().distinct().toList();
+    if (!fields.isEmpty() && prefer != Preference.APPROVAL) {
+      throw route.error("segment_by", "needs `prefer: approval` on this route");
+    }
+    if (fields.size() > MOST_SEGMENT_FIELDS) {
+      throw route.error("segment_by", "takes at most " + MOST_SEGMENT_FIELDS + " fields");
+    }
+    return fields;
   }
 
   /** Whether it finds a request's order without {@code payments.order_field}. */
@@ -203,7 +221,7 @@ public record RouteConfig(
   }
 
   /** Stays with the payments that the route takes, wherever it moves in the file. */
-  private String id() {
+  String id() {
     String match =
         Json.write(Arrays.asList(path, methods, conditions.headers(), conditions.fields(), amount));
     return Digests.sha256Hex(match).substring(0, 8);
@@ -220,6 +238,7 @@ public record RouteConfig(
         .with("action", action)
         .with("channels", channels)
         .with("prefer", prefer)
+        .with("segment_by", segmentBy)
         .with("last_resort", lastResort)
         .with("mode", mode)
         .with("timeout_ms", timeout == null ? null : timeout.toMillis())

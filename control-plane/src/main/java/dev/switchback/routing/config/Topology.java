@@ -12,11 +12,14 @@ public record Topology(Map<String, ChannelConfig> channels, List<RouteConfig> ro
   private static final Set<String> ROUTED_BY =
       Set.of("name", "weight", "priority", "fee", "maintenance");
 
+  /** A route that chooses a channel, with the id and the name that the gateway gives it. */
+  public record ChoosingRoute(String id, String name, List<String> channels, RouteConfig config) {}
+
   public Map<String, Object> forScripts() {
     return new TreeMap<>(
         Map.of(
             "channels", channels.values().stream().map(Topology::channel).toList(),
-            "routes", choosingRoutes()));
+            "routes", choosingRoutes().stream().map(this::route).toList()));
   }
 
   public boolean guardsRefunds() {
@@ -35,28 +38,34 @@ public record Topology(Map<String, ChannelConfig> channels, List<RouteConfig> ro
     return fields;
   }
 
-  /** Named as the gateway names them. */
-  private List<Map<String, Object>> choosingRoutes() {
-    List<Map<String, Object>> choosing = new ArrayList<>();
+  public List<ChoosingRoute> choosingRoutes() {
+    List<ChoosingRoute> choosing = new ArrayList<>();
     for (int index = 0; index < routes.size(); index++) {
       RouteConfig route = routes.get(index);
       if (route.action().choosesChannel()) {
-        choosing.add(route(route.name() == null ? "routes[" + index + "]" : route.name(), route));
+        String name = route.name() == null ? "routes[" + index + "]" : route.name();
+        choosing.add(new ChoosingRoute(route.id(), name, channelsOf(route), route));
       }
     }
     if (routes.stream().noneMatch(RouteConfig::catchesEverything)) {
-      choosing.add(route("default", RouteConfig.DEFAULT));
+      RouteConfig rest = RouteConfig.DEFAULT;
+      choosing.add(new ChoosingRoute("default", "default", channelsOf(rest), rest));
     }
     return choosing;
   }
 
-  private Map<String, Object> route(String name, RouteConfig route) {
+  private List<String> channelsOf(RouteConfig route) {
+    return route.channels().isEmpty() ? List.copyOf(channels.keySet()) : route.channels();
+  }
+
+  private Map<String, Object> route(ChoosingRoute choosing) {
+    RouteConfig route = choosing.config();
     return new GatewayJson()
-        .with("name", name)
-        .with(
-            "channels",
-            route.channels().isEmpty() ? List.copyOf(channels.keySet()) : route.channels())
+        .with("id", choosing.id())
+        .with("name", choosing.name())
+        .with("channels", choosing.channels())
         .with("prefer", route.prefer())
+        .with("segment_by", route.segmentBy())
         .with("last_resort", route.lastResort())
         .with("mode", modeOf(route))
         .with("is_for_payments", route.isForPayments())

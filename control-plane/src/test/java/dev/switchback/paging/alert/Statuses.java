@@ -47,7 +47,16 @@ final class Statuses {
         serving.stream().collect(Collectors.toMap(one -> one, one -> 1.0 / serving.size()));
     routes.add(
         new RouteStatus(
-            name, "enforce", List.of(names), serving, lastResort, shares, false, List.of()));
+            name,
+            "enforce",
+            List.of(names),
+            serving,
+            lastResort,
+            shares,
+            false,
+            List.of(),
+            List.of(),
+            null));
     return this;
   }
 
@@ -63,7 +72,9 @@ final class Statuses {
             last.lastResort(),
             last.shares(),
             failing,
-            List.of(suspended)));
+            List.of(suspended),
+            last.declining(),
+            null));
     return this;
   }
 
@@ -79,7 +90,9 @@ final class Statuses {
             List.of(),
             Map.of(),
             false,
-            List.of()));
+            List.of(),
+            last.declining(),
+            null));
     return this;
   }
 

@@ -240,6 +240,7 @@ class StatusSourcesTest {
         "route",
         channel,
         null,
+        new Payment.Choice(false, null, null),
         PaymentState.UNKNOWN,
         null,
         null,
