@@ -3,6 +3,7 @@ package dev.switchback.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.incident.Incident;
 import dev.switchback.json.Json;
+import dev.switchback.report.ApprovalGain;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -55,12 +56,23 @@ final class ReportCommand extends ConfiguredCommand {
 
   private void print(JsonNode report) {
     new ReportTables(report, out(), ansi()).print();
-    List<Incident> all =
-        List.of(Json.MAPPER.convertValue(report.path("incidents"), Incident[].class));
-    new ReportIncidents(days.zone(), out()).print(all);
+    new ReportGains(out(), ansi())
+        .print(
+            list(report, "approval_gain", ApprovalGain.class),
+            list(report, "unshifted_routes", String.class));
+    new ReportIncidents(days.zone(), out()).print(list(report, "incidents", Incident.class));
     if (!report.path("current").asBoolean()) {
       out().println();
       out().println(PaymentText.BEHIND);
     }
+  }
+
+  /** Empty where a daemon of an earlier release does not give the field. */
+  private static <T> List<T> list(JsonNode report, String field, Class<T> type) {
+    return report
+        .path(field)
+        .valueStream()
+        .map(one -> Json.MAPPER.convertValue(one, type))
+        .toList();
   }
 }

@@ -137,7 +137,15 @@ public record Config(
         statements.entrySet().stream()
             .collect(Collectors.toMap(Map.Entry::getKey, one -> one.getValue().timeZone())),
         payments.currencyField() != null
-            || routes.stream().anyMatch(route -> route.currencyField() != null));
+            || routes.stream().anyMatch(route -> route.currencyField() != null),
+        topology().choosingRoutes().stream()
+            .map(
+                route ->
+                    new ReportSetup.Route(
+                        route.id(),
+                        route.name(),
+                        route.config().prefer() == RouteConfig.Preference.APPROVAL))
+            .toList());
   }
 
   public ProbeRun probeRun() {

@@ -10,6 +10,9 @@ interface Books {
   /** The attempts begun in that time. A group of negative size corrects another. */
   List<Group> attempts(Instant start, Instant end);
 
+  /** The attempts begun in that time while approval had shifted their route's shares. */
+  List<Shifted> shifted(Instant start, Instant end);
+
   /** The stored run of each channel and day, both ends included. */
   List<Run> runs(LocalDate from, LocalDate to);
 }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param current false when Redis may hold later changes
  * @param withoutChannel refunds of orders that were never seen
+ * @param unshiftedRoutes those that prefer approval, and are not in {@code approvalGain}
  */
 record ReportJson(
     LocalDate from,
@@ -23,10 +24,16 @@ record ReportJson(
     boolean current,
     List<Map<String, Object>> channels,
     @Nullable Map<String, Object> withoutChannel,
+    List<ApprovalGain> approvalGain,
+    List<String> unshiftedRoutes,
     List<Incident> incidents) {
 
   static ReportJson of(
-      Period period, boolean current, List<ChannelDays> channels, List<Incident> incidents) {
+      Period period,
+      boolean current,
+      List<ChannelDays> channels,
+      ApprovalGains gains,
+      List<Incident> incidents) {
     Predicate<ChannelDays> hasName = channel -> !channel.name().equals(Payment.NO_CHANNEL);
     return new ReportJson(
         period.from(),
@@ -40,6 +47,8 @@ record ReportJson(
             .map(ReportJson::channel)
             .findFirst()
             .orElse(null),
+        gains.shifted(),
+        gains.unshifted(),
         incidents);
   }
 

@@ -69,8 +69,9 @@ public final class ReportPart implements DaemonPart {
       request.contentType("text/csv; charset=utf-8").result(table);
     } else {
       List<ChannelDays> figures = reporter.channels(period, setup);
+      ApprovalGains gains = reporter.gains(period, setup);
       JsonBodies.answer(
-          request, 200, ReportJson.of(period, current, figures, reporter.incidents(period)));
+          request, 200, ReportJson.of(period, current, figures, gains, reporter.incidents(period)));
     }
   }
 }

@@ -2,6 +2,7 @@ package dev.switchback.report;
 
 import java.time.ZoneId;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -9,8 +10,14 @@ import java.util.Map;
  *
  * @param statementZones of the channels that have a statement
  * @param requestsNameCurrency whether any {@code currency_field} is set
+ * @param routes those that choose a channel
  */
 public record ReportSetup(
     Collection<String> channels,
     Map<String, ZoneId> statementZones,
-    boolean requestsNameCurrency) {}
+    boolean requestsNameCurrency,
+    List<Route> routes) {
+
+  /** The journal knows it by its id, and people by its name. */
+  public record Route(String id, String name, boolean prefersApproval) {}
+}

@@ -4,6 +4,7 @@ import dev.switchback.incident.Incident;
 import dev.switchback.incident.Incidents;
 import dev.switchback.reconcile.Run;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,14 @@ record Reporter(Books books, Incidents incidents, Turns turns) {
       channels.values().forEach(ChannelDays::nameItsOnlyCurrency);
     }
     return List.copyOf(channels.values());
+  }
+
+  ApprovalGains gains(Period period, ReportSetup setup) {
+    List<Shifted> groups = new ArrayList<>();
+    for (LocalDate day : period.days()) {
+      groups.addAll(turns.take(() -> books.shifted(period.startOf(day), period.endOf(day))));
+    }
+    return ApprovalGains.of(setup.routes(), groups);
   }
 
   List<Incident> incidents(Period period) {

@@ -21,7 +21,7 @@ import org.jdbi.v3.core.Handle;
  * Rows are wide, so all attempts are first counted from an index alone, as if each were usual. The
  * few that are not have an index of their own. They are taken out again, and counted by their rows.
  */
-record SqlBooks(Database database) implements Books {
+public record SqlBooks(Database database) implements Books {
   private static final long BILLION = 1_000_000_000;
 
   /** The columns of a {@link Group.Size}. Ten amounts can overflow one sum, so there are two. */
@@ -40,6 +40,14 @@ record SqlBooks(Database database) implements Books {
       GROUP BY channel, currency, kind, state, unguarded, in_conflict, claimed
       """
           .formatted(SIZE, SqlJournal.IS_CLAIMED);
+
+  /** The index {@code payments_shifted} answers it alone. A day has few different ratios. */
+  public static final String SHIFTED =
+      """
+      SELECT route, share_ratio, state = 'SUCCEEDED' AS succeeded, count(*) FROM payments
+      WHERE share_ratio IS NOT NULL AND created_ms >= ? AND created_ms < ?
+      GROUP BY route, share_ratio, succeeded
+      """;
 
   @Override
   public List<Group> attempts(Instant start, Instant end) {
@@ -107,6 +115,19 @@ record SqlBooks(Database database) implements Books {
             .multiply(BigInteger.valueOf(BILLION))
             .add(BigInteger.valueOf(row.getLong(7)));
     return new Group.Size(row.getLong(4), row.getLong(5), total);
+  }
+
+  @Override
+  public List<Shifted> shifted(Instant start, Instant end) {
+    return database.browse(
+        handle ->
+            handle
+                .select(SHIFTED, start.toEpochMilli(), end.toEpochMilli())
+                .map(
+                    (row, context) ->
+                        new Shifted(
+                            row.getString(1), row.getLong(2), row.getBoolean(3), row.getLong(4)))
+                .list());
   }
 
   @Override

@@ -29,12 +29,18 @@ class ReporterTest implements Books {
       new Period(FIRST, FIRST.plusDays(2), ZoneId.of("Asia/Shanghai"));
 
   private final Map<Instant, List<Group>> groups = new HashMap<>();
+  private final Map<Instant, List<Shifted>> shifted = new HashMap<>();
   private final List<Run> runs = new ArrayList<>();
   private boolean requestsNameCurrency = true;
 
   @Override
   public List<Group> attempts(Instant start, Instant end) {
     return groups.getOrDefault(start, List.of());
+  }
+
+  @Override
+  public List<Shifted> shifted(Instant start, Instant end) {
+    return shifted.getOrDefault(start, List.of());
   }
 
   @Override
@@ -74,14 +80,45 @@ class ReporterTest implements Books {
     return new Takings(0, 0, 0, 0, total, currency, others.length == 0 ? null : List.of(others));
   }
 
+  private Reporter reporter() {
+    return new Reporter(this, (start, end) -> List.of(), new Turns());
+  }
+
+  private ReportSetup setup(ReportSetup.Route... routes) {
+    return new ReportSetup(List.of("bank"), Map.of(), requestsNameCurrency, List.of(routes));
+  }
+
   private List<ChannelDays> channels() {
-    return new Reporter(this, (start, end) -> List.of(), new Turns())
-        .channels(PERIOD, new ReportSetup(List.of("bank"), Map.of(), requestsNameCurrency));
+    return reporter().channels(PERIOD, setup());
   }
 
   private JsonNode bank() {
-    return Json.tree(Json.write(ReportJson.of(PERIOD, true, channels(), List.of())))
+    ApprovalGains gains = reporter().gains(PERIOD, setup());
+    return Json.tree(Json.write(ReportJson.of(PERIOD, true, channels(), gains, List.of())))
         .at("/channels/0");
+  }
+
+  @Test
+  void aGainIsOfAllDaysAndOutlastsItsRoutesPreferenceAndItsRoute() {
+    shifted.put(
+        PERIOD.startOf(FIRST),
+        List.of(new Shifted("gone", 510, true, 3), new Shifted("b", 500, true, 90)));
+    shifted.put(PERIOD.startOf(SECOND), List.of(new Shifted("b", 5500, false, 10)));
+
+    ApprovalGains gains =
+        reporter()
+            .gains(
+                PERIOD,
+                setup(
+                    new ReportSetup.Route("a", "quiet", true),
+                    new ReportSetup.Route("b", "by-weight-again", false),
+                    new ReportSetup.Route("c", "plain", false)));
+
+    assertThat(gains.shifted())
+        .containsExactly(
+            new ApprovalGain("by-weight-again", true, 100, 90, 10, 45L, 13L, true),
+            new ApprovalGain("gone", false, 3, 3, 0, null, null, true));
+    assertThat(gains.unshifted()).containsExactly("quiet");
   }
 
   @Test

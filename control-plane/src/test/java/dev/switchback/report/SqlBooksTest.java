@@ -34,4 +34,12 @@ class SqlBooksTest {
           .anyMatch(step -> step.contains("claimant USING INDEX payments_by_reference"));
     }
   }
+
+  @Test
+  void shiftedAttemptsAreReadFromTheirIndexAlone(@TempDir Path folder) {
+    try (ScratchJournal journal = ScratchJournal.in(folder)) {
+      assertThat(plan(journal.database(), SqlBooks.SHIFTED))
+          .anyMatch(step -> step.contains("COVERING INDEX payments_shifted (created_ms>?"));
+    }
+  }
 }

@@ -130,7 +130,7 @@ class ReportTest {
         """);
     assertHas(report.at("/channels/1"), "{'attempts':0,'paid_total':0}");
     assertHas(report.path("without_channel"), "{'attempts':0,'refunds':1,'refunded_total':30}");
-    assertHas(report, "{'current':true,'incidents':[]}");
+    assertHas(report, "{'current':true,'incidents':[],'approval_gain':[],'unshifted_routes':[]}");
   }
 
   @Test
