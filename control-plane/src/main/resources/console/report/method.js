@@ -59,7 +59,15 @@ const RULES = [
   ],
 ];
 
-export const method = () =>
+const GAIN = [
+  say("Estimated gain", "估算收益"),
+  say(
+    "An estimate, not a count. A channel that approves less keeps a few payments, and they show how the configured weights would have done. The true gain is within the range about 19 times in 20. It counts first attempts, so a declined order that a retry would have paid is not netted off.",
+    "是估算，不是实际计数。成功率较低的渠道仍保留少量支付，据此推算按配置的权重分流会有怎样的结果。真实值约有 95% 的把握落在区间内。只统计首次支付，失败后重试本可成功的订单没有扣除。",
+  ),
+];
+
+export const method = (hasGains) =>
   html(
     "details",
     { id: "report-method", class: "card", "data-key": "method" },
@@ -67,6 +75,6 @@ export const method = () =>
     html(
       "dl",
       {},
-      RULES.map(([term, text]) => [html("dt", {}, term), html("dd", {}, text)]),
+      (hasGains ? [...RULES, GAIN] : RULES).map(([term, text]) => [html("dt", {}, term), html("dd", {}, text)]),
     ),
   );

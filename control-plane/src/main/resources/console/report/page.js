@@ -9,6 +9,7 @@ import { say } from "../language.js";
 import { empty, muted, staleNote } from "../parts.js";
 import { saveButton } from "../saving.js";
 import { channelTables } from "./channels.js";
+import { gainSection, hasGains } from "./gains.js";
 import { incidentList } from "./incidents.js";
 import { method } from "./method.js";
 import { periodForm } from "./period.js";
@@ -41,7 +42,8 @@ function open({ parameters: { from, to }, draw }) {
   const sections = (report) => [
     section("incidents", say("Incidents", "故障"), report, incidentList(report)),
     section("channels", say("Channels", "渠道"), report, channelTables(report)),
-    method(),
+    hasGains(report) && gainSection(report),
+    method(hasGains(report)),
   ];
 
   const content = () => [

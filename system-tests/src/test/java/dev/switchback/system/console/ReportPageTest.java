@@ -122,6 +122,7 @@ class ReportPageTest {
     BROWSER.awaitText(CARDS, yuan(40 - failed) + "\n500 JPY", "100%", "0.13 CNY\n1 of 4 days");
     assertThat(BROWSER.evaluate("document.querySelectorAll('main img, main b').length"))
         .isEqualTo(0L);
+    assertThat(BROWSER.evaluate("document.getElementById('report-gains')")).isNull();
     BROWSER.screenshot("report");
 
     BROWSER.click(BANK + " a");
