@@ -751,6 +751,30 @@ components:
         shares: {$ref: "#/components/schemas/Shares"}
         failing: {type: boolean, description: "On some gateway, its newest payments have all failed"}
         suspended: {$ref: "#/components/schemas/Names", description: "Channels that a gateway keeps off this route only"}
+        declining: {$ref: "#/components/schemas/Names", description: "Channels that have approved almost nothing for a minute, while a peer approves"}
+        approval: {$ref: "#/components/schemas/Approval"}
+    Approval:
+      description: "What has been learned of a route. Absent without prefer: approval"
+      properties:
+        segment_by: {$ref: "#/components/schemas/Names", description: "The fields whose values have rates of their own"}
+        channels: {$ref: "#/components/schemas/ApprovalRates", description: Over all segments}
+        shares: {$ref: "#/components/schemas/Shares", description: "Of the payments whose segment is not learned apart"}
+        segments:
+          description: Those that are learned apart, the busiest first
+          type: array
+          items:
+            properties:
+              value: {type: string}
+              traffic: {type: number, minimum: 0, maximum: 1, description: "Its part of the route's latest payments"}
+              channels: {$ref: "#/components/schemas/ApprovalRates"}
+              shares: {$ref: "#/components/schemas/Shares"}
+    ApprovalRates:
+      description: By channel, for those that have had attempts
+      additionalProperties:
+        properties:
+          rate: {type: number, minimum: 0, maximum: 1, description: Absent when it is not known how most of the attempts ended}
+          samples: {type: integer, description: The first attempts that it rests on}
+          behind: {$ref: "#/components/schemas/Names", description: The channels that are shown to approve more}
     Names: {type: array, items: {type: string}}
     Shares:
       description: The part of a route's traffic that each of its channels is due
@@ -898,7 +922,20 @@ components:
         without_channel:
           description: Refunds of orders that were never seen, if there are any. Its name is empty.
           allOf: [{$ref: "#/components/schemas/ReportChannel"}]
+        approval_gain: {type: array, description: Empty when nothing was shifted., items: {$ref: "#/components/schemas/ApprovalGain"}}
+        unshifted_routes: {$ref: "#/components/schemas/Names", description: "The routes with prefer: approval that are not in approval_gain."}
         incidents: {type: array, description: Oldest first., items: {$ref: "#/components/schemas/Incident"}}
+    ApprovalGain:
+      description: "An estimate of what prefer: approval gained on a route, over the configured weights. report.md has the method."
+      properties:
+        route: {type: string, description: "Its name, or its id if it is not configured."}
+        configured: {type: boolean, description: "False if the route was removed, or its match has changed."}
+        attempts: {type: integer, description: The first attempts made while its shares were shifted.}
+        succeeded: {type: integer}
+        explored: {type: integer, description: Those of attempts on a channel that had less than its weight.}
+        estimated_gain: {type: integer, description: "How many more succeeded than would have by weight. Negative for a loss. Absent while explored is under 10."}
+        margin: {type: integer, description: "The true gain is within this of the estimate about 95% of the time. Absent with estimated_gain."}
+        estimate: {const: true}
     ReportChannel:
       allOf:
         - $ref: "#/components/schemas/ReportFigures"
