@@ -5,7 +5,7 @@ import { number } from "../format.js";
 import { say } from "../language.js";
 import { muted, sheet } from "../parts.js";
 
-const signed = (value) => `${value < 0 ? "" : "+"}${number(value)}`;
+const signed = (value) => `${value < 0 ? "-" : "+"}${number(Math.abs(value))}`;
 
 function gain({ estimated_gain: payments, attempts }) {
   const points = signed(Number(((100 * payments) / attempts).toFixed(1)));
