@@ -1,5 +1,6 @@
 package dev.switchback.daemon;
 
+import dev.switchback.approval.ApprovalPart;
 import dev.switchback.console.ConsolePart;
 import dev.switchback.health.HealthPart;
 import dev.switchback.http.AdminServer;
@@ -42,6 +43,7 @@ public final class Daemon implements AutoCloseable {
   private final JournalPart journal;
   private final PagingPart paging;
   private final HealthPart health;
+  private final ApprovalPart approval;
   private final ResolverPart resolver;
   private final CallbacksPart callbacks;
   private final ReconcilePart reconcile;
@@ -76,6 +78,7 @@ public final class Daemon implements AutoCloseable {
             config.channels().keySet(),
             providers);
     health = new HealthPart(context, routing, providers, config.health(), config.probes());
+    approval = new ApprovalPart(context, routing, providers, config.topology(), config.payments());
     resolver = new ResolverPart(context, journal.observations(), providers, config.payments());
     callbacks = new CallbacksPart(context, providers, journal.observations());
     reconcile =
@@ -107,6 +110,7 @@ public final class Daemon implements AutoCloseable {
             new ProvidersPart(context, providers),
             paging,
             health,
+            approval,
             resolver,
             callbacks,
             outbox,
@@ -150,6 +154,7 @@ public final class Daemon implements AutoCloseable {
     providers.configure(config.providers());
     paging.reconfigure(config.paging());
     health.reconfigure(config.health(), config.probes());
+    approval.reconfigure(config.topology(), config.payments());
     resolver.reconfigure(config.payments());
     callbacks.startCountersAtZero();
     outbox.reconfigure(config.outbox());

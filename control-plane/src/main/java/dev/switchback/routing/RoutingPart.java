@@ -75,8 +75,13 @@ public final class RoutingPart implements DaemonPart {
 
   /** The gateways' counts by channel, as last read. Takes no I/O. */
   public Map<String, Traffic> traffic() {
+    return Traffic.byChannel(reports());
+  }
+
+  /** The gateways' metrics, as last read. Takes no I/O. */
+  public List<GatewayMetric> reports() {
     RoutingMetrics.Reading last = reading;
-    return last == null ? Map.of() : Traffic.byChannel(last.reports());
+    return last == null ? List.of() : last.reports();
   }
 
   @Override
