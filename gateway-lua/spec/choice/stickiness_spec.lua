@@ -23,6 +23,34 @@ describe("an unguarded order", function()
     stickiness = Stickiness.new(shared_dict(), shared_dict())
   end)
 
+  it("remembers who has declined it, for the path of the last decline", function()
+    local real_ngx = _G.ngx
+    _G.ngx = setmetatable({ crc32_short = string.len }, { __index = real_ngx })
+    finally(function()
+      _G.ngx = real_ngx
+    end)
+    local function decline(channel, path)
+      send_to(channel)
+      stickiness:note_decline("order", channel, path)
+    end
+    local function told_on(path)
+      local seen
+      stickiness:take("order", BOTH, function(...)
+        seen = { ... }
+      end, path)
+      return seen
+    end
+
+    decline("bank", "/pay")
+    decline("card", "/pay")
+    decline("card", "/pay")
+    assert.same({ "card", false, { bank = true, card = true } }, told_on("/pay"))
+    assert.same({ "card", false }, told_on("/query"))
+
+    decline("bank", "/another")
+    assert.same({ "bank", false, { bank = true } }, told_on("/another"))
+  end)
+
   it("has no channel until it is sent", function()
     assert.same({}, told())
     assert.same({}, told())
