@@ -1,8 +1,11 @@
 package dev.switchback.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.config.Money;
 import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -20,6 +23,9 @@ record ExplanationReport(JsonNode explanation, PrintWriter out, Ansi ansi) {
       line("Path", "not this route's as it stands, but some servers would read it so");
     }
     printFound();
+    if (!explanation.path("segment_by").isEmpty()) {
+      line("Segment", segment());
+    }
     if (explanation.path("guarded").asBoolean()) {
       line(
           "Guard",
@@ -90,14 +96,37 @@ record ExplanationReport(JsonNode explanation, PrintWriter out, Ansi ansi) {
     };
   }
 
+  private String segment() {
+    String fields =
+        explanation.path("segment_by").valueStream().map(JsonNode::asText).collect(joining("/"));
+    if (!explanation.has("segment")) {
+      return "no usable " + fields + ", so it borrows the rates of the whole route";
+    }
+    return fields
+        + " = "
+        + ApprovalText.segment(text(explanation, "segment"))
+        + (explanation.path("is_segment_apart").asBoolean()
+            ? ", learned apart: the rates below are its own"
+            : ", not learned apart, so it borrows the rates of the whole route");
+  }
+
   private Table channels() {
-    Table table = new Table("CHANNEL", "STATE", "SHARE", "WHY");
+    boolean learns = text(explanation, "prefer").equals("approval");
+    Table table =
+        learns
+            ? new Table("CHANNEL", "STATE", "APPROVED", "SAMPLES", "SHARE", "WHY")
+            : new Table("CHANNEL", "STATE", "SHARE", "WHY");
     for (JsonNode channel : explanation.path("channels")) {
-      table.row(
-          text(channel, "name"),
-          text(channel, "state"),
-          String.format(Locale.ROOT, "%.1f%%", channel.path("share").asDouble() * 100),
-          text(channel, "why"));
+      List<Object> cells = new ArrayList<>(List.of(text(channel, "name"), text(channel, "state")));
+      if (learns) {
+        JsonNode rate = channel.at("/approval/rate");
+        long samples = channel.at("/approval/samples").asLong();
+        cells.add(ApprovalText.rate(rate.isNumber() ? rate.asDouble() : null, samples));
+        cells.add(samples);
+      }
+      cells.add(RoutingText.percent(channel.path("share").asDouble()));
+      cells.add(text(channel, "why"));
+      table.row(cells.toArray());
     }
     return table;
   }

@@ -24,6 +24,7 @@ record StatusReport(Status status, PrintWriter out, Ansi ansi) {
     nodes.warnOfGateways();
     printChannels();
     printRoutes();
+    status.routes().forEach(route -> new StatusApprovalReport(status, route, out, ansi).print());
     List<String> notes = new ArrayList<>();
     status.channels().forEach(channel -> addNotes(channel, notes));
     status.routes().forEach(route -> addNotes(route, notes));
@@ -104,6 +105,9 @@ record StatusReport(Status status, PrintWriter out, Ansi ansi) {
     if (route.failing()) {
       return new Table.Cell(isLastResort ? "last resort, failing" : "failing", "bold,red");
     }
+    if (route.declining().stream().anyMatch(route.serving()::contains)) {
+      return new Table.Cell("channel declining", "bold,red");
+    }
     return isLastResort
         ? new Table.Cell("last resort", "yellow")
         : new Table.Cell("serving", "green");
@@ -119,6 +123,14 @@ record StatusReport(Status status, PrintWriter out, Ansi ansi) {
     }
     for (String channel : route.suspended()) {
       notes.add(name + channel + " is suspended, because it fails here and works elsewhere");
+    }
+    for (String channel : route.declining()) {
+      notes.add(
+          name
+              + channel
+              + (route.serving().contains(channel)
+                  ? " is declining: it approves almost nothing, while another channel approves"
+                  : " was declining almost everything when it left rotation"));
     }
   }
 
