@@ -6,7 +6,7 @@ import { say } from "../language.js";
 import { badge, muted } from "../parts.js";
 import { someGatewayFollows } from "./gateways.js";
 import { VERBS } from "./override.js";
-import { layerName, listed, probeError, reasonOf, stateBadge, toneOf } from "./phrases.js";
+import { decliningOn, layerName, listed, probeError, reasonOf, stateBadge, toneOf } from "./phrases.js";
 import { ceiling, plot } from "./plot.js";
 import { isStandby } from "./routes.js";
 import { period, seriesOf } from "./trends.js";
@@ -76,8 +76,33 @@ function actions(channel, act) {
   );
 }
 
+function declines({ name }, { routes }) {
+  const notice = (route) =>
+    route.serving.includes(name)
+      ? html(
+          "p",
+          { class: "notice bad" },
+          say(
+            `Approves almost nothing on route ${route.name}, while another channel approves.`,
+            `在路由 ${route.name} 上几乎没有支付通过，而其他渠道有。`,
+          ),
+        )
+      : html(
+          "p",
+          { class: "notice warn" },
+          say(
+            `Was declining almost everything on route ${route.name} when it left rotation.`,
+            `停止接流量之前，它几乎拒绝了路由 ${route.name} 的所有支付。`,
+          ),
+        );
+  return routes.filter((route) => route.declining.includes(name)).map(notice);
+}
+
 /** Passing probes are no good news while no gateway sends the channel anything. */
 const tone = ({ state }, status) => (toneOf(state) === "good" && !someGatewayFollows(status) ? "plain" : toneOf(state));
+
+const cardTone = (channel, status) =>
+  status.routes.some((route) => decliningOn(route).includes(channel.name)) ? "bad" : tone(channel, status);
 
 function standing(channel, status, act) {
   const layers = channel.health?.probes ?? [];
@@ -97,6 +122,7 @@ function standing(channel, status, act) {
       act && actions(channel, act),
     ),
     html("p", { class: "reason" }, reasonOf(channel)),
+    declines(channel, status),
     layers.length > 0 && probes(layers),
     channel.state === "RECOVERING" && stages.length > 0 && recovery(stages),
     overrides(channel, status.now_ms),
@@ -119,7 +145,7 @@ export function channelCards(status, points, act) {
     ];
     return html(
       "article",
-      { class: `card channel ${tone(channel, status)}`, "data-key": channel.name },
+      { class: `card channel ${cardTone(channel, status)}`, "data-key": channel.name },
       standing(channel, status, act),
       html(
         "div",

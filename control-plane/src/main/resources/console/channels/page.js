@@ -5,6 +5,7 @@ import { byId, html } from "../dom.js";
 import { Feed } from "../feed.js";
 import { say } from "../language.js";
 import { panel, staleNote } from "../parts.js";
+import { approvalTables, hasApproval } from "./approval.js";
 import { channelCards } from "./cards.js";
 import { eventList, MOST_EVENTS } from "./events.js";
 import { nodeTable } from "./nodes.js";
@@ -52,6 +53,9 @@ function open({ status, may, draw }) {
         channelCards(status.data, trends.data ?? [], may("operate") && act),
       ],
     ),
+    status.data &&
+      hasApproval(status.data) &&
+      card("approval", say("Approval rates", "通过率"), status, approvalTables),
     html(
       "div",
       { class: "columns" },

@@ -24,6 +24,9 @@ export const listed = (names) => names.join(say(", ", "、"));
 
 export const inRotation = (channel) => channel.alive && channel.serving;
 
+/** One that is out of rotation does no harm. */
+export const decliningOn = (route) => route.declining.filter((name) => route.serving.includes(name));
+
 export const layerName = (type) => (type === "trade" ? say("Trade", "交易") : type.toUpperCase());
 
 export const probeName = (type) =>

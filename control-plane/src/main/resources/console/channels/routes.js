@@ -5,7 +5,7 @@ import { percent } from "../format.js";
 import { say } from "../language.js";
 import { badge, empty, muted, sheet } from "../parts.js";
 import { someGatewayFollows } from "./gateways.js";
-import { listed, stateBadge, whyOut } from "./phrases.js";
+import { decliningOn, listed, stateBadge, whyOut } from "./phrases.js";
 
 /** A standby serves with no share. */
 export const isStandby = (name, routes) =>
@@ -15,7 +15,8 @@ export function sharesText(names, shares) {
   return listed(names.map((name) => `${name} ${shares[name] > 0 ? percent(shares[name]) : say("standby", "备用")}`));
 }
 
-function servedBy({ mode, serving, last_resort, shares, failing, suspended }, status) {
+function servedBy(route, status) {
+  const { mode, serving, last_resort, shares, failing, suspended } = route;
   const used = [...serving, ...last_resort];
   return html(
     "span",
@@ -25,6 +26,7 @@ function servedBy({ mode, serving, last_resort, shares, failing, suspended }, st
     mode === "observe" && badge(say("only observed", "仅观察"), "info"),
     last_resort.length > 0 && badge(say("last resort", "兜底"), "warn"),
     failing && badge(say("payments failing", "支付持续失败"), "bad"),
+    decliningOn(route).map((channel) => badge(say(`${channel} declining`, `${channel} 持续拒绝`), "bad")),
     suspended.map((channel) => badge(say(`${channel} suspended`, `${channel} 已暂停`), "warn")),
   );
 }

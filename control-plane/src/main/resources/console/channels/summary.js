@@ -4,7 +4,7 @@ import { html } from "../dom.js";
 import { count, number, percent, span } from "../format.js";
 import { say } from "../language.js";
 import { gatewaysAstray, gatewayTrouble, someGatewayFollows } from "./gateways.js";
-import { inRotation, listed } from "./phrases.js";
+import { decliningOn, inRotation, listed } from "./phrases.js";
 
 // The alerts JournalLagging and RedisNearlyFull have the same thresholds.
 const LAGGING_MS = 10_000;
@@ -34,6 +34,15 @@ function findings(status) {
     !isAllOut &&
       emptied.length > 0 &&
       finding("bad", `No channel in rotation for ${names(emptied)}`, `路由 ${names(emptied)} 没有可用渠道`),
+    ...routes.flatMap((route) =>
+      decliningOn(route).map((channel) =>
+        finding(
+          "bad",
+          `${channel} declines almost every payment on ${route.name}`,
+          `${channel} 几乎拒绝了路由 ${route.name} 的所有支付`,
+        ),
+      ),
+    ),
     someGatewayFollows(status) &&
       astray.length > 0 &&
       finding(
