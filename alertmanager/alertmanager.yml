@@ -21,12 +21,12 @@ route:
 inhibit_rules:
   - source_matchers: [alertname = AllChannelsDown]
     target_matchers:
-      - alertname =~ "RouteWithoutChannel|RouteFailing|ChannelDown|ChannelFailingOnRoute|ChannelFailureRateHigh"
+      - alertname =~ "RouteWithoutChannel|RouteFailing|ChannelDown|ChannelFailingOnRoute|ChannelDeclining|ChannelFailureRateHigh"
   - source_matchers: [alertname = RouteWithoutChannel]
-    target_matchers: [alertname = ChannelFailingOnRoute]
+    target_matchers: ['alertname =~ "ChannelFailingOnRoute|ChannelDeclining"']
     equal: [route]
   - source_matchers: [alertname = ChannelDown]
-    target_matchers: ['alertname =~ "ChannelFailingOnRoute|ChannelFailureRateHigh"']
+    target_matchers: ['alertname =~ "ChannelFailingOnRoute|ChannelDeclining|ChannelFailureRateHigh"']
     equal: [channel]
   - source_matchers: [alertname = RedisDown]
     target_matchers:

@@ -106,6 +106,17 @@ groups:
           summary: "Channel {{ $labels.channel }} fails on route {{ $labels.route }}"
           runbook_url: docs/runbook.md#channelfailingonroute
 
+      - alert: ChannelDeclining
+        expr: |
+          max by (route, channel) (
+            switchback_route_channel_declining and on (instance) switchback_redis_up == 1
+          ) == 1
+        for: 15s
+        labels: {severity: P1}
+        annotations:
+          summary: "Channel {{ $labels.channel }} declines almost every payment on route {{ $labels.route }}"
+          runbook_url: docs/runbook.md#channeldeclining
+
       - alert: BackendInstanceFailing
         expr: max by (backend) (switchback_backend_suspended and on (instance) switchback_redis_up == 1) == 1
         for: 15s

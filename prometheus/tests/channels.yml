@@ -39,6 +39,25 @@ tests:
               summary: Channel bank is out of rotation
               runbook_url: docs/runbook.md#channeldown
 
+  - name: a declining channel is one alert for all daemons, and a daemon without Redis is not believed
+    interval: 1m
+    input_series:
+      - {series: 'switchback_redis_up{instance="a"}', values: 1x9}
+      - {series: 'switchback_redis_up{instance="b"}', values: 1 1 0x7}
+      - {series: 'switchback_route_channel_declining{route="cards",channel="bank",instance="a"}', values: 1 1 0 0}
+      - {series: 'switchback_route_channel_declining{route="cards",channel="bank",instance="b"}', values: 1x3}
+      - {series: 'switchback_route_channel_declining{route="cards",channel="acq",instance="a"}', values: 0x3}
+    alert_rule_test:
+      - {alertname: ChannelDeclining, eval_time: 0m}
+      - alertname: ChannelDeclining
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {severity: P1, route: cards, channel: bank}
+            exp_annotations:
+              summary: Channel bank declines almost every payment on route cards
+              runbook_url: docs/runbook.md#channeldeclining
+      - {alertname: ChannelDeclining, eval_time: 2m}
+
   - name: failed and unsent attempts count, and declines do not
     interval: 1m
     input_series:

@@ -59,6 +59,20 @@ tests:
         eval_time: 2m
         exp_samples: []
 
+  - name: a channel that declines pages until it approves
+    interval: 1m
+    input_series:
+      - {series: 'switchback_redis_up', values: 1x9}
+      - {series: 'switchback_route_channel_declining{route="cards",channel="bank"}', values: 1 1 0}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 1m
+        exp_samples:
+          - {labels: '{alertname="ChannelDeclining",severity="P1",route="cards",channel="bank"}', value: 1}
+      - expr: *firing
+        eval_time: 2m
+        exp_samples: []
+
   - name: Redis is down until it answers
     interval: 1m
     input_series:

@@ -52,6 +52,11 @@ public enum Alert {
       P1,
       "Channel {channel} fails on route {route}",
       "Channel {channel} is no longer kept off route {route}"),
+  CHANNEL_DECLINING(
+      "ChannelDeclining",
+      P1,
+      "Channel {channel} declines almost every payment on route {route}",
+      "Channel {channel} is no longer seen to decline almost every payment on route {route}"),
   BACKEND_INSTANCE_FAILING(
       "BackendInstanceFailing",
       P1,
@@ -126,9 +131,15 @@ public enum Alert {
   public Set<Alert> effects() {
     return switch (this) {
       case ALL_CHANNELS_DOWN ->
-          Set.of(ROUTE_WITHOUT_CHANNEL, ROUTE_FAILING, CHANNEL_DOWN, CHANNEL_FAILING_ON_ROUTE);
+          Set.of(
+              ROUTE_WITHOUT_CHANNEL,
+              ROUTE_FAILING,
+              CHANNEL_DOWN,
+              CHANNEL_FAILING_ON_ROUTE,
+              CHANNEL_DECLINING);
       // A last resort that stops paying is news, so RouteFailing is no effect of these.
-      case ROUTE_WITHOUT_CHANNEL, CHANNEL_DOWN -> Set.of(CHANNEL_FAILING_ON_ROUTE);
+      case ROUTE_WITHOUT_CHANNEL, CHANNEL_DOWN ->
+          Set.of(CHANNEL_FAILING_ON_ROUTE, CHANNEL_DECLINING);
       default -> Set.of();
     };
   }

@@ -2,6 +2,7 @@ package dev.switchback.paging.alert;
 
 import static dev.switchback.paging.alert.Alert.ALL_CHANNELS_DOWN;
 import static dev.switchback.paging.alert.Alert.BACKEND_INSTANCE_FAILING;
+import static dev.switchback.paging.alert.Alert.CHANNEL_DECLINING;
 import static dev.switchback.paging.alert.Alert.CHANNEL_DOWN;
 import static dev.switchback.paging.alert.Alert.CHANNEL_FAILING_ON_ROUTE;
 import static dev.switchback.paging.alert.Alert.ROUTE_FAILING;
@@ -27,6 +28,7 @@ public final class RoutingAlerts {
           CHANNEL_DOWN,
           ROUTE_FAILING,
           CHANNEL_FAILING_ON_ROUTE,
+          CHANNEL_DECLINING,
           BACKEND_INSTANCE_FAILING);
 
   private static final Set<Alert> FROM_GATEWAYS =
@@ -60,6 +62,15 @@ public final class RoutingAlerts {
         firing.add(pages.failing(route));
       }
       route.suspended().forEach(channel -> firing.add(pages.failingOn(route, channel)));
+      for (String channel : route.declining()) {
+        if (route.serving().contains(channel)) {
+          firing.add(pages.declining(route, channel));
+        } else {
+          // Taking it out stops the harm, and does not show that it approves again.
+          paused.add(
+              Page.key(CHANNEL_DECLINING, Map.of("route", route.name(), "channel", channel)));
+        }
+      }
     }
     for (ChannelStatus channel : status.channels()) {
       if (isDown(channel, status.nowMs())) {

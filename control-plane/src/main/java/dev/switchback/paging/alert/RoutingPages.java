@@ -65,6 +65,26 @@ record RoutingPages(Status status) {
         "switchback status");
   }
 
+  Page declining(RouteStatus route, String channel) {
+    List<String> details = new ArrayList<>();
+    details.add(
+        "Cause: it approved at most 10% for a minute or more, while another channel approved clearly more");
+    details.add(traffic(route));
+    if (!route.observes()) {
+      ChannelStatus.Overridden weight = status.channel(channel).weightOverride();
+      if (route.approval() == null) {
+        details.add("Only retries of declined orders move: the route has no prefer: approval");
+      } else if (weight != null) {
+        details.add("Only retries of declined orders move: " + weight.by() + " has set its weight");
+      }
+    }
+    return new Page(
+        Alert.CHANNEL_DECLINING,
+        Map.of("route", route.name(), "channel", channel),
+        details,
+        "switchback payment list --state FAILED --channel " + channel);
+  }
+
   Page failingInstance(String backend) {
     return new Page(
         Alert.BACKEND_INSTANCE_FAILING,

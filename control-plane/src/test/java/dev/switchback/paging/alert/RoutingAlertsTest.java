@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.routing.ChannelState;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class RoutingAlertsTest {
@@ -143,6 +144,49 @@ class RoutingAlertsTest {
       assertThat(RoutingAlerts.BLIND.isOver(page)).isFalse();
       assertThat(look(shop(RAMPING, RAMPING, RAMPING)).isOver(page)).isTrue();
     }
+  }
+
+  private static Statuses cards(ChannelState bank) {
+    return new Statuses()
+        .channel("bank", bank)
+        .channel("acq", ACTIVE)
+        .route("cards", "bank", "acq");
+  }
+
+  @Test
+  void aDecliningChannelsPageSaysWhetherItsPaymentsMove() {
+    Page byWeight = first(cards(ACTIVE).declining("bank"));
+    Page shifted =
+        first(cards(ACTIVE).decliningAndShifted("bank", Map.of("bank", 0.02, "acq", 0.98)));
+    Page held =
+        first(
+            cards(ACTIVE)
+                .weighted("bank")
+                .decliningAndShifted("bank", Map.of("bank", 0.5, "acq", 0.5)));
+
+    assertThat(byWeight.summary())
+        .isEqualTo("Channel bank declines almost every payment on route cards");
+    assertThat(byWeight.next()).isEqualTo("switchback payment list --state FAILED --channel bank");
+    assertThat(byWeight.details())
+        .endsWith(
+            "Traffic: route cards goes to bank 50%, acq 50%",
+            "Only retries of declined orders move: the route has no prefer: approval");
+    assertThat(shifted.details()).endsWith("Traffic: route cards goes to bank 2%, acq 98%");
+    assertThat(held.details())
+        .endsWith("Only retries of declined orders move: ann has set its weight");
+  }
+
+  @Test
+  void aDecliningChannelThatIsOutNeitherPagesNorIsSaidToApproveAgain() {
+    Page page = first(cards(ACTIVE).declining("bank"));
+
+    for (ChannelState out : List.of(FORCED_OFF, MAINTENANCE, DEGRADED)) {
+      Sight sight = look(cards(out).declining("bank"));
+      assertThat(sight.firing()).map(Page::key).doesNotContain(page.key());
+      assertThat(sight.isOver(page)).as("while %s", out).isFalse();
+    }
+    assertThat(RoutingAlerts.BLIND.isOver(page)).isFalse();
+    assertThat(look(cards(ACTIVE)).isOver(page)).isTrue();
   }
 
   @Test

@@ -116,6 +116,11 @@ class SharedCasesTest {
       case "route_failing" -> status.route(labels.get("route"), "spare").alarms(true);
       case "route_channel_suspended" ->
           status.route(labels.get("route"), "spare").alarms(false, channel);
+      case "route_channel_declining" ->
+          status
+              .channel(channel, ChannelState.ACTIVE)
+              .route(labels.get("route"), "spare", channel)
+              .declining(channel);
       case "backend_suspended" -> status.avoiding(labels.get("backend"));
       default -> throw new IllegalArgumentException(series);
     }

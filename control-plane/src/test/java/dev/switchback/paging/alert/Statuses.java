@@ -1,5 +1,6 @@
 package dev.switchback.paging.alert;
 
+import dev.switchback.routing.Approval;
 import dev.switchback.routing.ChannelState;
 import dev.switchback.routing.ChannelStatus;
 import dev.switchback.routing.Memory;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Builds a status, with one live gateway unless told otherwise. */
 final class Statuses {
@@ -92,6 +94,58 @@ final class Statuses {
             false,
             List.of(),
             last.declining(),
+            null));
+    return this;
+  }
+
+  /** Changes the route that was added last. */
+  Statuses declining(String channel) {
+    return learned(channel, null);
+  }
+
+  /** Likewise, on a route with {@code prefer: approval}. */
+  Statuses decliningAndShifted(String channel, Map<String, Double> shares) {
+    return learned(channel, new Approval(List.of(), Map.of(), shares, List.of()));
+  }
+
+  private Statuses learned(String declining, @Nullable Approval approval) {
+    RouteStatus last = routes.remove(routes.size() - 1);
+    routes.add(
+        new RouteStatus(
+            last.name(),
+            last.mode(),
+            last.channels(),
+            last.serving(),
+            last.lastResort(),
+            approval == null ? last.shares() : approval.shares(),
+            last.failing(),
+            last.suspended(),
+            List.of(declining),
+            approval));
+    return this;
+  }
+
+  Statuses weighted(String name) {
+    var by = new ChannelStatus.Overridden("ann", "promotion", 0, null, 1, null);
+    channels.put(
+        name,
+        new ChannelStatus(
+            name,
+            ChannelState.ACTIVE,
+            0,
+            0,
+            "",
+            null,
+            null,
+            true,
+            true,
+            false,
+            1,
+            1,
+            1,
+            null,
+            by,
+            null,
             null));
     return this;
   }

@@ -158,6 +158,7 @@ class DashboardTest {
               .contains(entry("wechat", "ACTIVE"), entry("bank", "DEGRADED"));
           assertThat(now.words("Channels serving each route"))
               .contains(entry("cards", "2"), entry("transfers", "none"));
+          assertThat(now.words("Declining channels")).containsEntry("alipay", "no");
           assertThat(now.words("Daemons").values()).containsExactlyInAnyOrder("leads", "follows");
           List<String> firing =
               now.series(Dashboard.panel("Firing alerts").at("/targets/0"))
