@@ -62,6 +62,20 @@ local function percents(given, segment)
 end
 
 describe("a route that prefers approval", function()
+  local real_ngx = _G.ngx
+
+  before_each(function()
+    _G.ngx = {
+      now = function()
+        return 1000
+      end,
+    }
+  end)
+
+  after_each(function()
+    _G.ngx = real_ngx
+  end)
+
   it("goes by weight until something is learned, and never learns under another preference", function()
     assert.same({ a = 33, b = 33, c = 33 }, percents({}))
     assert.same({ a = 33, b = 33, c = 33 }, percents({ rates = A_IS_BEST, prefer = "weight" }))
@@ -138,32 +152,16 @@ describe("a route that prefers approval", function()
     assert.near(980, diverted, 5)
   end)
 
-  describe("whose best channel has a max_rate", function()
-    local real_ngx = _G.ngx
-
-    before_each(function()
-      _G.ngx = {
-        now = function()
-          return 1000
-        end,
-      }
-    end)
-
-    after_each(function()
-      _G.ngx = real_ngx
-    end)
-
-    it("sends the rest to the second best, and no longer says how likely that was", function()
-      local chooser, route =
-        route_with({ rates = A_IS_BEST, a = { max_rate = { requests = 10, per_ms = 1000 } } })
-      local counts, with_ratio = {}, 0
-      for _ = 1, 100 do
-        local name, _, ratio = chooser:first(route, "lane")
-        counts[name], with_ratio = (counts[name] or 0) + 1, with_ratio + (ratio and 1 or 0)
-      end
-      assert.same({ a = 10, b = 89, c = 1 }, counts)
-      assert.equal(10, with_ratio)
-    end)
+  it("sends what is beyond a max_rate to the second best, and no longer says how likely that was", function()
+    local chooser, route =
+      route_with({ rates = A_IS_BEST, a = { max_rate = { requests = 10, period_s = 1 } } })
+    local counts, with_ratio = {}, 0
+    for _ = 1, 100 do
+      local name, _, ratio = chooser:first(route, "lane")
+      counts[name], with_ratio = (counts[name] or 0) + 1, with_ratio + (ratio and 1 or 0)
+    end
+    assert.same({ a = 10, b = 89, c = 1 }, counts)
+    assert.equal(10, with_ratio)
   end)
 end)
 

@@ -1,7 +1,10 @@
 package dev.switchback.cli;
 
+import dev.switchback.routing.ChannelStatus;
+import dev.switchback.routing.Effect;
 import dev.switchback.routing.Intervention;
 import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -34,6 +37,18 @@ final class WeightCommand extends OverrideCommand {
 
   @Option(names = "--force", description = "Even if a route would be left with no channel.")
   private boolean force;
+
+  @Override
+  Optional<String> caution(ChannelStatus before, Effect.Change after) {
+    boolean isUnexpected =
+        weight != null
+            && before.weightOverride() == null
+            && (weight - before.configuredWeight()) * (after.share() - after.shareBefore()) < 0;
+    return isUnexpected
+        ? Optional.of(
+            "its share moves the other way, because approval rates no longer shift a channel whose weight is set")
+        : Optional.empty();
+  }
 
   @Override
   Intervention intervention(String channel) {

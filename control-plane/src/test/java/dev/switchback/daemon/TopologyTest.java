@@ -60,6 +60,16 @@ class TopologyTest {
   }
 
   @Test
+  void segmentsAreOneFieldOrAFewOfARouteThatPrefersApproval() throws IOException {
+    assertThat(routes("{prefer: approval, segment_by: card.scheme}").at("/0/segment_by"))
+        .hasToString("[\"card.scheme\"]");
+    assertThatThrownBy(() -> routes("{segment_by: [scheme]}"))
+        .hasMessageContaining("routes[0].segment_by: needs `prefer: approval`");
+    assertThatThrownBy(() -> routes("{prefer: approval, segment_by: [a, b, c, d]}"))
+        .hasMessageContaining("routes[0].segment_by: takes at most 3 fields");
+  }
+
+  @Test
   void lastResortIsOnByDefaultAndOnlyForRoutesThatChoose() throws IOException {
     assertThat(
             routes("{match: {path: /a}, last_resort: false}, {action: pay}")

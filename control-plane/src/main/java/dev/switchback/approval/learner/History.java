@@ -19,7 +19,7 @@ final class History {
   /** A change must show in each of so many newest batches, which a burst does not. */
   private static final int LASTING_BATCHES = 3;
 
-  private static final double CHANGE_DEVIATIONS = 4.5;
+  private static final double CHANGE_DEVIATIONS = 5.2;
   private static final double DEVIATIONS_WITHOUT_BURST = 3;
   private static final double LEAST_CHANGE = 0.02;
 

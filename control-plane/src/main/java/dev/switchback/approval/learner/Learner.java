@@ -22,36 +22,40 @@ public final class Learner {
   private record Stratum(double part, Map<String, Evidence> rates) {}
 
   public void add(Sample sample) {
-    if (!sample.followsDecline()) {
-      String value = mix.count(sample.segment(), sample.results().total());
-      if (!segments.containsKey(value)) {
-        segments.keySet().retainAll(mix.parts().keySet());
-      }
-      segments.computeIfAbsent(value, any -> new Segment()).add(sample);
+    if (sample.followsDecline()) {
+      return;
     }
+    String value = mix.count(sample.segment(), sample.results().total());
+    if (!segments.containsKey(value)) {
+      rankRoute();
+    }
+    segments.computeIfAbsent(value, any -> new Segment(ranking)).add(sample);
   }
 
   public Lesson lesson(long nowMs) {
-    Map<String, Double> parts = mix.parts();
-    segments.keySet().retainAll(parts.keySet());
+    segments.values().forEach(segment -> segment.forgetBefore(nowMs - MEMORY.toMillis()));
+    Map<String, Lesson.Rate> ofRoute = rankRoute();
     List<Lesson.Apart> apart = new ArrayList<>();
-    List<Stratum> strata = new ArrayList<>();
-    segments.forEach(
-        (value, segment) -> {
-          segment.forgetBefore(nowMs - MEMORY.toMillis());
-          Stratum stratum = new Stratum(parts.getOrDefault(value, 0.0), segment.evidence());
-          if (!stratum.rates().isEmpty()) {
-            strata.add(stratum);
-            if (!value.equals(Mix.REST)) {
-              apart.add(new Lesson.Apart(value, Lesson.rounded(stratum.part()), segment.rates()));
-            }
-          }
-        });
+    mix.parts()
+        .forEach(
+            (value, part) -> {
+              Segment segment = segments.get(value);
+              if (segment != null && !value.equals(Mix.REST) && !segment.evidence().isEmpty()) {
+                apart.add(new Lesson.Apart(value, Lesson.rounded(part), segment.rates(ranking)));
+              }
+            });
     apart.sort(Comparator.comparingDouble(Lesson.Apart::traffic).reversed());
-    return new Lesson(List.of(), routeRates(strata), apart);
+    return new Lesson(List.of(), ofRoute, apart);
   }
 
-  private Map<String, Lesson.Rate> routeRates(List<Stratum> strata) {
+  private Map<String, Lesson.Rate> rankRoute() {
+    Map<String, Double> parts = mix.parts();
+    segments.keySet().retainAll(parts.keySet());
+    List<Stratum> strata = new ArrayList<>();
+    segments.forEach(
+        (value, segment) ->
+            strata.add(new Stratum(parts.getOrDefault(value, 0.0), segment.evidence())));
+    strata.removeIf(stratum -> stratum.rates().isEmpty());
     Map<String, Double> samples = new TreeMap<>();
     strata.forEach(
         stratum ->

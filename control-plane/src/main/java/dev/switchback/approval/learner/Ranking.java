@@ -17,7 +17,7 @@ record Ranking(Map<String, List<String>> behind) {
   /** Waiting costs more for a wide gap, and chance makes narrow ones far more often. */
   private static final double WIDE_GAP = 0.12;
 
-  private static final double DEVIATIONS_IF_WIDE = 3.4;
+  private static final double DEVIATIONS_IF_WIDE = 3.3;
   private static final double DEVIATIONS_IF_NARROW = 3.9;
   private static final double DEVIATIONS_TO_STAY = 2;
 
@@ -26,6 +26,10 @@ record Ranking(Map<String, List<String>> behind) {
 
   List<String> aheadOf(String channel) {
     return behind.getOrDefault(channel, List.of());
+  }
+
+  boolean isLevel() {
+    return behind.values().stream().allMatch(List::isEmpty);
   }
 
   Ranking next(Map<String, Evidence> rates) {

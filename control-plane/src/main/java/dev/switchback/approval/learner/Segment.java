@@ -6,15 +6,29 @@ import java.util.TreeMap;
 
 /** Payments that are alike, and how each channel does with them. */
 final class Segment {
+  /** So long it keeps to what its route has shown. Longer, and it would hardly try the others. */
+  private static final int BORROWING_ATTEMPTS = 200;
+
   private final Map<String, History> histories = new HashMap<>();
-  private Ranking ranking = Ranking.LEVEL;
+  private Ranking ranking;
+  private long borrowsFor;
+
+  Segment(Ranking ofRoute) {
+    ranking = ofRoute;
+    borrowsFor = ofRoute.isLevel() ? 0 : BORROWING_ATTEMPTS;
+  }
 
   void add(Sample sample) {
+    borrowsFor -= sample.results().total();
     History history = histories.computeIfAbsent(sample.channel(), channel -> new History());
     if (history.add(sample.atMs(), sample.results())) {
       history.change().ifPresent(change -> forget(history, change));
-      ranking = ranking.next(evidence());
+      rank(ranking);
     }
+  }
+
+  private void rank(Ranking borrowed) {
+    ranking = borrowsFor > 0 ? borrowed : ranking.next(evidence());
   }
 
   /**
@@ -40,9 +54,12 @@ final class Segment {
     return rates;
   }
 
-  Map<String, Lesson.Rate> rates() {
+  Map<String, Lesson.Rate> rates(Ranking ofRoute) {
+    rank(ofRoute);
     Map<String, Lesson.Rate> rates = new TreeMap<>();
-    ranking = ranking.next(evidence());
+    ranking
+        .behind()
+        .forEach((channel, ahead) -> rates.put(channel, new Lesson.Rate(null, 0, ahead)));
     evidence()
         .forEach(
             (channel, rate) ->

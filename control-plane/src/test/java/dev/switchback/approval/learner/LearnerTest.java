@@ -62,6 +62,20 @@ class LearnerTest {
   }
 
   @Test
+  void aNewSegmentBorrowsFromItsRouteAtFirstAndThenTriesForItself() {
+    payBoth(500, "visa", 0.9, 0.6);
+    for (int payment = 0; payment < 200; payment++) {
+      pay("amex", "a", 0.5);
+    }
+    assertThat(segment("amex").get("b")).isEqualTo(new Lesson.Rate(null, 0, List.of("a")));
+
+    for (int payment = 0; payment < 50; payment++) {
+      pay("amex", "a", 0.5);
+    }
+    assertThat(behind(segment("amex"))).isEmpty();
+  }
+
+  @Test
   void aChannelThatHasWonTheEasySegmentIsNotTakenForTheRoutesBest() {
     for (int round = 0; round < 3000; round++) {
       pay("easy", round % 10 == 0 ? "b" : "a", 0.95);

@@ -108,7 +108,9 @@ class ApprovalRoutingTest {
       cards.decline("b");
       awaitBest(cards, Map.of("visa", "a"));
 
-      assertThat(cards.stack.cli("weight", "b", "3").exit()).isZero();
+      assertThat(cards.stack.cli("weight", "a", "2", "--dry-run").out())
+          .contains("moves the other way");
+      assertThat(cards.stack.cli("weight", "b", "3").out()).doesNotContain("moves the other way");
       assertThat(frequency(cards.payNew(100, "visa"), "b")).isBetween(72, 78);
       assertThat(route(cards).at("/shares/b").asDouble()).isEqualTo(0.75);
 

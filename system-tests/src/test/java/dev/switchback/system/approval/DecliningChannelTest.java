@@ -20,7 +20,7 @@ class DecliningChannelTest {
         Cards cards =
             new Cards(
                     """
-                    paging: {robots: [{type: wecom, url: "%s/send?key=k"}]}
+                    paging: {robots: {ops: {type: wecom, url: "%s/send?key=k"}}}
                     routes:
                       - {name: guarded, match: {path: /payments}, action: pay}
                       - {name: plain, match: {path: /plain}}
