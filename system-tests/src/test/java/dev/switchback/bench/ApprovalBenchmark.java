@@ -18,6 +18,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** What {@code prefer: approval} wins, beside fixed weights and an oracle that knows every rate. */
@@ -43,16 +44,10 @@ public final class ApprovalBenchmark implements Benchmark {
                 + " and the best channel turns bad halfway. Approvals are those to be expected of"
                 + " each choice.")
             .formatted(seeds));
-    List<List<String>> rows = new ArrayList<>();
     for (Market market : List.of(Market.TWO_CHANNELS, Market.THREE_CHANNELS, Market.SMALL_GAPS)) {
-      PACES.forEach(pace -> rows.add(gain(market, pace, simulate(market, pace, seeds))));
+      PACES.forEach(pace -> gain(report, market, pace, simulate(market, pace, seeds)));
     }
-    report.table(
-        List.of("Market", "Traffic", "Fixed", "Learned", "Oracle", "Gain won", "Worst seed", "80%"),
-        rows);
-    report.table(
-        List.of(Market.EQUAL.name(), "Approvals lost", "Runs with a shift", "Most shifts in a run"),
-        PACES.stream().map(pace -> calm(pace, simulate(Market.EQUAL, pace, seeds))).toList());
+    PACES.forEach(pace -> calm(report, pace, simulate(Market.EQUAL, pace, seeds)));
 
     int seconds = effort.pick(10, 60);
     report.note(
@@ -75,25 +70,33 @@ public final class ApprovalBenchmark implements Benchmark {
     return runs.stream().mapToDouble(figure).summaryStatistics();
   }
 
-  private static List<String> gain(Market market, Pace pace, List<ApprovalSimulation> runs) {
+  private static void gain(Report report, Market market, Pace pace, List<ApprovalSimulation> runs) {
     DoubleSummaryStatistics won = over(runs, run -> run.score().percentOfOracle());
-    return List.of(
-        market.name(),
-        pace.name(),
-        "%.1f%%".formatted(over(runs, run -> run.score().rates()[0]).getAverage()),
-        "%.1f%%".formatted(over(runs, run -> run.score().rates()[1]).getAverage()),
-        "%.1f%%".formatted(over(runs, run -> run.score().rates()[2]).getAverage()),
-        "%.0f%%".formatted(won.getAverage()),
-        "%.0f%%".formatted(won.getMin()),
-        MOST_OF_THE_GAIN.judge(won.getAverage()).toString());
+    double[] rates =
+        IntStream.range(0, 3)
+            .mapToDouble(way -> over(runs, run -> run.score().rates()[way]).getAverage())
+            .toArray();
+    report.figure(
+        market.name() + ", " + pace.name() + ": gain won",
+        "%.0f%%, at worst %.0f%% %s".formatted(won.getAverage(), won.getMin(), approvals(rates)),
+        MOST_OF_THE_GAIN.judge(won.getAverage()));
   }
 
-  private static List<String> calm(Pace pace, List<ApprovalSimulation> runs) {
-    return List.of(
-        pace.name(),
-        "%.0f".formatted(Math.abs(over(runs, run -> run.score().gained()).getMin())),
-        "%d of %d".formatted(runs.stream().filter(run -> run.shifts() > 0).count(), runs.size()),
-        "%.0f".formatted(over(runs, ApprovalSimulation::shifts).getMax()));
+  private static String approvals(double[] rates) {
+    return "(fixed %.1f%%, learned %.1f%%, oracle %.1f%%)".formatted(rates[0], rates[1], rates[2]);
+  }
+
+  /** Between equal channels no choice loses anything, so only the shifts are counted. */
+  private static void calm(Report report, Pace pace, List<ApprovalSimulation> runs) {
+    report.figure(
+        Market.EQUAL.name() + ", " + pace.name() + ": shifts",
+        "in %d of %d runs, at most %.0f"
+            .formatted(
+                runs.stream().filter(run -> run.shifts() > 0).count(),
+                runs.size(),
+                over(runs, ApprovalSimulation::shifts).getMax()),
+        Target.atMost(1, "a run, on average")
+            .judge(over(runs, ApprovalSimulation::shifts).getAverage()));
   }
 
   private static void throughTheGateway(Report report, Market market, int payments) {
@@ -113,11 +116,9 @@ public final class ApprovalBenchmark implements Benchmark {
             Target.atMost(5, "points").judge(off));
         return;
       }
-      double[] rates = score.rates();
       report.figure(
           market.name() + ": gain won",
-          "%.0f%% (fixed %.1f%%, learned %.1f%%, oracle %.1f%%)"
-              .formatted(score.percentOfOracle(), rates[0], rates[1], rates[2]),
+          "%.0f%% %s".formatted(score.percentOfOracle(), approvals(score.rates())),
           MOST_OF_THE_GAIN.judge(score.percentOfOracle()));
       JsonNode estimate =
           stack.api("GET", "/v1/report?from=" + firstDay, null).json().at("/approval_gain/0");

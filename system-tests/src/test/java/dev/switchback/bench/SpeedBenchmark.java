@@ -71,15 +71,18 @@ public final class SpeedBenchmark implements Benchmark {
         Haproxy haproxy = Haproxy.start(Layout.THREE_CHANNELS, backend.port(), 1);
         Stack small = gateway(backend.url(), 3, 1);
         Stack wide = gateway(backend.url(), 50, 1);
-        Stack deep = gateway(backend.url(), 3, 100)) {
+        Stack deep = gateway(backend.url(), 3, 100);
+        Stack learning = learningGateway(backend.url())) {
       Subject plain = new Subject(nginx);
       Subject peer = new Subject(haproxy);
       Subject routed = new Subject(small);
       Subject channels = new Subject(wide);
       Subject routes = new Subject(deep);
+      Subject segments = new Subject(learning);
       Subject plainHeads = new Subject(nginx).withHeaderNames(490);
       Subject heads = new Subject(small).withHeaderNames(490);
-      List<Subject> subjects = List.of(peer, plain, routed, channels, routes, plainHeads, heads);
+      List<Subject> subjects =
+          List.of(peer, plain, routed, channels, routes, segments, plainHeads, heads);
       subjects.forEach(subject -> subject.measure(Duration.ofSeconds(1)));
       for (int round = 0; round < rounds; round++) {
         for (Subject subject : subjects) {
@@ -98,6 +101,9 @@ public final class SpeedBenchmark implements Benchmark {
           "%s, %.1f × plain `proxy_pass`".formatted(heads.cost(), heads.against(plainHeads)));
       ratio(report, "50 channels against 3", channels.against(routed), 1.2);
       ratio(report, "100 routes against 1, the last one matching", routes.against(routed), 1.2);
+      report.figure(
+          "With `prefer: approval` and a segment in the body, against without",
+          "%.2f ×".formatted(segments.against(routed)));
     }
   }
 
@@ -105,7 +111,18 @@ public final class SpeedBenchmark implements Benchmark {
     report.figure(name, "%.2f ×".formatted(ratio), Target.atMost(limit, "×").judge(ratio));
   }
 
+  private static Stack learningGateway(String backend) {
+    return configured(backend, 3, 1)
+        .configure(
+            "routes: [{match: {path: %s}, prefer: approval, segment_by: [method]}]".formatted(PATH))
+        .startGateway();
+  }
+
   private static Stack gateway(String backend, int channels, int routes) {
+    return configured(backend, channels, routes).startGateway();
+  }
+
+  private static Stack configured(String backend, int channels, int routes) {
     String channelLines =
         IntStream.rangeClosed(1, channels)
             .mapToObj(index -> "  channel%d: {weight: %d}\n".formatted(index, 10 + index % 3 * 20))
@@ -115,8 +132,7 @@ public final class SpeedBenchmark implements Benchmark {
             .mapToObj(index -> "  - match: {path: /shops/%d/payments}\n".formatted(index))
             .collect(Collectors.joining());
     return Stack.create(
-            "gateway: {backend: \"%s\", workers: 1}\nchannels:\n%sroutes:\n%s  - match: {path: %s}\n"
-                .formatted(backend, channelLines, routeLines, PATH))
-        .startGateway();
+        "gateway: {backend: \"%s\", workers: 1}\nchannels:\n%sroutes:\n%s  - match: {path: %s}\n"
+            .formatted(backend, channelLines, routeLines, PATH));
   }
 }

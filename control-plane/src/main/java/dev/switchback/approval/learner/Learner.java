@@ -14,6 +14,8 @@ import java.util.TreeMap;
 public final class Learner {
   public static final Duration MEMORY = Duration.ofHours(6);
 
+  private static final double LEAST_PART = 1e-6;
+
   private final Mix mix = new Mix();
   private final Map<String, Segment> segments = new TreeMap<>();
   private Ranking ranking = Ranking.LEVEL;
@@ -53,8 +55,11 @@ public final class Learner {
     segments.keySet().retainAll(parts.keySet());
     List<Stratum> strata = new ArrayList<>();
     segments.forEach(
-        (value, segment) ->
-            strata.add(new Stratum(parts.getOrDefault(value, 0.0), segment.evidence())));
+        (value, segment) -> {
+          // One that borrows has hardly tried the other channels, and would only add doubt.
+          double part = segment.isBorrowing() ? 0 : parts.getOrDefault(value, 0.0);
+          strata.add(new Stratum(Math.max(LEAST_PART, part), segment.evidence()));
+        });
     strata.removeIf(stratum -> stratum.rates().isEmpty());
     Map<String, Double> samples = new TreeMap<>();
     strata.forEach(

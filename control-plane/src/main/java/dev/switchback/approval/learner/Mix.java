@@ -56,7 +56,7 @@ final class Mix {
   Map<String, Double> parts() {
     Map<String, Double> parts = new HashMap<>();
     common.forEach(value -> parts.put(value, counts.getOrDefault(value, 0.0) / all));
-    parts.put(REST, Math.max(1e-6, 1 - parts.values().stream().mapToDouble(part -> part).sum()));
+    parts.put(REST, Math.max(0, 1 - parts.values().stream().mapToDouble(part -> part).sum()));
     return parts;
   }
 }

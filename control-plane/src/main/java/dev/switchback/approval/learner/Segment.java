@@ -27,8 +27,12 @@ final class Segment {
     }
   }
 
+  boolean isBorrowing() {
+    return borrowsFor > 0;
+  }
+
   private void rank(Ranking borrowed) {
-    ranking = borrowsFor > 0 ? borrowed : ranking.next(evidence());
+    ranking = isBorrowing() ? borrowed : ranking.next(evidence());
   }
 
   /**
