@@ -45,6 +45,10 @@ local OUT_ON_HEALTH = { DEGRADED = true, RECOVERING = true }
 ---@field gateway string
 ---@field relapses integer
 
+---@class Lessons: RoutingEntry
+---@field routes? table<string, Lesson> by route id
+---@field digest? string
+
 ---@class RoutingState
 ---@field epoch integer
 ---@field version integer
@@ -53,7 +57,7 @@ local OUT_ON_HEALTH = { DEGRADED = true, RECOVERING = true }
 ---@field weights table<string, RoutingEntry | { weight: integer }>
 ---@field ejections table<string, Ejection>
 ---@field restores table<string, RoutingEntry | { id: string }>
----@field learned? { approval: (RoutingEntry | { routes: table<string, Lesson> })? } by route id
+---@field learned? { approval: Lessons? }
 
 ---@class Moment
 ---@field now_ms integer

@@ -187,9 +187,8 @@ end
 ---@return string? channel
 function Dispatch:choose_for_order()
   local chooser, route, lane = self.shared.chooser, self.plan.route, self.lane
-  local slot, segment =
-    self.slot, --[[@as string]]
-    self.plan.segment
+  local slot = self.slot --[[@as string]]
+  local segment = self.plan.segment
   return self.shared.stickiness:take(slot, route, function(last, may_have_charged, declined)
     self.is_stuck, self.declined = may_have_charged == true, declined
     local other = declined and not may_have_charged and chooser:other_than(route, lane, segment, declined)
