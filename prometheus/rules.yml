@@ -114,7 +114,7 @@ groups:
         for: 15s
         labels: {severity: P1}
         annotations:
-          summary: "Channel {{ $labels.channel }} declines almost every payment on route {{ $labels.route }}"
+          summary: "Channel {{ $labels.channel }} approves almost nothing on route {{ $labels.route }}"
           runbook_url: docs/runbook.md#channeldeclining
 
       - alert: BackendInstanceFailing

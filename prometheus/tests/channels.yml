@@ -54,7 +54,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: P1, route: cards, channel: bank}
             exp_annotations:
-              summary: Channel bank declines almost every payment on route cards
+              summary: Channel bank approves almost nothing on route cards
               runbook_url: docs/runbook.md#channeldeclining
       - {alertname: ChannelDeclining, eval_time: 2m}
 

@@ -102,6 +102,11 @@ describe("a route that prefers approval", function()
     assert.equal(60, percents({ rates = A_IS_BEST, verdicts = flaky }).a)
   end)
 
+  it("gives what the best channel's ramp does not allow to the next best", function()
+    local ramping = { a = { state = "RAMPING", factor = 0.1 } }
+    assert.same({ a = 10, b = 88, c = 2 }, percents({ rates = A_IS_BEST, verdicts = ramping }))
+  end)
+
   it("leaves a standby idle, however well it approves", function()
     assert.same({ b = 98, c = 2 }, percents({ rates = A_IS_BEST, a = { priority = 2 } }))
   end)

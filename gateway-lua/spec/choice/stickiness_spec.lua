@@ -23,7 +23,7 @@ describe("an unguarded order", function()
     stickiness = Stickiness.new(shared_dict(), shared_dict())
   end)
 
-  it("remembers who has declined it, for the path of the last decline", function()
+  it("remembers who has declined it, for the path of the first decline", function()
     local real_ngx = _G.ngx
     _G.ngx = setmetatable({ crc32_short = string.len }, { __index = real_ngx })
     finally(function()
@@ -47,8 +47,9 @@ describe("an unguarded order", function()
     assert.same({ "card", false, { bank = true, card = true } }, told_on("/pay"))
     assert.same({ "card", false }, told_on("/query"))
 
-    decline("bank", "/another")
-    assert.same({ "bank", false, { bank = true } }, told_on("/another"))
+    decline("card", "/query")
+    assert.same({ "card", false }, told_on("/query"))
+    assert.same({ "card", false, { bank = true, card = true } }, told_on("/pay"))
   end)
 
   it("has no channel until it is sent", function()

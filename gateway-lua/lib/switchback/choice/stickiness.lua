@@ -133,16 +133,20 @@ function Stickiness:clear(slot, channel)
   self:unlock(slot, self:lock(slot), channel, -1)
 end
 
----As `clear`, for an attempt that its channel has declined.
+---As `clear`, for an attempt that its channel has declined. Only the path of the first decline counts: FAILED on
+---another may be a query's answer.
 ---@param slot string
 ---@param channel string
 ---@param path string
 function Stickiness:note_decline(slot, channel, path)
   local entry = self:lock(slot)
-  if not declines_in(entry, path) then
-    entry = entry:gsub("[!/]%S+=1", "") .. " " .. word_for(path)
+  if not entry:find("/%d+=1") then
+    entry = entry .. " " .. word_for(path)
   end
-  self:unlock(slot, split_off(entry, "!" .. channel) .. "!" .. channel .. "=1", channel, -1)
+  if declines_in(entry, path) then
+    entry = split_off(entry, "!" .. channel) .. "!" .. channel .. "=1"
+  end
+  self:unlock(slot, entry, channel, -1)
 end
 
 ---An attempt has failed, and may have charged.

@@ -98,23 +98,19 @@ local function share_out(tiers)
   end
 end
 
----A channel that is behind another in its tier hands its share to those ahead of it. One whose weight an operator
----has set stays out of this.
----@param tier Candidate[] with their shares by weight
----@param statuses table<string, ChannelStatus>
----@param rates Rates
+---A channel that is behind another hands its share to those ahead of it.
+---@param movable Candidate[]
 ---@return table<string, true> givers
 ---@return table<string, true> takers
 ---@return integer count of the givers
-local function givers_and_takers(tier, statuses, rates)
-  local is_free, givers, takers, count = {}, {}, {}, 0
-  for _, candidate in ipairs(tier) do
-    is_free[candidate.name] = not statuses[candidate.name].is_weight_set
+local function givers_and_takers(movable)
+  local is_movable, givers, takers, count = {}, {}, {}, 0
+  for _, candidate in ipairs(movable) do
+    is_movable[candidate.name] = true
   end
-  for _, candidate in ipairs(tier) do
-    candidate.behind = is_free[candidate.name] and (rates[candidate.name] or {}).behind or nil
+  for _, candidate in ipairs(movable) do
     for _, better in ipairs(candidate.behind or {}) do
-      if is_free[better] then
+      if is_movable[better] then
         givers[candidate.name], takers[better] = true, true
       end
     end
@@ -125,37 +121,59 @@ local function givers_and_takers(tier, statuses, rates)
   return givers, takers, count
 end
 
----A channel that its ramp or its probes allow a third of its weight is not raised above a third of the tier.
+---A channel that its ramp or its probes allow a third of its weight is not raised above a third of the tier. What it
+---cannot take goes to the next best.
+---@param movable Candidate[]
+---@param whole number the tier's share
+---@param channels table<string, RoutedChannel>
+---@return boolean whether any share was on offer
+local function hand_over(movable, whole, channels)
+  local givers, takers, count = givers_and_takers(movable)
+  local kept, offered, held = whole * math.max(LEAST_EXPLORED, EXPLORED / math.max(1, count)), 0, 0
+  for _, candidate in ipairs(movable) do
+    offered = offered + (givers[candidate.name] and math.max(0, candidate.share - kept) or 0)
+    held = held + (takers[candidate.name] and candidate.share or 0)
+  end
+  if offered == 0 or held == 0 then
+    return false
+  end
+  local taken, with_room = 0, {}
+  for _, candidate in ipairs(movable) do
+    local share = candidate.share
+    local wanted = takers[candidate.name] and share + offered * share / held or share
+    local most = math.max(share, whole * candidate.weight / channels[candidate.name].weight)
+    candidate.share = math.min(most, wanted)
+    taken = taken + candidate.share - share
+    with_room[#with_room + 1] = wanted <= most and candidate or nil
+  end
+  for _, candidate in ipairs(movable) do
+    if givers[candidate.name] then
+      candidate.share = candidate.share - math.max(0, candidate.share - kept) * taken / offered
+    end
+  end
+  if #with_room < #movable then
+    hand_over(with_room, whole, channels)
+  end
+  return true
+end
+
+---A channel whose weight an operator has set stays out of this.
 ---@param tier Candidate[] with their shares by weight
 ---@param channels table<string, RoutedChannel>
 ---@param statuses table<string, ChannelStatus>
 ---@param rates Rates
 local function shift_by_approval(tier, channels, statuses, rates)
-  local givers, takers, count = givers_and_takers(tier, statuses, rates)
-  local whole, held = 0, 0
-  for _, candidate in ipairs(tier) do
-    whole, held = whole + candidate.share, held + (takers[candidate.name] and candidate.share or 0)
-  end
-  local kept, offered = whole * math.max(LEAST_EXPLORED, EXPLORED / math.max(1, count)), 0
-  for _, candidate in ipairs(tier) do
-    offered = offered + (givers[candidate.name] and math.max(0, candidate.share - kept) or 0)
-  end
-  if offered == 0 or held == 0 then
-    return
-  end
-  local taken = 0
-  for _, candidate in ipairs(tier) do
-    local share = candidate.share
-    candidate.weighted_share = share
-    if takers[candidate.name] then
-      local most = math.max(share, whole * candidate.weight / channels[candidate.name].weight)
-      candidate.share = math.min(most, share + offered * share / held)
-      taken = taken + candidate.share - share
+  local whole, by_weight, movable = 0, {}, {}
+  for index, candidate in ipairs(tier) do
+    whole, by_weight[index] = whole + candidate.share, candidate.share
+    if not statuses[candidate.name].is_weight_set then
+      candidate.behind = (rates[candidate.name] or {}).behind
+      movable[#movable + 1] = candidate
     end
   end
-  for _, candidate in ipairs(tier) do
-    if givers[candidate.name] then
-      candidate.share = candidate.share - math.max(0, candidate.share - kept) * taken / offered
+  if hand_over(movable, whole, channels) then
+    for index, candidate in ipairs(tier) do
+      candidate.weighted_share = by_weight[index]
     end
   end
 end

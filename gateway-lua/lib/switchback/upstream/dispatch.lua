@@ -172,7 +172,8 @@ function Dispatch:choose_again(chosen, declined)
   local chooser, plan = self.shared.chooser, self.plan
   chooser:give_back_turn(self.lane)
   self.declined, self.share_ratio = declined, nil
-  local other = declined[chosen] and chooser:other_than(plan.route, self.lane, plan.segment, declined)
+  local should_leave = declined[chosen] or self.shared.live:paused(self.lane)[chosen]
+  local other = should_leave and chooser:other_than(plan.route, self.lane, plan.segment, declined)
   self.diverted_from = not other and self.diverted_from or nil
   return other or chosen
 end

@@ -38,8 +38,8 @@ function findings(status) {
       decliningOn(route).map((channel) =>
         finding(
           "bad",
-          `${channel} declines almost every payment on ${route.name}`,
-          `${channel} 几乎拒绝了路由 ${route.name} 的所有支付`,
+          `${channel} approves almost nothing on ${route.name}`,
+          `${channel} 在路由 ${route.name} 上几乎没有支付成功`,
         ),
       ),
     ),

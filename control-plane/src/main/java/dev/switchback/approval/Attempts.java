@@ -24,6 +24,6 @@ interface Attempts {
    */
   OptionalLong oldestOpen(Lane lane, long inFlightSinceMs, long pendingSinceMs);
 
-  /** How long they took, among the channel's newest successes. */
+  /** How long its latest successes took, the newest first. */
   List<Long> millisToSucceed(Lane lane);
 }

@@ -12,7 +12,8 @@ import java.util.Optional;
  */
 record Patience(long millis, boolean hearsInTime) {
   private static final Patience DEAF = new Patience(0, false);
-  private static final int ENOUGH_SUCCESSES = 20;
+  static final int ENOUGH_SUCCESSES = 20;
+  private static final int LATEST_SUCCESSES = 5;
   private static final long LEAST_MS = Duration.ofSeconds(2).toMillis();
   private static final long FIRST_MS = Duration.ofMinutes(2).toMillis();
   private static final long MOST_MS = Duration.ofMinutes(5).toMillis();
@@ -23,16 +24,26 @@ record Patience(long millis, boolean hearsInTime) {
   }
 
   /**
-   * Twice as long as 19 of 20 successes take. Some channels' are told only by next day's statement.
+   * Twice as long as 19 of 20 successes take, or most of the latest if callbacks have begun to lag.
+   * Some channels' are told only by next day's statement.
+   *
+   * @param millisToSucceed the newest first
    */
   static Optional<Patience> from(List<Long> millisToSucceed) {
     if (millisToSucceed.size() < ENOUGH_SUCCESSES) {
       return Optional.empty();
     }
-    long slowMs = millisToSucceed.stream().sorted().toList().get(millisToSucceed.size() * 19 / 20);
+    long slowMs =
+        Math.max(
+            quantile(millisToSucceed, 0.95),
+            quantile(millisToSucceed.subList(0, LATEST_SUCCESSES), 0.5));
     return Optional.of(
         slowMs > MOST_MS
             ? DEAF
             : new Patience(Math.min(MOST_MS, Math.max(LEAST_MS, 2 * slowMs)), true));
+  }
+
+  private static long quantile(List<Long> values, double part) {
+    return values.stream().sorted().toList().get((int) (values.size() * part));
   }
 }

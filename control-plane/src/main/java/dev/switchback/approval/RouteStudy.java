@@ -7,6 +7,7 @@ import dev.switchback.approval.learner.Results;
 import dev.switchback.approval.learner.Sample;
 import dev.switchback.routing.config.RouteConfig.Preference;
 import dev.switchback.routing.config.Topology.ChoosingRoute;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -24,6 +25,7 @@ final class RouteStudy {
   private final Sampler sampler;
   private final Learner learner = new Learner();
   private final Declines declines;
+  private final List<Sample> fresh = new ArrayList<>();
 
   RouteStudy(ChoosingRoute route, List<String> declining, long nowMs) {
     this.route = route;
@@ -54,13 +56,16 @@ final class RouteStudy {
   }
 
   private void add(Sample sample) {
-    declines.add(sample);
+    fresh.add(sample);
     if (learns) {
       learner.add(sample);
     }
   }
 
   Lesson lesson(long nowMs) {
-    return learner.lesson(nowMs).withDeclining(declines.channels(nowMs));
+    Lesson lesson = learner.lesson(nowMs);
+    fresh.stream().filter(sample -> !lesson.isHopeless(sample.segment())).forEach(declines::add);
+    fresh.clear();
+    return lesson.withDeclining(declines.channels(nowMs));
   }
 }

@@ -84,8 +84,9 @@ final class Sampler {
   private static Optional<Results> result(Attempt attempt, Patience patience) {
     return switch (attempt.state()) {
       case SUCCEEDED -> Optional.of(Results.APPROVED);
-      case FAILED, CANCELLED -> Optional.of(Results.UNPAID);
-      case PENDING -> Optional.of(patience.hearsInTime() ? Results.UNPAID : Results.UNTOLD);
+      case FAILED -> Optional.of(Results.DECLINED);
+      case CANCELLED -> Optional.of(Results.ABANDONED);
+      case PENDING -> Optional.of(patience.hearsInTime() ? Results.ABANDONED : Results.UNTOLD);
       case IN_FLIGHT, UNKNOWN, RELEASED -> Optional.empty();
     };
   }

@@ -26,9 +26,18 @@ record SqlAttempts(Database database) implements Attempts {
   static final String TO_SUCCEED =
       """
       SELECT took_ms FROM (
-        SELECT route, succeeded_ms - created_ms AS took_ms FROM payments
+        SELECT route, succeeded_ms, succeeded_ms - created_ms AS took_ms FROM payments
         WHERE channel = ? AND succeeded_ms IS NOT NULL ORDER BY succeeded_ms DESC LIMIT 500) newest
-      WHERE route = ?
+      WHERE route = ? ORDER BY succeeded_ms DESC
+      """;
+
+  /** Not for a busy route: of its newest attempts, only the quick ones have ended. */
+  static final String TO_SUCCEED_IF_THIN =
+      """
+      SELECT took_ms FROM (
+        SELECT succeeded_ms, succeeded_ms - created_ms AS took_ms FROM payments
+        WHERE channel = ? AND route = ? ORDER BY created_ms DESC LIMIT 500) newest
+      WHERE succeeded_ms IS NOT NULL ORDER BY succeeded_ms DESC
       """;
 
   @Override
@@ -74,7 +83,14 @@ record SqlAttempts(Database database) implements Attempts {
 
   @Override
   public List<Long> millisToSucceed(Lane lane) {
+    List<Long> found = millisToSucceed(TO_SUCCEED, lane);
+    return found.size() < Patience.ENOUGH_SUCCESSES
+        ? millisToSucceed(TO_SUCCEED_IF_THIN, lane)
+        : found;
+  }
+
+  private List<Long> millisToSucceed(String sql, Lane lane) {
     return database.read(
-        handle -> handle.select(TO_SUCCEED, lane.channel(), lane.route()).mapTo(long.class).list());
+        handle -> handle.select(sql, lane.channel(), lane.route()).mapTo(long.class).list());
   }
 }

@@ -50,9 +50,9 @@ final class UnguardedResults {
             result.startsWith(RETRY));
     Results results =
         switch (result.replace(RETRY, "")) {
-          case "approved" -> new Results(count, 0, 0);
-          case "declined" -> new Results(0, count, 0);
-          default -> new Results(0, 0, count);
+          case "approved" -> new Results(count, 0, 0, 0);
+          case "declined" -> new Results(0, count, 0, 0);
+          default -> new Results(0, 0, 0, count);
         };
     growth.merge(source, results, Results::plus);
   }

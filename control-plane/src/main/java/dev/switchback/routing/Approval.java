@@ -20,6 +20,8 @@ public record Approval(
     List<Segment> segments) {
 
   /**
+   * One channel's.
+   *
    * @param rate from 0 to 1; absent when it is not known how most of the attempts ended
    * @param samples the first attempts that it rests on
    * @param behind the channels that are shown to approve more
@@ -31,6 +33,8 @@ public record Approval(
   }
 
   /**
+   * Payments with the same values in the fields of {@code segment_by}.
+   *
    * @param traffic its part of the route's latest payments, from 0 to 1
    */
   public record Segment(

@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.switchback.approval.learner.Results;
 import dev.switchback.approval.learner.Sample;
 import dev.switchback.payment.PaymentState;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.OptionalLong;
@@ -68,7 +69,7 @@ class SamplerTest implements Attempts {
   void eachAttemptIsReadOnceAndThoseThatAreMattersOfHealthAreLeftOut() {
     begin(SUCCEEDED, UNKNOWN, FAILED, RELEASED, CANCELLED);
 
-    assertThat(readAt(100)).containsExactly(Results.APPROVED, Results.UNPAID, Results.UNPAID);
+    assertThat(readAt(100)).containsExactly(Results.APPROVED, Results.DECLINED, Results.ABANDONED);
     assertThat(readAt(200)).isEmpty();
   }
 
@@ -79,7 +80,7 @@ class SamplerTest implements Attempts {
     assertThat(readAt(40_000)).isEmpty();
 
     states.put(0L, SUCCEEDED);
-    assertThat(readAt(45_000)).containsExactly(Results.APPROVED, Results.UNPAID);
+    assertThat(readAt(45_000)).containsExactly(Results.APPROVED, Results.DECLINED);
   }
 
   @Test
@@ -89,7 +90,16 @@ class SamplerTest implements Attempts {
     assertThat(readAt(59_000)).isEmpty();
 
     millisToSucceed = List.of();
-    assertThat(readAt(61_000)).containsExactly(Results.UNPAID);
+    assertThat(readAt(61_000)).containsExactly(Results.ABANDONED);
+  }
+
+  @Test
+  void callbacksThatHaveBegunToLagAreWaitedForAfterThreeOfThem() {
+    millisToSucceed = new ArrayList<>(Collections.nCopies(3, 70_000L));
+    millisToSucceed.addAll(Collections.nCopies(497, 3000L));
+    begin(PENDING);
+
+    assertThat(readAt(100_000)).isEmpty();
   }
 
   @Test
@@ -97,7 +107,7 @@ class SamplerTest implements Attempts {
     begin(PENDING);
     canBeAsked = true;
     assertThat(readAt(100_000)).isEmpty();
-    assertThat(readAt(130_000)).containsExactly(Results.UNPAID);
+    assertThat(readAt(130_000)).containsExactly(Results.ABANDONED);
 
     states.put(130_000L, PENDING);
     canBeAsked = false;

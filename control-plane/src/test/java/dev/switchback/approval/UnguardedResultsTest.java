@@ -35,9 +35,9 @@ class UnguardedResultsTest {
         .isEqualTo(
             Map.of(
                 FIRST,
-                new Results(0, 3, 2),
+                new Results(0, 3, 0, 2),
                 new Source("cards", "bank", true),
-                new Results(4, 0, 0)));
+                new Results(4, 0, 0, 0)));
   }
 
   @Test
@@ -46,6 +46,6 @@ class UnguardedResultsTest {
 
     assertThat(results.growth(List.of(report("one", "approved", 2)))).isEmpty();
     assertThat(results.growth(List.of(report("one", "approved", 5))))
-        .isEqualTo(Map.of(FIRST, new Results(3, 0, 0)));
+        .isEqualTo(Map.of(FIRST, new Results(3, 0, 0, 0)));
   }
 }

@@ -48,7 +48,7 @@ record ApprovalSimulation(Market.Score score, int shifts) {
       int channel = draw(shares(market.channels(), learned), random);
       double[] rates = scheme.rates(payment >= payments / 2);
       score.add(rates, channel);
-      Results result = random.nextDouble() < rates[channel] ? Results.APPROVED : Results.UNPAID;
+      Results result = random.nextDouble() < rates[channel] ? Results.APPROVED : Results.DECLINED;
       underWay.add(
           new Sample((long) nowMs, market.channels().get(channel), scheme.name(), false, result));
     }

@@ -10,24 +10,37 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /**
- * Finds the channels of one route that have approved almost nothing for a minute, while a peer
- * approves. An attempt whose end is untold was not declined, so it counts as approved. For one
- * thread.
+ * Finds the channels of one route that have approved almost nothing for a while, when a peer
+ * approves. For one thread.
  */
 public final class Declines {
   public static final Duration MEMORY = Duration.ofHours(1);
 
   private static final long SLOT_MS = 5000;
-  private static final long SPELL_MS = 60_000;
   private static final long RECOVERY_MS = 10_000;
   private static final int ENOUGH_ATTEMPTS = 20;
   private static final double ALMOST_NOTHING = 0.1;
   private static final double SOMETHING = 0.2;
-  private static final double PEER_APPROVES = 0.3;
+  static final double PEER_APPROVES = 0.3;
   private static final double PEER_DEVIATIONS = 4.5;
+
+  /** A way to approve nothing: how long it must last, and which attempts speak for each side. */
+  private record Spell(
+      long millis, ToLongFunction<Results> forChannel, ToLongFunction<Results> forPeer) {}
+
+  private static final Spell DECLINED =
+      new Spell(60_000, some -> some.total() - some.declined(), Declines::notKnownUnpaid);
+
+  /**
+   * Callbacks that are merely late look the same for a while. And a peer that tells of no success
+   * tells of no customer who walked away either.
+   */
+  private static final Spell UNPAID =
+      new Spell(360_000, Declines::notKnownUnpaid, Results::approved);
 
   private record Slot(long fromMs, long toMs, Results results) {}
 
@@ -71,9 +84,10 @@ public final class Declines {
     }
     first.forEach(
         (channel, slots) -> {
-          if (rate(newest(slots, RECOVERY_MS).stream()).least() > SOMETHING) {
+          if (rate(sum(newest(slots, RECOVERY_MS).stream()), Declines::notKnownUnpaid).least()
+              > SOMETHING) {
             declining.remove(channel);
-          } else if (isDry(channel, newest(slots, SPELL_MS))) {
+          } else if (isDry(channel, slots, DECLINED) || isDry(channel, slots, UNPAID)) {
             declining.putIfAbsent(channel, slots.getLast().toMs());
           }
         });
@@ -100,30 +114,42 @@ public final class Declines {
         : newestFirst.get(0).toMs() - newestFirst.get(newestFirst.size() - 1).fromMs();
   }
 
-  private boolean isDry(String channel, List<Slot> spell) {
-    long spanMs = spanMs(spell);
-    Evidence rate = rate(spell.stream());
-    if (spanMs < SPELL_MS
+  private boolean isDry(String channel, Deque<Slot> slots, Spell spell) {
+    List<Slot> recent = newest(slots, spell.millis());
+    long spanMs = spanMs(recent);
+    Evidence rate = rate(sum(recent.stream()), spell.forChannel());
+    if (spanMs < spell.millis()
         || rate.attempts() < ENOUGH_ATTEMPTS / 2.0
         || rate.least() > ALMOST_NOTHING) {
       return false;
     }
     // A burst can outnumber the approvals of a whole minute, but not fill each third of it.
-    long fromMs = spell.get(0).toMs() - spanMs;
+    long fromMs = recent.get(0).toMs() - spanMs;
     Map<Long, Results> thirds = new HashMap<>();
-    spell.forEach(
+    recent.forEach(
         slot ->
             thirds.merge(
                 3 * (slot.fromMs() - fromMs) / (spanMs + 1), slot.results(), Results::plus));
-    return thirds.values().stream().allMatch(third -> third.evidence().most() <= SOMETHING)
+    return thirds.values().stream()
+            .allMatch(third -> rate(third, spell.forChannel()).least() <= SOMETHING)
         && all.entrySet().stream()
             .filter(peer -> !peer.getKey().equals(channel))
-            .map(peer -> rate(peer.getValue().stream().filter(slot -> slot.toMs() >= fromMs)))
+            .map(peer -> sum(peer.getValue().stream().filter(slot -> slot.toMs() >= fromMs)))
+            .map(results -> rate(results, spell.forPeer()))
             .anyMatch(
                 peer -> peer.least() >= PEER_APPROVES && peer.leadOver(rate) >= PEER_DEVIATIONS);
   }
 
-  private static Evidence rate(Stream<Slot> slots) {
-    return slots.map(Slot::results).reduce(Results.NONE, Results::plus).evidence().atMost();
+  private static long notKnownUnpaid(Results results) {
+    return results.approved() + results.untold();
+  }
+
+  private static Results sum(Stream<Slot> slots) {
+    return slots.map(Slot::results).reduce(Results.NONE, Results::plus);
+  }
+
+  private static Evidence rate(Results results, ToLongFunction<Results> counted) {
+    double rate = (double) counted.applyAsLong(results) / Math.max(1, results.total());
+    return new Evidence(results.total(), rate, rate, 0);
   }
 }

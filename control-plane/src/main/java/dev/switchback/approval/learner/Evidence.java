@@ -8,6 +8,8 @@ package dev.switchback.approval.learner;
  * @param burst the most that were unpaid in a row
  */
 record Evidence(double attempts, double least, double most, double burst) {
+  static final Evidence NONE = new Evidence(0, 0, 1, 0);
+
   /** So many declines in a row can be one customer's, or one moment's. */
   private static final int LONGEST_BURST = 25;
 
@@ -15,16 +17,12 @@ record Evidence(double attempts, double least, double most, double burst) {
   Evidence forgiven() {
     double left = attempts - Math.min(Math.min(burst, LONGEST_BURST), attempts * (1 - most));
     return left < 1
-        ? new Evidence(0, 0, 1, 0)
+        ? NONE
         : new Evidence(left, least * attempts / left, Math.min(1, most * attempts / left), 0);
   }
 
   Evidence atLeast() {
     return new Evidence(attempts, least, least, burst);
-  }
-
-  Evidence atMost() {
-    return new Evidence(attempts, most, most, burst);
   }
 
   /** By how much this rate is above the other, with every doubt in the other's favour. */

@@ -36,13 +36,44 @@ final class History {
   private Results total = Results.NONE;
   private boolean isLastOpen;
   private long unpaidInARow;
+  private long comparedFromMs = Long.MIN_VALUE;
 
   boolean isEmpty() {
     return batches.isEmpty();
   }
 
   Evidence evidence() {
-    return total.evidence(batches.stream().mapToLong(Batch::burst).max().orElse(0));
+    return since(Long.MIN_VALUE);
+  }
+
+  /**
+   * Over the time that both have. It may have been the customers who changed, and not a channel.
+   */
+  Evidence beside(History other) {
+    return other.equals(this) ? evidence() : since(Math.max(comparedFromMs, other.comparedFromMs));
+  }
+
+  private Evidence since(long fromMs) {
+    Results results = total;
+    long burst = 0;
+    for (Batch batch : batches) {
+      if (batch.fromMs() < fromMs) {
+        results = results.minus(batch.results());
+      } else {
+        burst = Math.max(burst, batch.burst());
+      }
+    }
+    return results.total() == 0 ? Evidence.NONE : results.evidence(burst);
+  }
+
+  void compareFrom(long atMs) {
+    comparedFromMs = Math.max(comparedFromMs, atMs);
+  }
+
+  /** So that a comparison can begin here. */
+  void endBatch() {
+    isLastOpen = false;
+    unpaidInARow = 0;
   }
 
   /** Returns whether this completes a batch. */

@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 /**
  * Learns one route's approval rates: samples in, in the order in which they began, and a lesson
@@ -20,8 +21,8 @@ public final class Learner {
   private final Map<String, Segment> segments = new TreeMap<>();
   private Ranking ranking = Ranking.LEVEL;
 
-  /** A segment's rates, and its part of the route's traffic. */
-  private record Stratum(double part, Map<String, Evidence> rates) {}
+  /** A segment, and its part of the route's traffic. */
+  private record Stratum(double part, Segment segment, Map<String, Evidence> rates) {}
 
   public void add(Sample sample) {
     if (sample.followsDecline()) {
@@ -58,7 +59,7 @@ public final class Learner {
         (value, segment) -> {
           // One that borrows has hardly tried the other channels, and would only add doubt.
           double part = segment.isBorrowing() ? 0 : parts.getOrDefault(value, 0.0);
-          strata.add(new Stratum(Math.max(LEAST_PART, part), segment.evidence()));
+          strata.add(new Stratum(Math.max(LEAST_PART, part), segment, segment.evidence()));
         });
     strata.removeIf(stratum -> stratum.rates().isEmpty());
     Map<String, Double> samples = new TreeMap<>();
@@ -67,24 +68,24 @@ public final class Learner {
             stratum
                 .rates()
                 .forEach((channel, rate) -> samples.merge(channel, rate.attempts(), Double::sum)));
-    Map<String, Evidence> rates = new TreeMap<>();
-    samples.keySet().forEach(channel -> rates.put(channel, overAll(strata, channel)));
-    ranking = ranking.next(rates);
+    ranking =
+        ranking.next(
+            samples.keySet(),
+            (channel, other) -> overAll(strata, one -> one.segment().beside(channel, other)));
     Map<String, Lesson.Rate> learned = new TreeMap<>();
-    rates.forEach(
-        (channel, rate) ->
-            learned.put(
-                channel,
-                Lesson.Rate.of(
-                    rate, samples.getOrDefault(channel, 0.0), ranking.aheadOf(channel))));
+    samples.forEach(
+        (channel, count) -> {
+          Evidence rate = overAll(strata, one -> one.rates().getOrDefault(channel, Evidence.NONE));
+          learned.put(channel, Lesson.Rate.of(rate, count, ranking.aheadOf(channel)));
+        });
     return learned;
   }
 
   /**
-   * What the channel would approve of the route's whole mix. Its plain total would flatter a
-   * channel that has won the easy segments. A segment that it has not had only adds doubt.
+   * What a channel would approve of the route's whole mix. Its plain total would flatter a channel
+   * that has won the easy segments. A segment that it has not had only adds doubt.
    */
-  private static Evidence overAll(List<Stratum> strata, String channel) {
+  private static Evidence overAll(List<Stratum> strata, Function<Stratum, Evidence> ofChannel) {
     double whole = strata.stream().mapToDouble(Stratum::part).sum();
     double seen = 0;
     double least = 0;
@@ -93,15 +94,17 @@ public final class Learner {
     double doubt = 0;
     for (Stratum stratum : strata) {
       double part = stratum.part() / whole;
-      Evidence own = stratum.rates().get(channel);
-      doubt += part * part / (own == null ? 1 : own.attempts());
-      if (own != null) {
+      Evidence own = ofChannel.apply(stratum);
+      doubt += part * part / Math.max(1, own.attempts());
+      if (own.attempts() > 0) {
         seen += part;
         least += part * own.least();
         most += part * own.most();
         burst += part * own.burst() / own.attempts();
       }
     }
-    return new Evidence(1 / doubt, least / seen, most / seen, burst / seen / doubt);
+    return seen == 0
+        ? Evidence.NONE
+        : new Evidence(1 / doubt, least / seen, most / seen, burst / seen / doubt);
   }
 }

@@ -20,6 +20,8 @@ public record Lesson(List<String> declining, Map<String, Rate> channels, List<Ap
   public static final Lesson NONE = new Lesson(List.of(), Map.of(), List.of());
 
   /**
+   * One channel's.
+   *
    * @param rate absent when more attempts are untold than approved
    * @param behind the channels that are shown to approve more
    */
@@ -32,6 +34,8 @@ public record Lesson(List<String> declining, Map<String, Rate> channels, List<Ap
   }
 
   /**
+   * A segment that is learned apart.
+   *
    * @param traffic its part of the route's latest first attempts
    */
   @JsonInclude(JsonInclude.Include.NON_EMPTY)
@@ -39,6 +43,22 @@ public record Lesson(List<String> declining, Map<String, Rate> channels, List<Ap
 
   public Lesson withDeclining(List<String> channelNames) {
     return new Lesson(channelNames, channels, segments);
+  }
+
+  /**
+   * Whether no channel approves the segment, on a route that is otherwise paid. The shares may
+   * leave a channel with little else, which is no fault of its own.
+   */
+  public boolean isHopeless(@Nullable String segment) {
+    return someApproves(channels)
+        && segments.stream()
+            .anyMatch(apart -> apart.value().equals(segment) && !someApproves(apart.channels()));
+  }
+
+  private static boolean someApproves(Map<String, Rate> rates) {
+    return rates.values().stream()
+        .map(Rate::rate)
+        .anyMatch(rate -> rate != null && rate >= Declines.PEER_APPROVES);
   }
 
   /** All that routing and paging go by, without the figures that change with every payment. */

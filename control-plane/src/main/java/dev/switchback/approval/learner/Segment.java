@@ -3,15 +3,21 @@ package dev.switchback.approval.learner;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Payments that are alike, and how each channel does with them. */
 final class Segment {
   /** So long it keeps to what its route has shown. Longer, and it would hardly try the others. */
   private static final int BORROWING_ATTEMPTS = 200;
 
+  /** So many on other channels show that they are getting traffic again. */
+  private static final int ATTEMPTS_TO_RESTART = 3;
+
   private final Map<String, History> histories = new HashMap<>();
   private Ranking ranking;
   private long borrowsFor;
+  private @Nullable History fallen;
+  private long othersSinceFall;
 
   Segment(Ranking ofRoute) {
     ranking = ofRoute;
@@ -22,8 +28,11 @@ final class Segment {
     borrowsFor -= sample.results().total();
     History history = histories.computeIfAbsent(sample.channel(), channel -> new History());
     if (history.add(sample.atMs(), sample.results())) {
-      history.change().ifPresent(change -> forget(history, change));
+      history.change().ifPresent(change -> forget(sample, history, change));
       rank(ranking);
+    }
+    if (fallen != null) {
+      awaitOthers(fallen, sample, history);
     }
   }
 
@@ -32,18 +41,35 @@ final class Segment {
   }
 
   private void rank(Ranking borrowed) {
-    ranking = isBorrowing() ? borrowed : ranking.next(evidence());
+    ranking = isBorrowing() ? borrowed : ranking.next(histories.keySet(), this::beside);
+  }
+
+  Evidence beside(String channel, String other) {
+    History own = histories.get(channel);
+    return own == null ? Evidence.NONE : own.beside(histories.getOrDefault(other, own));
   }
 
   /**
-   * It may be the customers who have changed. After a fall the other channels get the traffic, and
-   * soon show that too. After a rise they would be left with their old rates.
+   * A run of bad cards looks like a fall, and hits the channel that has the traffic. So a fall
+   * costs a channel its lead, and only a fresh comparison can put it behind.
    */
-  private void forget(History changed, History.Change change) {
-    if (change.isRise()) {
-      forgetBefore(change.atMs());
-    } else {
-      changed.forgetBefore(change.atMs());
+  private void forget(Sample latest, History history, History.Change change) {
+    history.forgetBefore(change.atMs());
+    history.compareFrom(change.atMs());
+    if (!change.isRise() && ranking.aheadOf(latest.channel()).isEmpty()) {
+      history.compareFrom(latest.atMs() + 1);
+      fallen = history;
+      othersSinceFall = 0;
+    }
+  }
+
+  /** Payments that are under way still go by the old shares. */
+  private void awaitOthers(History waiting, Sample latest, History ofLatest) {
+    waiting.compareFrom(latest.atMs() + 1);
+    othersSinceFall += ofLatest.equals(waiting) ? 0 : latest.results().total();
+    if (othersSinceFall >= ATTEMPTS_TO_RESTART) {
+      histories.values().forEach(History::endBatch);
+      fallen = null;
     }
   }
 

@@ -55,8 +55,8 @@ public enum Alert {
   CHANNEL_DECLINING(
       "ChannelDeclining",
       P1,
-      "Channel {channel} declines almost every payment on route {route}",
-      "Channel {channel} is no longer seen to decline almost every payment on route {route}"),
+      "Channel {channel} approves almost nothing on route {route}",
+      "Channel {channel} is no longer seen to approve almost nothing on route {route}"),
   BACKEND_INSTANCE_FAILING(
       "BackendInstanceFailing",
       P1,

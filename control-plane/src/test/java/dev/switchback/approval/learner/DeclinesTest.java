@@ -23,8 +23,8 @@ class DeclinesTest {
     int found = -1;
     while (nowMs - startMs < seconds * 1000L) {
       nowMs += Math.round(1000 / perSecond);
-      add("a", false, random.nextDouble() < rateOfA ? Results.APPROVED : Results.UNPAID);
-      add("b", false, random.nextDouble() < rateOfB ? Results.APPROVED : Results.UNPAID);
+      add("a", false, random.nextDouble() < rateOfA ? Results.APPROVED : Results.DECLINED);
+      add("b", false, random.nextDouble() < rateOfB ? Results.APPROVED : Results.DECLINED);
       if (found < 0 && !declines.channels(nowMs).isEmpty()) {
         found = (int) (nowMs - startMs) / 1000;
       }
@@ -86,9 +86,9 @@ class DeclinesTest {
   @Test
   void aStandbyIsAPeerByItsRetriesButIsNotBlamedForThem() {
     for (; nowMs < 70_000; nowMs += 1000) {
-      add("primary", false, Results.UNPAID);
+      add("primary", false, Results.DECLINED);
       add("standby", true, Results.APPROVED);
-      add("gets bad cards", true, Results.UNPAID);
+      add("gets bad cards", true, Results.DECLINED);
     }
 
     assertThat(declines.channels(nowMs)).containsExactly("primary");
@@ -97,11 +97,30 @@ class DeclinesTest {
   @Test
   void anAttemptWhoseEndIsUntoldWasNotDeclined() {
     for (; nowMs < 70_000; nowMs += 1000) {
-      add("a", false, Results.UNPAID);
+      add("a", false, Results.DECLINED);
       add("deaf", false, Results.UNTOLD);
     }
 
     assertThat(declines.channels(nowMs)).containsExactly("a");
+  }
+
+  @Test
+  void paymentsThatStayOpenMayBeLateCallbacksForSixMinutes() {
+    for (; nowMs < 400_000; nowMs += 1000) {
+      assertThat(declines.channels(nowMs).isEmpty()).as("at %d", nowMs).isEqualTo(nowMs <= 360_000);
+      add("a", false, Results.ABANDONED);
+      add("b", false, Results.APPROVED);
+    }
+  }
+
+  @Test
+  void customersWhoWalkAwayAreNotHeldAgainstAChannelBesideOneThatTellsOfNobody() {
+    for (; nowMs < 3_000_000; nowMs += 1000) {
+      add("a", false, Results.ABANDONED);
+      add("deaf", false, Results.UNTOLD);
+    }
+
+    assertThat(declines.channels(nowMs)).isEmpty();
   }
 
   @Test

@@ -20,7 +20,7 @@ class LearnerTest {
 
   private void pay(String segment, String channel, double rate) {
     nowMs += stepMs;
-    Results result = random.nextDouble() < rate ? Results.APPROVED : Results.UNPAID;
+    Results result = random.nextDouble() < rate ? Results.APPROVED : Results.DECLINED;
     learner.add(new Sample(nowMs, channel, segment, false, result));
   }
 
@@ -119,6 +119,43 @@ class LearnerTest {
     }
   }
 
+  /** By the shares that a gateway would have. Returns whether a was ever behind. */
+  private boolean payByShares(int times, double rateOfA, double rateOfB) {
+    boolean wasBehind = false;
+    for (int time = 0; time < times; time++) {
+      List<String> behind = behind(route());
+      wasBehind |= behind.contains("a");
+      boolean isA =
+          random.nextDouble() < (behind.isEmpty() ? 0.5 : behind.contains("a") ? 0.02 : 0.98);
+      pay(null, isA ? "a" : "b", isA ? rateOfA : rateOfB);
+    }
+    return wasBehind;
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {35, 45, 60})
+  void aRunOfBadCardsSeldomHandsTheTrafficToTheChannelThatItMissed(int cards) {
+    stepMs = 1000;
+    int inverted = 0;
+    for (int run = 0; run < 20; run++) {
+      learner = new Learner();
+      payByShares(1500, 0.9, 0.7);
+      payByShares(cards, 0, 0);
+      inverted += payByShares(300, 0.9, 0.7) ? 1 : 0;
+    }
+
+    assertThat(inverted).isLessThanOrEqualTo(2);
+  }
+
+  @Test
+  void theSameRunOfDeclinesDoesIfItGoesOnWhileTheOtherApproves() {
+    stepMs = 1000;
+    payByShares(1500, 0.9, 0.7);
+    payByShares(80, 0, 0.7);
+
+    assertThat(behind(route())).containsExactly("a");
+  }
+
   @Test
   void equalChannelsAreSeldomToldApart() {
     int toldApart = 0;
@@ -139,8 +176,8 @@ class LearnerTest {
   void aGapOfLessThanAPointMovesNothingHoweverCertain() {
     for (int round = 0; round < 100; round++) {
       nowMs += 1000;
-      learner.add(new Sample(nowMs, "a", null, false, new Results(9000, 1000, 0)));
-      learner.add(new Sample(nowMs, "b", null, false, new Results(8950, 1050, 0)));
+      learner.add(new Sample(nowMs, "a", null, false, new Results(9000, 1000, 0, 0)));
+      learner.add(new Sample(nowMs, "b", null, false, new Results(8950, 1050, 0, 0)));
     }
 
     assertThat(behind(route())).isEmpty();
@@ -149,14 +186,14 @@ class LearnerTest {
   @Test
   void retriesOfDeclinedOrdersTeachNothing() {
     payBoth(100, null, 1, 1);
-    learner.add(new Sample(nowMs, "b", null, true, new Results(0, 500, 0)));
+    learner.add(new Sample(nowMs, "b", null, true, new Results(0, 500, 0, 0)));
 
     assertThat(route().get("b")).isEqualTo(new Lesson.Rate(1.0, 100, List.of()));
   }
 
   @Test
   void aChannelWhoseSuccessesAreNeverToldIsNeitherAheadNorBehind() {
-    learner.add(new Sample(0, "deaf", null, false, new Results(0, 50, 950)));
+    learner.add(new Sample(0, "deaf", null, false, new Results(0, 50, 0, 950)));
     payBoth(500, null, 0.9, 0.3);
 
     assertThat(route().get("deaf")).isEqualTo(new Lesson.Rate(null, 1000, List.of()));

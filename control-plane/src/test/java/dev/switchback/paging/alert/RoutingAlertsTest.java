@@ -164,8 +164,7 @@ class RoutingAlertsTest {
                 .weighted("bank")
                 .decliningAndShifted("bank", Map.of("bank", 0.5, "acq", 0.5)));
 
-    assertThat(byWeight.summary())
-        .isEqualTo("Channel bank declines almost every payment on route cards");
+    assertThat(byWeight.summary()).isEqualTo("Channel bank approves almost nothing on route cards");
     assertThat(byWeight.next()).isEqualTo("switchback payment list --state FAILED --channel bank");
     assertThat(byWeight.details())
         .endsWith(

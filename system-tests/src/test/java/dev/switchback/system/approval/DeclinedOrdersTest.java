@@ -129,4 +129,15 @@ class DeclinedOrdersTest {
 
     assertThat(Way.UNGUARDED.pay("/query", order)).isEqualTo(channel);
   }
+
+  @Test
+  void aQueryThatRepeatsTheDeclineChangesNothing() {
+    cards.decline("a", "b");
+    String order = cards.newOrder();
+    String channel = Way.UNGUARDED.pay("/all", order);
+
+    assertThat(Way.UNGUARDED.pay("/query", order)).isEqualTo(channel);
+    assertThat(Way.UNGUARDED.pay("/query", order)).isEqualTo(channel);
+    assertThat(Way.UNGUARDED.pay("/all", order)).isNotEqualTo(channel);
+  }
 }

@@ -143,7 +143,7 @@ class ApprovalPanelTest {
   void aDecliningChannelIsAProblemWhileItIsInRotation() {
     signInWithSegments("visa");
 
-    BROWSER.awaitText(".headline.bad", "bank declines almost every payment on cards");
+    BROWSER.awaitText(".headline.bad", "bank approves almost nothing on cards");
     BROWSER.awaitText("#routes [data-key=cards]", "bank declining");
     BROWSER.awaitText(BANK_CARD + ".bad", "Approves almost nothing on route cards");
     BROWSER.screenshot("declining");
