@@ -31,13 +31,13 @@ record ReportGains(PrintWriter out, Ansi ansi) {
     for (ApprovalGain one : gains) {
       Long gain = one.estimatedGain();
       Long margin = one.margin();
-      boolean isKnown = gain != null && margin != null;
-      table.row(
-          one.route(),
-          one.attempts(),
-          one.succeeded(),
-          isKnown ? text("%+d (%+.1f points)", gain, 100.0 * gain / one.attempts()) : null,
-          isKnown ? text("%+d to %+d", gain - margin, gain + margin) : null);
+      String estimate = null;
+      String range = null;
+      if (gain != null && margin != null) {
+        estimate = text("%+d (%+.1f points)", gain, 100.0 * gain / one.attempts());
+        range = text("%+d to %+d", gain - margin, gain + margin);
+      }
+      table.row(one.route(), one.attempts(), one.succeeded(), estimate, range);
     }
     table.print(out, ansi);
   }

@@ -61,6 +61,8 @@ public record Payment(
       @Nullable String number, @Nullable String payment, @Nullable String paidAs) {}
 
   /**
+   * How its channel came to be chosen.
+   *
    * @param followsDecline some channel had declined its order before
    * @param segment the values of the fields that its route is segmented by
    * @param shareRatio its channel's share by weight alone, in thousandths of the share that

@@ -11,6 +11,7 @@ import dev.switchback.system.harness.Reply;
 import dev.switchback.system.harness.Stack;
 import java.time.Duration;
 import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
@@ -105,10 +106,10 @@ public final class ApprovalBenchmark implements Benchmark {
       stack.startGateway();
       Random issuers = new Random(1);
       stack.backend().answer(request -> answer(request, market, issuers));
-      LocalDate firstDay = LocalDate.now();
+      LocalDate firstDay = LocalDate.now(ZoneOffset.UTC).minusDays(1);
       Market.Score score = new Market.Score();
       List<Integer> chosen = send(stack, market, payments, score);
-      if (market == Market.EQUAL) {
+      if (market.equals(Market.EQUAL)) {
         double off = largestShareError(chosen, market.channels().size());
         report.figure(
             market.name() + ": a share's largest error in any 1,000 payments",
@@ -151,7 +152,7 @@ public final class ApprovalBenchmark implements Benchmark {
   /** Returns the index of each payment's channel. */
   private static List<Integer> send(Stack stack, Market market, int payments, Market.Score score) {
     Random customers = new Random(2);
-    List<double[]> rates = new ArrayList<>();
+    List<List<Double>> rates = new ArrayList<>();
     List<CompletableFuture<Answer>> answers = new ArrayList<>();
     long startNanos = System.nanoTime();
     for (int payment = 0; payment < payments; payment++) {

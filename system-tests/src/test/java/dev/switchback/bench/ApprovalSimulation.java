@@ -46,9 +46,10 @@ record ApprovalSimulation(Market.Score score, int shifts) {
       Market.Scheme scheme = market.draw(random);
       Map<String, Lesson.Rate> learned = ratesFor(lesson, scheme);
       int channel = draw(shares(market.channels(), learned), random);
-      double[] rates = scheme.rates(payment >= payments / 2);
+      List<Double> rates = scheme.rates(payment >= payments / 2);
       score.add(rates, channel);
-      Results result = random.nextDouble() < rates[channel] ? Results.APPROVED : Results.DECLINED;
+      Results result =
+          random.nextDouble() < rates.get(channel) ? Results.APPROVED : Results.DECLINED;
       underWay.add(
           new Sample((long) nowMs, market.channels().get(channel), scheme.name(), false, result));
     }

@@ -1,6 +1,6 @@
 package dev.switchback.bench;
 
-import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -10,8 +10,8 @@ record Market(String name, List<Scheme> schemes) {
   static final List<String> CHANNELS = List.of("a", "b", "c");
 
   /** The rates are in the order of {@link #CHANNELS}. */
-  record Scheme(String name, double traffic, double[] before, double[] after) {
-    double[] rates(boolean isLate) {
+  record Scheme(String name, double traffic, List<Double> before, List<Double> after) {
+    List<Double> rates(boolean isLate) {
       return isLate ? after : before;
     }
   }
@@ -20,37 +20,33 @@ record Market(String name, List<Scheme> schemes) {
       new Market(
           "2 channels, gaps of 20 points",
           List.of(
-              new Scheme("visa", 0.6, rates(0.90, 0.70), rates(0.30, 0.70)),
-              new Scheme("mastercard", 0.4, rates(0.65, 0.85), rates(0.30, 0.85))));
+              new Scheme("visa", 0.6, List.of(0.90, 0.70), List.of(0.30, 0.70)),
+              new Scheme("mastercard", 0.4, List.of(0.65, 0.85), List.of(0.30, 0.85))));
 
   static final Market THREE_CHANNELS =
       new Market(
           "3 channels, gaps of 15 to 40 points",
           List.of(
-              new Scheme("visa", 0.55, rates(0.92, 0.77, 0.65), rates(0.30, 0.77, 0.62)),
-              new Scheme("mastercard", 0.35, rates(0.90, 0.60, 0.75), rates(0.30, 0.60, 0.75)),
-              new Scheme("amex", 0.10, rates(0.50, 0.60, 0.90), rates(0.30, 0.60, 0.90))));
+              new Scheme("visa", 0.55, List.of(0.92, 0.77, 0.65), List.of(0.30, 0.77, 0.62)),
+              new Scheme("mastercard", 0.35, List.of(0.90, 0.60, 0.75), List.of(0.30, 0.60, 0.75)),
+              new Scheme("amex", 0.10, List.of(0.50, 0.60, 0.90), List.of(0.30, 0.60, 0.90))));
 
   static final Market SMALL_GAPS =
       new Market(
           "2 channels, gaps of 5 points",
           List.of(
-              new Scheme("visa", 0.6, rates(0.92, 0.87), rates(0.75, 0.87)),
-              new Scheme("mastercard", 0.4, rates(0.85, 0.90), rates(0.75, 0.90))));
+              new Scheme("visa", 0.6, List.of(0.92, 0.87), List.of(0.75, 0.87)),
+              new Scheme("mastercard", 0.4, List.of(0.85, 0.90), List.of(0.75, 0.90))));
 
   static final Market EQUAL =
       new Market(
           "3 equal channels",
           List.of(
-              new Scheme("visa", 0.6, rates(0.85, 0.85, 0.85), rates(0.85, 0.85, 0.85)),
-              new Scheme("mastercard", 0.4, rates(0.70, 0.70, 0.70), rates(0.70, 0.70, 0.70))));
-
-  private static double[] rates(double... byChannel) {
-    return byChannel;
-  }
+              new Scheme("visa", 0.6, List.of(0.85, 0.85, 0.85), List.of(0.85, 0.85, 0.85)),
+              new Scheme("mastercard", 0.4, List.of(0.70, 0.70, 0.70), List.of(0.70, 0.70, 0.70))));
 
   List<String> channels() {
-    return CHANNELS.subList(0, schemes.get(0).before().length);
+    return CHANNELS.subList(0, schemes.get(0).before().size());
   }
 
   Scheme draw(Random random) {
@@ -71,10 +67,10 @@ record Market(String name, List<Scheme> schemes) {
     private double oracle;
     private int payments;
 
-    void add(double[] rates, int channel) {
-      chosen += rates[channel];
-      fixed += Arrays.stream(rates).average().orElseThrow();
-      oracle += Arrays.stream(rates).max().orElseThrow();
+    void add(List<Double> rates, int channel) {
+      chosen += rates.get(channel);
+      fixed += rates.stream().mapToDouble(rate -> rate).average().orElseThrow();
+      oracle += Collections.max(rates);
       payments++;
     }
 

@@ -32,7 +32,7 @@ class DecliningChannelTest {
       Instant start = Instant.now();
 
       eventually(
-          Duration.ofSeconds(120),
+          Duration.ofMinutes(2),
           () -> {
             payOnBoth(cards);
             assertThat(cards.stack.metric(GAUGE + "{channel=\"a\"}")).isEqualTo(2);
