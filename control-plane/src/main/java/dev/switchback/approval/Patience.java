@@ -33,14 +33,10 @@ record Patience(long millis, boolean hearsInTime) {
     if (millisToSucceed.size() < ENOUGH_SUCCESSES) {
       return Optional.empty();
     }
-    long slowMs =
-        Math.max(
-            quantile(millisToSucceed, 0.95),
-            quantile(millisToSucceed.subList(0, LATEST_SUCCESSES), 0.5));
-    return Optional.of(
-        slowMs > MOST_MS
-            ? DEAF
-            : new Patience(Math.min(MOST_MS, Math.max(LEAST_MS, 2 * slowMs)), true));
+    long slowMs = quantile(millisToSucceed, 0.95);
+    long latelyMs = quantile(millisToSucceed.subList(0, LATEST_SUCCESSES), 0.5);
+    long waitMs = Math.max(LEAST_MS, 2 * Math.max(slowMs, latelyMs));
+    return Optional.of(slowMs > MOST_MS ? DEAF : new Patience(Math.min(MOST_MS, waitMs), true));
   }
 
   private static long quantile(List<Long> values, double part) {

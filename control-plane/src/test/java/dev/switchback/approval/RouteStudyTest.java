@@ -12,9 +12,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.function.IntConsumer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RouteStudyTest implements Attempts {
   private final Map<String, List<Attempt>> unread = new HashMap<>();
@@ -61,13 +64,9 @@ class RouteStudyTest implements Attempts {
     }
   }
 
-  /** Channel b is behind for visa, and shares the cards that nobody approves. */
-  private List<String> decliningAfterTwoMinutes(PaymentState visaOnB) {
-    for (int second = 0; second < 120; second++) {
-      pay(49, "a", "visa", PaymentState.SUCCEEDED);
-      pay(1, "b", "visa", second % 2 == 0 ? visaOnB : PaymentState.FAILED);
-      pay(10, "a", "prepaid", PaymentState.FAILED);
-      pay(10, "b", "prepaid", PaymentState.FAILED);
+  private List<String> decliningAfter(int seconds, IntConsumer eachSecond) {
+    for (int second = 0; second < seconds; second++) {
+      eachSecond.accept(second);
       nowMs += 1000;
       study.read(this, nowMs, nowMs, channel -> false);
       study.lesson(nowMs);
@@ -76,13 +75,38 @@ class RouteStudyTest implements Attempts {
     return study.lesson(nowMs).declining();
   }
 
-  @Test
-  void aChannelIsNotBlamedForBeingLeftWithCardsThatNobodyApproves() {
-    assertThat(decliningAfterTwoMinutes(PaymentState.SUCCEEDED)).isEmpty();
+  /** Channel b is behind for visa, and shares the cards that nobody approves. */
+  private List<String> decliningBeside(int prepaid, PaymentState visaOnB) {
+    return decliningAfter(
+        120,
+        second -> {
+          pay(49, "a", "visa", PaymentState.SUCCEEDED);
+          pay(1, "b", "visa", second % 2 == 0 ? visaOnB : PaymentState.FAILED);
+          pay(prepaid / 2, "a", "prepaid", PaymentState.FAILED);
+          pay(prepaid / 2, "b", "prepaid", PaymentState.FAILED);
+        });
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {20, 160})
+  void aChannelIsNotBlamedForBeingLeftWithCardsThatNobodyApproves(int prepaid) {
+    assertThat(decliningBeside(prepaid, PaymentState.SUCCEEDED)).isEmpty();
   }
 
   @Test
   void itIsForDecliningTheOthersToo() {
-    assertThat(decliningAfterTwoMinutes(PaymentState.FAILED)).containsExactly("b");
+    assertThat(decliningBeside(20, PaymentState.FAILED)).containsExactly("b");
+  }
+
+  @Test
+  void aSegmentThatOnlyTheDeadChannelHasHadIsNoExcuse() {
+    decliningAfter(1, second -> pay(25, "b", null, PaymentState.SUCCEEDED));
+    IntConsumer retriedOnStandby =
+        second -> {
+          pay(5, "a", "visa", PaymentState.FAILED);
+          unread.put("b", List.of(new Attempt(nowMs, PaymentState.SUCCEEDED, "visa", true)));
+        };
+
+    assertThat(decliningAfter(70, retriedOnStandby)).containsExactly("a");
   }
 }

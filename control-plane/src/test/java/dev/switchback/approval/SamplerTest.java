@@ -103,6 +103,16 @@ class SamplerTest implements Attempts {
   }
 
   @Test
+  void aFewStuckPaymentsThatAreResolvedAtLastExcuseNoOthers() {
+    millisToSucceed = new ArrayList<>(Collections.nCopies(3, 900_000L));
+    millisToSucceed.addAll(Collections.nCopies(497, 3000L));
+    begin(PENDING);
+
+    assertThat(readAt(299_000)).isEmpty();
+    assertThat(readAt(302_000)).containsExactly(Results.ABANDONED);
+  }
+
+  @Test
   void aChannelWithNoSuccessYetIsWaitedForOnlyIfItCanBeAsked() {
     begin(PENDING);
     canBeAsked = true;

@@ -22,8 +22,8 @@ public final class Declines {
 
   private static final long SLOT_MS = 5000;
   private static final long RECOVERY_MS = 10_000;
-  private static final int ENOUGH_ATTEMPTS = 20;
-  private static final double ALMOST_NOTHING = 0.1;
+  static final int ENOUGH_ATTEMPTS = 20;
+  static final double ALMOST_NOTHING = 0.1;
   private static final double SOMETHING = 0.2;
   static final double PEER_APPROVES = 0.3;
   private static final double PEER_DEVIATIONS = 4.5;

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,19 +47,26 @@ public record Lesson(List<String> declining, Map<String, Rate> channels, List<Ap
   }
 
   /**
-   * Whether no channel approves the segment, on a route that is otherwise paid. The shares may
-   * leave a channel with little else, which is no fault of its own.
+   * Whether several channels have tried the segment and none approves it, while other payments are
+   * approved. The shares may leave a channel with little else, which is no fault of its own.
    */
   public boolean isHopeless(@Nullable String segment) {
-    return someApproves(channels)
-        && segments.stream()
-            .anyMatch(apart -> apart.value().equals(segment) && !someApproves(apart.channels()));
+    return segments.stream()
+            .filter(apart -> apart.value().equals(segment))
+            .map(Apart::channels)
+            .anyMatch(rates -> proven(rates).count() > 1 && !someApproves(rates))
+        && (someApproves(channels)
+            || segments.stream().anyMatch(apart -> someApproves(apart.channels())));
   }
 
   private static boolean someApproves(Map<String, Rate> rates) {
+    return proven(rates).anyMatch(rate -> rate >= Declines.PEER_APPROVES);
+  }
+
+  private static Stream<Double> proven(Map<String, Rate> rates) {
     return rates.values().stream()
-        .map(Rate::rate)
-        .anyMatch(rate -> rate != null && rate >= Declines.PEER_APPROVES);
+        .filter(rate -> rate.samples() >= Declines.ENOUGH_ATTEMPTS)
+        .flatMap(rate -> Stream.ofNullable(rate.rate()));
   }
 
   /** All that routing and paging go by, without the figures that change with every payment. */

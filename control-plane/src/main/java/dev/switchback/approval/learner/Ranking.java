@@ -64,8 +64,9 @@ record Ranking(Map<String, List<String>> behind) {
         Math.min(own.attempts(), others.attempts()) < ATTEMPTS_TO_CONFIRM
             ? 0
             : others.leadOver(own);
+    boolean isDead = allOwn.most() <= Declines.ALMOST_NOTHING;
     return aheadOf(channel).contains(other)
-        ? stays(own, others) || (lead > 0 && stays(allOwn, allOthers))
+        ? stays(own, others) || ((lead > 0 || isDead) && stays(allOwn, allOthers))
         : falls(own, others) || (lead >= DEVIATIONS_TO_CONFIRM && falls(allOwn, allOthers));
   }
 

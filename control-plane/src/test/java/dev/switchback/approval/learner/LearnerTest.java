@@ -157,6 +157,16 @@ class LearnerTest {
   }
 
   @Test
+  void aChannelThatApprovesNothingStaysBehindWhenTheBestOnesRateChanges() {
+    stepMs = 1000;
+    payByShares(1500, 0.9, 0);
+    for (int payment = 0; payment < 600; payment++) {
+      payByShares(1, payment < 300 ? 0.6 : 0.9, 0);
+      assertThat(behind(route())).containsExactly("b");
+    }
+  }
+
+  @Test
   void equalChannelsAreSeldomToldApart() {
     int toldApart = 0;
     for (int run = 0; run < 100; run++) {
