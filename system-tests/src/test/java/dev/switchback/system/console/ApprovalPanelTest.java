@@ -165,7 +165,7 @@ class ApprovalPanelTest {
     BROWSER.reload();
     signInWithSegments("<img src=x>", "a\u202eb", "\u05d0\u05d1", "x".repeat(64), "银联".repeat(10));
 
-    BROWSER.awaitText(".headline", "bank 几乎拒绝了路由 cards 的所有支付");
+    BROWSER.awaitText(".headline", "bank 在路由 cards 上几乎没有支付成功");
     BROWSER.click("#approval summary");
 
     BROWSER.awaitText(".segments", "\"<img src=x>\"", "\"a\\u{202E}b\"", "其他", "暂无数据");

@@ -102,7 +102,10 @@ class LastResortTest {
         .containsExactlyInAnyOrder(
             "switchback_route_failing",
             "switchback_route_without_channel",
-            "switchback_route_channels_serving");
+            "switchback_route_channels_serving",
+            // Once for each of the two channels.
+            "switchback_route_channel_declining",
+            "switchback_route_channel_declining");
   }
 
   @Test

@@ -144,7 +144,22 @@ class GatewayCountsTest {
     assertThat(first).containsEntry("wechat", 5L);
     degrade("wechat");
 
-    times(24, n -> write("/wallets", body("o" + n % 8)));
+    times(24, n -> write("/wallets/other", body("o" + n % 8)));
+    stack.backend().answer(sent -> Reply.status(500));
+    write("/wallets", body("o0"));
+
+    awaitCounts("alipay", Map.of(WRITE_FAILED, 1L));
+    awaitCounts("wechat", Map.of(WRITE_DIVERTED, 5L));
+  }
+
+  @Test
+  void aRetryIsNotDivertedFromTheChannelThatDeclinedItSinceItLeavesAnyway() {
+    stack.backend().answer(sent -> Reply.status("wechat".equals(sent.channel()) ? 402 : 200));
+    times(8, n -> write("/wallets", body("o" + n)));
+    degrade("wechat");
+
+    times(8, n -> write("/wallets", body("o" + n)));
+    times(8, n -> write("/wallets", body("new" + n)));
     stack.backend().answer(sent -> Reply.status(500));
     write("/wallets", body("o0"));
 
