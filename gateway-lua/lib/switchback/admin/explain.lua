@@ -100,9 +100,9 @@ function Explainer:explain(request)
     local lane = self.live:lane(route, request)
     document.channels = self:channels(route, lane, plan.segment)
     document.prefer, document.segment_by, document.segment = route.prefer, route.segment_by, plan.segment
-    document.is_segment_apart = plan.segment
-      and select(2, self.chooser:plan(route, lane)).segments[plan.segment] ~= nil
-    document.last_resort = self.chooser:plan(route, lane).is_last_resort or nil
+    local of_route, cache = self.chooser:plan(route, lane)
+    document.is_segment_apart = plan.segment and cache.segments[plan.segment] ~= nil
+    document.last_resort = of_route.is_last_resort or nil
     if plan.kind == "preflight" then
       document.channel = self.chooser:any(route, lane)
     elseif not refusal then

@@ -63,7 +63,7 @@ public final class ApprovalPart implements DaemonPart {
   private static Setup setup(Topology topology, PaymentsConfig payments) {
     return new Setup(
         topology.choosingRoutes().stream()
-            .filter(route -> route.channels().size() > 1 || RouteStudy.learns(route))
+            .filter(route -> route.channels().size() > 1 || route.prefersApproval())
             .toList(),
         payments);
   }
@@ -88,7 +88,7 @@ public final class ApprovalPart implements DaemonPart {
 
   private void study(Setup now, Status status) {
     boolean isDue = Math.abs(status.nowMs() - publishedAtMs) >= REFRESH_MS;
-    if (!isDue && now.routes().stream().noneMatch(RouteStudy::learns)) {
+    if (!isDue && now.routes().stream().noneMatch(ChoosingRoute::prefersApproval)) {
       return;
     }
     Map<String, Lesson> lessons = lessons(now, status, isDue);
@@ -109,7 +109,7 @@ public final class ApprovalPart implements DaemonPart {
       RouteStudy study =
           studies.computeIfAbsent(
               route, any -> new RouteStudy(route, declining(status, route), journalledToMs));
-      if (readsAll || RouteStudy.learns(route)) {
+      if (readsAll || route.prefersApproval()) {
         study.read(
             journal,
             newestChangeMs,

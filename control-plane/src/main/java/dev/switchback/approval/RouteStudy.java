@@ -5,11 +5,11 @@ import dev.switchback.approval.learner.Learner;
 import dev.switchback.approval.learner.Lesson;
 import dev.switchback.approval.learner.Results;
 import dev.switchback.approval.learner.Sample;
-import dev.switchback.routing.config.RouteConfig.Preference;
 import dev.switchback.routing.config.Topology.ChoosingRoute;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /**
@@ -21,7 +21,6 @@ final class RouteStudy {
   private static final int READ_TO_ALERT = 1000;
 
   private final ChoosingRoute route;
-  private final boolean learns;
   private final Sampler sampler;
   private final Learner learner = new Learner();
   private final Declines declines;
@@ -29,15 +28,11 @@ final class RouteStudy {
 
   RouteStudy(ChoosingRoute route, List<String> declining, long nowMs) {
     this.route = route;
-    learns = learns(route);
+    boolean learns = route.prefersApproval();
     long fromMs = nowMs - (learns ? Learner.MEMORY : Declines.MEMORY).toMillis();
     sampler =
         new Sampler(route.id(), route.channels(), fromMs, learns ? READ_TO_LEARN : READ_TO_ALERT);
     declines = new Declines(declining.stream().filter(route.channels()::contains).toList(), nowMs);
-  }
-
-  static boolean learns(ChoosingRoute route) {
-    return route.config().prefer() == Preference.APPROVAL;
   }
 
   void read(Attempts journal, long newestChangeMs, long nowMs, Predicate<String> canBeAsked) {
@@ -57,14 +52,17 @@ final class RouteStudy {
 
   private void add(Sample sample) {
     fresh.add(sample);
-    if (learns) {
+    if (route.prefersApproval()) {
       learner.add(sample);
     }
   }
 
   Lesson lesson(long nowMs) {
     Lesson lesson = learner.lesson(nowMs);
-    fresh.stream().filter(sample -> !lesson.isHopeless(sample.segment())).forEach(declines::add);
+    Set<String> hopeless = lesson.hopelessSegments();
+    fresh.stream()
+        .filter(sample -> sample.segment() == null || !hopeless.contains(sample.segment()))
+        .forEach(declines::add);
     fresh.clear();
     return lesson.withDeclining(declines.channels(nowMs));
   }

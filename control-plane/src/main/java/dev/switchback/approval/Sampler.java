@@ -61,8 +61,9 @@ final class Sampler {
     }
     List<Sample> samples = new ArrayList<>();
     for (Lane lane : toMs > readToMs ? lanes : List.<Lane>of()) {
+      Patience patience = patience(lane, canBeAsked);
       for (Attempt attempt : journal.begun(lane, readToMs, toMs, mostAtOnce)) {
-        result(attempt, patience(lane, canBeAsked))
+        result(attempt, patience)
             .map(result -> sample(attempt, lane, result))
             .ifPresent(samples::add);
       }

@@ -139,12 +139,7 @@ public record Config(
         payments.currencyField() != null
             || routes.stream().anyMatch(route -> route.currencyField() != null),
         topology().choosingRoutes().stream()
-            .map(
-                route ->
-                    new ReportSetup.Route(
-                        route.id(),
-                        route.name(),
-                        route.config().prefer() == RouteConfig.Preference.APPROVAL))
+            .map(route -> new ReportSetup.Route(route.id(), route.name(), route.prefersApproval()))
             .toList());
   }
 

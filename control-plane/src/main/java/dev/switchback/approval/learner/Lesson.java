@@ -3,7 +3,9 @@ package dev.switchback.approval.learner;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -47,16 +49,18 @@ public record Lesson(List<String> declining, Map<String, Rate> channels, List<Ap
   }
 
   /**
-   * Whether several channels have tried the segment and none approves it, while other payments are
-   * approved. The shares may leave a channel with little else, which is no fault of its own.
+   * Those that several channels have tried and none approves, while other payments are approved.
+   * The shares may leave a channel with little else, which is no fault of its own.
    */
-  public boolean isHopeless(@Nullable String segment) {
+  public Set<String> hopelessSegments() {
+    if (!someApproves(channels)
+        && segments.stream().noneMatch(apart -> someApproves(apart.channels()))) {
+      return Set.of();
+    }
     return segments.stream()
-            .filter(apart -> apart.value().equals(segment))
-            .map(Apart::channels)
-            .anyMatch(rates -> proven(rates).count() > 1 && !someApproves(rates))
-        && (someApproves(channels)
-            || segments.stream().anyMatch(apart -> someApproves(apart.channels())));
+        .filter(apart -> proven(apart.channels()).count() > 1 && !someApproves(apart.channels()))
+        .map(Apart::value)
+        .collect(Collectors.toSet());
   }
 
   private static boolean someApproves(Map<String, Rate> rates) {

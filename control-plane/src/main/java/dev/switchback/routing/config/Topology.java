@@ -13,7 +13,11 @@ public record Topology(Map<String, ChannelConfig> channels, List<RouteConfig> ro
       Set.of("name", "weight", "priority", "fee", "maintenance");
 
   /** A route that chooses a channel, with the id and the name that the gateway gives it. */
-  public record ChoosingRoute(String id, String name, List<String> channels, RouteConfig config) {}
+  public record ChoosingRoute(String id, String name, List<String> channels, RouteConfig config) {
+    public boolean prefersApproval() {
+      return config.prefer() == RouteConfig.Preference.APPROVAL;
+    }
+  }
 
   public Map<String, Object> forScripts() {
     return new TreeMap<>(
