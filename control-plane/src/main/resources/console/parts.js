@@ -60,6 +60,9 @@ export function table(headings, rows) {
   );
 }
 
+/** A `sheet`'s column of numbers. */
+export const figure = (heading, cell) => ({ heading, cell, isNumber: true });
+
 /**
  * A table of records, which a phone shows as lists. A column is `{ heading, cell(record) }`, with
  * `isNumber` to align it to the right.

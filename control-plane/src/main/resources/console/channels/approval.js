@@ -3,7 +3,7 @@
 import { html } from "../dom.js";
 import { count, number, percent } from "../format.js";
 import { say } from "../language.js";
-import { badge, empty, muted, sheet } from "../parts.js";
+import { badge, empty, figure, muted, sheet } from "../parts.js";
 import { listed } from "./phrases.js";
 
 const UNTRIED = { samples: 0, behind: [] };
@@ -41,7 +41,6 @@ function notes(learned, { weight_override: weight }) {
 
 function wholeRoute(route, channels) {
   const learned = ({ name }) => route.approval.channels[name] ?? UNTRIED;
-  const figure = (heading, cell) => ({ heading, cell, isNumber: true });
   return sheet(
     [
       { heading: say("Channel", "渠道"), cell: ({ name }) => html("strong", {}, name) },

@@ -4,7 +4,7 @@ import { address } from "../address.js";
 import { html } from "../dom.js";
 import { money, number, percent } from "../format.js";
 import { say } from "../language.js";
-import { link, muted, sheet } from "../parts.js";
+import { figure, link, muted, sheet } from "../parts.js";
 
 const nameOf = (channel) => channel.name || say("No channel", "无渠道");
 
@@ -16,7 +16,6 @@ function amounts(figures, name) {
 }
 
 const lines = (texts) => (texts.length > 0 ? texts.map((text) => html("div", {}, text)) : muted("–"));
-const figure = (heading, cell) => ({ heading, cell, isNumber: true });
 const counted = (heading, name) => figure(heading, (row) => (row[name] === 0 ? muted("0") : number(row[name])));
 const summed = (heading, name) => figure(heading, (row) => lines(amounts(row, name)));
 

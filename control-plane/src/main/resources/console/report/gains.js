@@ -3,7 +3,7 @@
 import { html } from "../dom.js";
 import { number } from "../format.js";
 import { say } from "../language.js";
-import { muted, sheet } from "../parts.js";
+import { figure, muted, sheet } from "../parts.js";
 
 const signed = (value) => `${value < 0 ? "-" : "+"}${number(Math.abs(value))}`;
 
@@ -16,7 +16,6 @@ const range = ({ estimated_gain: payments, margin }) =>
   [payments - margin, payments + margin].map(signed).join(say(" to ", " 至 "));
 
 const isEstimated = (row) => "estimated_gain" in row;
-const figure = (heading, cell) => ({ heading, cell, isNumber: true });
 const estimated = (heading, cell) => figure(heading, (row) => (isEstimated(row) ? cell(row) : muted("–")));
 
 const COLUMNS = [
