@@ -1,15 +1,12 @@
-local Chooser = require("switchback.choice")
-local Metrics = require("switchback.admin.metrics")
-local Turns = require("switchback.choice.turns")
+local new_chooser = require("choice.new_chooser")
 local serving = require("switchback.routing.serving")
-local shared_dict = require("shared_dict")
 
 local A_IS_BEST = { a = {}, b = { behind = { "a" } }, c = { behind = { "a", "b" } } }
 local C_IS_BEST = { a = { behind = { "c" } }, b = { behind = { "c" } }, c = {} }
 
 ---A route of a, b and c, of equal weight. `given` has their settings, the routing state and what else differs.
 local function route_with(given)
-  local dict, channels, by_name, state = shared_dict(), {}, {}, serving.blank()
+  local channels, by_name, state = {}, {}, serving.blank()
   for index, name in ipairs({ "a", "b", "c" }) do
     channels[index] = given[name] or {}
     channels[index].name, channels[index].weight = name, 10
@@ -29,27 +26,7 @@ local function route_with(given)
   }
   local view =
     { by_name = by_name, lessons = { cards = { channels = given.rates, segments = given.segments } } }
-  local paused = given.paused or {}
-  local chooser = Chooser.new({
-    settings = { channels = channels },
-    routes = { all = { route } },
-    routing = {
-      view = function()
-        return view
-      end,
-    },
-    live = {
-      paused = function()
-        return paused
-      end,
-      is_shuffled = function() end,
-      take_trial = function() end,
-    },
-    turns = Turns.new(dict),
-    dict = dict,
-    metrics = Metrics.new(shared_dict()),
-  })
-  return chooser, route
+  return new_chooser(route, channels, view, given), route
 end
 
 local function percents(given, segment)

@@ -1,13 +1,10 @@
-local Chooser = require("switchback.choice")
-local Metrics = require("switchback.admin.metrics")
-local Turns = require("switchback.choice.turns")
-local shared_dict = require("shared_dict")
+local new_chooser = require("choice.new_chooser")
 
 local OUT = { weight = 0, reserve_weight = 1 }
 
 ---Channels a, b and c of weights 50, 30 and 20 on one route. `given` changes their settings and statuses.
 local function route_with(given)
-  local dict, by_name, channels = shared_dict(), {}, {}
+  local by_name, channels = {}, {}
   for name, weight in pairs({ a = 50, b = 30, c = 20 }) do
     local status = { weight = weight, set_weight = weight, reserve_weight = 0, ramp = 1 }
     local channel = { name = name, priority = 1 }
@@ -18,28 +15,7 @@ local function route_with(given)
   end
   local route =
     { index = 1, channels = { "a", "b", "c" }, prefer = given.prefer or "weight", last_resort = true }
-  local view, paused = { by_name = by_name }, given.paused or {}
-  local chooser = Chooser.new({
-    settings = { channels = channels },
-    routes = { all = { route } },
-    routing = {
-      view = function()
-        return view
-      end,
-    },
-    live = {
-      paused = function()
-        return paused
-      end,
-      is_shuffled = function() end,
-      take_trial = function()
-        return given.takes_trials
-      end,
-    },
-    turns = Turns.new(dict),
-    dict = dict,
-    metrics = Metrics.new(shared_dict()),
-  })
+  local chooser, dict = new_chooser(route, channels, { by_name = by_name }, given)
   return chooser, route, dict
 end
 

@@ -50,14 +50,6 @@ class SqlAttemptsTest extends WithStores {
 
   private static List<String> plan(String sql) {
     int parameters = (int) sql.chars().filter(letter -> letter == '?').count();
-    return journal
-        .database()
-        .read(
-            handle ->
-                handle
-                    .select(
-                        "EXPLAIN QUERY PLAN " + sql, Collections.nCopies(parameters, 0).toArray())
-                    .map((row, context) -> row.getString("detail"))
-                    .list());
+    return journal.plan(sql, Collections.nCopies(parameters, 0).toArray());
   }
 }

@@ -107,17 +107,7 @@ class JournalledRefundsTest extends WithStores {
   /** They are counted every second, and an unchanged service's payments may all be PENDING. */
   @Test
   void stuckRefundsAreCountedWithoutReadingThePendingPayments() {
-    List<String> plan =
-        journal
-            .database()
-            .read(
-                handle ->
-                    handle
-                        .select("EXPLAIN QUERY PLAN " + SqlBacklog.STUCK)
-                        .map((row, context) -> row.getString("detail"))
-                        .list());
-
-    assertThat(plan).anyMatch(step -> step.contains("refunds_stuck"));
+    assertThat(journal.plan(SqlBacklog.STUCK)).anyMatch(step -> step.contains("refunds_stuck"));
   }
 
   @Test

@@ -44,6 +44,16 @@ public record ScratchJournal(Database database) implements AutoCloseable {
                 .list());
   }
 
+  /** SQLite's steps for a query. */
+  public List<String> plan(String sql, Object... values) {
+    return database.read(
+        handle ->
+            handle
+                .select("EXPLAIN QUERY PLAN " + sql, values)
+                .map((row, context) -> row.getString("detail"))
+                .list());
+  }
+
   public PaymentHistory history(String attempt) {
     return new SqlHistories(database).of(attempt).orElseThrow();
   }

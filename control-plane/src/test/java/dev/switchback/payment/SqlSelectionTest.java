@@ -31,17 +31,7 @@ class SqlSelectionTest extends WithStores {
           new PaymentFilter(Set.of(kind), List.of(), identity, states, channel, false, day, day);
       SqlSelection.Statement select = new SqlSelection(filter, Slice.newest(50)).attempts();
 
-      List<String> plan =
-          journal
-              .database()
-              .read(
-                  handle ->
-                      handle
-                          .select("EXPLAIN QUERY PLAN " + select.sql(), select.values().toArray())
-                          .map((row, context) -> row.getString("detail"))
-                          .list());
-
-      assertThat(plan)
+      assertThat(journal.plan(select.sql(), select.values().toArray()))
           .filteredOn(step -> step.matches("\\w+ payments\\b.*"))
           .isNotEmpty()
           .allMatch(step -> (step + " ").contains(" INDEX " + index + " "));
