@@ -61,7 +61,7 @@ export function table(headings, rows) {
 }
 
 /** A `sheet`'s column of numbers. */
-export const figure = (heading, cell) => ({ heading, cell, isNumber: true });
+export const numberColumn = (heading, cell) => ({ heading, cell, isNumber: true });
 
 /**
  * A table of records, which a phone shows as lists. A column is `{ heading, cell(record) }`, with

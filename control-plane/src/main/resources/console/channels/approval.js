@@ -3,7 +3,7 @@
 import { html } from "../dom.js";
 import { count, number, percent } from "../format.js";
 import { say } from "../language.js";
-import { badge, empty, figure, muted, sheet } from "../parts.js";
+import { badge, empty, muted, numberColumn, sheet } from "../parts.js";
 import { listed } from "./phrases.js";
 
 const UNTRIED = { samples: 0, behind: [] };
@@ -44,9 +44,9 @@ function wholeRoute(route, channels) {
   return sheet(
     [
       { heading: say("Channel", "渠道"), cell: ({ name }) => html("strong", {}, name) },
-      figure(say("Approved", "通过率"), (channel) => rateText(learned(channel))),
-      figure(say("Samples", "样本数"), (channel) => number(learned(channel).samples)),
-      figure(say("Share", "分配占比"), ({ name }) => shareText(route, name, route.shares)),
+      numberColumn(say("Approved", "通过率"), (channel) => rateText(learned(channel))),
+      numberColumn(say("Samples", "样本数"), (channel) => number(learned(channel).samples)),
+      numberColumn(say("Share", "分配占比"), ({ name }) => shareText(route, name, route.shares)),
       { heading: say("Note", "说明"), cell: (channel) => notes(learned(channel), channel) },
     ],
     route.channels.flatMap((name) => channels.filter((channel) => channel.name === name)),

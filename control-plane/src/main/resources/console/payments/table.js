@@ -4,7 +4,7 @@ import { address } from "../address.js";
 import { html } from "../dom.js";
 import { time } from "../format.js";
 import { say } from "../language.js";
-import { empty, link, muted, sheet, staleNote } from "../parts.js";
+import { empty, link, muted, numberColumn, sheet, staleNote } from "../parts.js";
 import { amountOf, badges, isRefund, kindName, orderName, refundName } from "./attempt.js";
 import { totalOf } from "./search.js";
 
@@ -30,7 +30,7 @@ const COLUMNS = [
   { heading: say("Kind", "类型"), cell: kindName },
   { heading: say("Channel", "渠道"), cell: (it) => it.channel },
   { heading: say("Began", "发起时间"), cell: (it) => html("time", {}, time(it.created_at)) },
-  { heading: say("Amount", "金额"), cell: (it) => amountOf(it), isNumber: true },
+  numberColumn(say("Amount", "金额"), (it) => amountOf(it)),
 ];
 
 /** It is always there, so that it moves nothing when it has news. */

@@ -4,7 +4,7 @@ import { address } from "../address.js";
 import { html } from "../dom.js";
 import { money, number } from "../format.js";
 import { say } from "../language.js";
-import { ANY, field, link, muted, select, sheet } from "../parts.js";
+import { ANY, field, link, muted, numberColumn, select, sheet } from "../parts.js";
 import { stateName } from "../payments/attempt.js";
 import { KINDS } from "./kinds.js";
 import { pager } from "./pager.js";
@@ -39,16 +39,8 @@ const amount = (minorUnits, currency) => (minorUnits === undefined ? muted("–"
 const COLUMNS = [
   { heading: say("Order", "订单"), cell: subject },
   { heading: say("What differs", "差异"), cell: explanation },
-  {
-    heading: say("Statement", "对账单金额"),
-    isNumber: true,
-    cell: (one) => amount(one.statement_amount, one.statement_currency),
-  },
-  {
-    heading: say("Our records", "我方金额"),
-    isNumber: true,
-    cell: (one) => amount(one.journal_amount, one.journal_currency),
-  },
+  numberColumn(say("Statement", "对账单金额"), (one) => amount(one.statement_amount, one.statement_currency)),
+  numberColumn(say("Our records", "我方金额"), (one) => amount(one.journal_amount, one.journal_currency)),
 ];
 
 /** `view` is the kind and offset on show, and `turn` is given another. */

@@ -6,7 +6,7 @@ import { html } from "../dom.js";
 import { Feed } from "../feed.js";
 import { money } from "../format.js";
 import { say } from "../language.js";
-import { ANY, empty, field, filters, link, select, sheet, staleNote } from "../parts.js";
+import { ANY, empty, field, filters, link, numberColumn, select, sheet, staleNote } from "../parts.js";
 import { runButtons } from "./actions.js";
 import { offsetOf, PAGE_SIZE, pager } from "./pager.js";
 import { translated } from "./phrases.js";
@@ -15,14 +15,12 @@ import { STATUSES, verdict } from "./verdict.js";
 
 const RESULTS = { "": say("Any", "全部"), open: say("Open differences", "差异未处理"), ...STATUSES };
 
-const sums = (heading, name) => ({
-  heading,
-  isNumber: true,
-  cell: ({ statement }) =>
+const sums = (heading, name) =>
+  numberColumn(heading, ({ statement }) =>
     currenciesOf(statement)
       .filter((one) => name in one)
       .map((one) => html("div", {}, money(one[name], one.currency))),
-});
+  );
 
 const COLUMNS = [
   {

@@ -3,7 +3,7 @@
 import { html } from "../dom.js";
 import { money, number } from "../format.js";
 import { say } from "../language.js";
-import { muted, sheet } from "../parts.js";
+import { muted, numberColumn, sheet } from "../parts.js";
 import { KINDS } from "./kinds.js";
 
 export const currenciesOf = (takings) => (takings ? [takings, ...(takings.other_currencies ?? [])] : []);
@@ -61,9 +61,9 @@ const lines = (sums) => sums.map(({ amount, currency }) => html("div", {}, money
 
 const COLUMNS = [
   { heading: say("Kind", "类型"), cell: ([kind]) => KINDS[kind].name },
-  { heading: say("Count", "条数"), isNumber: true, cell: ([, { count }]) => number(count) },
-  { heading: say("Statement", "对账单金额"), isNumber: true, cell: ([, one]) => lines(one.statement_sums) },
-  { heading: say("Our records", "我方金额"), isNumber: true, cell: ([, one]) => lines(one.journal_sums) },
+  numberColumn(say("Count", "条数"), ([, { count }]) => number(count)),
+  numberColumn(say("Statement", "对账单金额"), ([, one]) => lines(one.statement_sums)),
+  numberColumn(say("Our records", "我方金额"), ([, one]) => lines(one.journal_sums)),
 ];
 
 export function kindTotals(byKind) {

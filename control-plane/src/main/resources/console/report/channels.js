@@ -4,7 +4,7 @@ import { address } from "../address.js";
 import { html } from "../dom.js";
 import { money, number, percent } from "../format.js";
 import { say } from "../language.js";
-import { figure, link, muted, sheet } from "../parts.js";
+import { link, muted, numberColumn, sheet } from "../parts.js";
 
 const nameOf = (channel) => channel.name || say("No channel", "无渠道");
 
@@ -16,8 +16,8 @@ function amounts(figures, name) {
 }
 
 const lines = (texts) => (texts.length > 0 ? texts.map((text) => html("div", {}, text)) : muted("–"));
-const counted = (heading, name) => figure(heading, (row) => (row[name] === 0 ? muted("0") : number(row[name])));
-const summed = (heading, name) => figure(heading, (row) => lines(amounts(row, name)));
+const counted = (heading, name) => numberColumn(heading, (row) => (row[name] === 0 ? muted("0") : number(row[name])));
+const summed = (heading, name) => numberColumn(heading, (row) => lines(amounts(row, name)));
 
 function feeDays({ days, fee_days: covered }) {
   if (!days || covered === 0 || covered === days.length) return undefined;
@@ -32,11 +32,11 @@ const FIGURES = [
   counted(say("Released", "已释放"), "released"),
   counted(say("Still open", "未决"), "open"),
   counted(say("Conflicts", "冲突"), "conflicts"),
-  figure(say("Approval", "成功率"), (row) => lines("approval_rate" in row ? [percent(row.approval_rate)] : [])),
+  numberColumn(say("Approval", "成功率"), (row) => lines("approval_rate" in row ? [percent(row.approval_rate)] : [])),
   summed(say("Paid", "支付金额"), "paid_total"),
   counted(say("Refunds", "退款笔数"), "refunds"),
   summed(say("Refunded", "退款金额"), "refunded_total"),
-  figure(say("Fees", "手续费"), (row) => [lines(amounts(row, "fee_total")), feeDays(row)]),
+  numberColumn(say("Fees", "手续费"), (row) => [lines(amounts(row, "fee_total")), feeDays(row)]),
 ];
 
 function table(heading, label, rows, keyOf) {

@@ -3,7 +3,7 @@
 import { html } from "../dom.js";
 import { number } from "../format.js";
 import { say } from "../language.js";
-import { figure, muted, sheet } from "../parts.js";
+import { muted, numberColumn, sheet } from "../parts.js";
 
 const signed = (value) => `${value < 0 ? "-" : "+"}${number(Math.abs(value))}`;
 
@@ -16,12 +16,12 @@ const range = ({ estimated_gain: payments, margin }) =>
   [payments - margin, payments + margin].map(signed).join(say(" to ", " 至 "));
 
 const isEstimated = (row) => "estimated_gain" in row;
-const estimated = (heading, cell) => figure(heading, (row) => (isEstimated(row) ? cell(row) : muted("–")));
+const estimated = (heading, cell) => numberColumn(heading, (row) => (isEstimated(row) ? cell(row) : muted("–")));
 
 const COLUMNS = [
   { heading: say("Route", "路由"), cell: ({ route }) => html("strong", {}, route) },
-  figure(say("Shifted", "调整期间笔数"), ({ attempts }) => number(attempts)),
-  figure(say("Succeeded", "成功"), ({ succeeded }) => number(succeeded)),
+  numberColumn(say("Shifted", "调整期间笔数"), ({ attempts }) => number(attempts)),
+  numberColumn(say("Succeeded", "成功"), ({ succeeded }) => number(succeeded)),
   estimated(say("Estimated gain", "估算多成功"), gain),
   estimated(say("95% range", "95% 置信区间"), range),
 ];
