@@ -53,6 +53,11 @@ class SamplerTest implements Attempts {
     return millisToSucceed;
   }
 
+  private void latestThreeSuccessesTook(long millis) {
+    millisToSucceed = new ArrayList<>(Collections.nCopies(3, millis));
+    millisToSucceed.addAll(Collections.nCopies(497, 3000L));
+  }
+
   private void begin(PaymentState... inTurn) {
     for (PaymentState state : inTurn) {
       states.put((long) states.size(), state);
@@ -95,8 +100,7 @@ class SamplerTest implements Attempts {
 
   @Test
   void callbacksThatHaveBegunToLagAreWaitedForAfterThreeOfThem() {
-    millisToSucceed = new ArrayList<>(Collections.nCopies(3, 70_000L));
-    millisToSucceed.addAll(Collections.nCopies(497, 3000L));
+    latestThreeSuccessesTook(70_000);
     begin(PENDING);
 
     assertThat(readAt(100_000)).isEmpty();
@@ -104,8 +108,7 @@ class SamplerTest implements Attempts {
 
   @Test
   void aFewStuckPaymentsThatAreResolvedAtLastExcuseNoOthers() {
-    millisToSucceed = new ArrayList<>(Collections.nCopies(3, 900_000L));
-    millisToSucceed.addAll(Collections.nCopies(497, 3000L));
+    latestThreeSuccessesTook(900_000);
     begin(PENDING);
 
     assertThat(readAt(299_000)).isEmpty();

@@ -145,10 +145,8 @@ class GatewayCountsTest {
     degrade("wechat");
 
     times(24, n -> write("/wallets/other", body("o" + n % 8)));
-    stack.backend().answer(sent -> Reply.status(500));
-    write("/wallets", body("o0"));
 
-    awaitCounts("alipay", Map.of(WRITE_FAILED, 1L));
+    awaitCountsSoFar();
     awaitCounts("wechat", Map.of(WRITE_DIVERTED, 5L));
   }
 
@@ -160,10 +158,8 @@ class GatewayCountsTest {
 
     times(8, n -> write("/wallets", body("o" + n)));
     times(8, n -> write("/wallets", body("new" + n)));
-    stack.backend().answer(sent -> Reply.status(500));
-    write("/wallets", body("o0"));
 
-    awaitCounts("alipay", Map.of(WRITE_FAILED, 1L));
+    awaitCountsSoFar();
     awaitCounts("wechat", Map.of(WRITE_DIVERTED, 5L));
   }
 
@@ -240,6 +236,13 @@ class GatewayCountsTest {
 
   private Sum sum(String channel) {
     return new SqlTallies(database).sum(channel, start, Instant.now());
+  }
+
+  /** A count on its way up could pass for the right one, so wait for a later write's. */
+  private void awaitCountsSoFar() {
+    stack.backend().answer(sent -> Reply.status(500));
+    write("/wallets", body("o0"));
+    awaitCounts("alipay", Map.of(WRITE_FAILED, 1L));
   }
 
   private void awaitCounts(String channel, Map<Counted, Long> counts) {
