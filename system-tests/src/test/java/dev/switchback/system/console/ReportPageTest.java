@@ -53,6 +53,7 @@ class ReportPageTest {
   private static LocalDate from;
   private static LocalDate to;
   private static String days;
+  private static int orders;
   private static JsonNode outage;
 
   @BeforeAll
@@ -67,9 +68,16 @@ class ReportPageTest {
                 "bank".equals(request.channel())
                     ? Reply.status(500)
                     : Reply.status(200).header("X-Payment-Status", "SUCCEEDED"));
-    for (int n = 0; n < 40; n++) {
-      pay("/pay", "order-" + n, 12500, "CNY");
-    }
+    // A quick run of payments may end with the channel only paused, and the operator as the cause.
+    eventually(
+        () -> {
+          for (int n = 0; n < 10; n++) {
+            pay("/pay", "order-" + orders++, 12500, "CNY");
+          }
+          JsonNode incident = report().at("/incidents/0");
+          assertThat(incident.path("cause").asText()).isEqualTo("live_traffic");
+          assertThat(incident.path("saved").asInt()).isPositive();
+        });
     run(STACK, "degrade", "bank", "--reason", "keep it out");
     run(STACK, "degrade", "wallet", "--reason", MARKUP + " " + "x".repeat(200));
     run(STACK, "restore", "wallet", "--now");
@@ -78,12 +86,16 @@ class ReportPageTest {
     STACK.cli("reconcile", "--channel=cards", "--date=" + from, "--file=" + bill);
     eventually(
         () -> {
-          JsonNode report = STACK.api("GET", "/v1/report?zone=UTC&" + days, null).json();
+          JsonNode report = report();
           assertThat(report.path("incidents")).hasSize(2);
           outage = report.at("/incidents/0");
           assertThat(outage.path("failed").asInt()).isPositive();
           assertThat(outage.path("saved").asInt()).isPositive();
         });
+  }
+
+  private static JsonNode report() {
+    return STACK.api("GET", "/v1/report?zone=UTC&" + days, null).json();
   }
 
   private static void pay(String path, String order, int amount, String currency) {
@@ -119,7 +131,7 @@ class ReportPageTest {
         failed + " payments failed (" + yuan(failed) + ")",
         saved + " paid on another channel\n" + yuan(saved));
     BROWSER.awaitText("#report-incidents", "An operator took it out", MARKUP);
-    BROWSER.awaitText(CARDS, yuan(40 - failed) + "\n500 JPY", "100%", "0.13 CNY\n1 of 4 days");
+    BROWSER.awaitText(CARDS, yuan(orders - failed) + "\n500 JPY", "100%", "0.13 CNY\n1 of 4 days");
     assertThat(BROWSER.evaluate("document.querySelectorAll('main img, main b').length"))
         .isEqualTo(0L);
     assertThat(BROWSER.evaluate("document.getElementById('report-gains')")).isNull();
