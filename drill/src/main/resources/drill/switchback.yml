@@ -13,7 +13,8 @@ health:
   relapse_wait: 1s
   max_relapse_wait: 2s
 payments:
-  query_after: [3s]
+  retention: 20s
+  query_after: [1s, 2s]
   max_query_wait: 4s
   query_rate: 100
   query_timeout: 2s

@@ -31,7 +31,7 @@ import picocli.CommandLine.Option;
       "Examples:",
       "  switchback drill",
       "  switchback drill --seed 7 --duration 2m --rate 500",
-      "  switchback drill --cluster --duration 4m",
+      "  switchback drill --cashier --cluster --duration 5m",
       "  switchback drill --observe    # without the guard it must fail"
     })
 public final class DrillCommand extends ConfiguredCommand {
@@ -49,8 +49,17 @@ public final class DrillCommand extends ConfiguredCommand {
    * @param rate new orders a second
    * @param observe runs the guard in observe mode, in which the audit must find double charges
    * @param cluster runs on a Redis Cluster, in place of Redis under Sentinel
+   * @param cashier guards the service that knows nothing of Switchback, in place of the shop
+   * @param release the jar that the nodes run until they are upgraded, during the drill
    */
-  public record Plan(long seed, Duration length, int rate, boolean observe, boolean cluster) {}
+  public record Plan(
+      long seed,
+      Duration length,
+      int rate,
+      boolean observe,
+      boolean cluster,
+      boolean cashier,
+      @Nullable Path release) {}
 
   /**
    * What a drill found.
@@ -88,6 +97,15 @@ public final class DrillCommand extends ConfiguredCommand {
   @Option(names = "--cluster", description = "Run on a Redis Cluster, and break its shards.")
   private boolean cluster;
 
+  @Option(names = "--cashier", description = "Guard a service whose clients send no keys.")
+  private boolean cashier;
+
+  @Option(
+      names = "--upgrade-from",
+      paramLabel = "JAR",
+      description = "Begin on the first release's switchback.jar, and upgrade under load.")
+  private @Nullable Path release;
+
   @Option(names = "--report", paramLabel = "FILE", description = "Default: drill-report.html.")
   private Path report = Path.of("drill-report.html");
 
@@ -105,7 +123,14 @@ public final class DrillCommand extends ConfiguredCommand {
     if (rate < 1 || rate * length.toSeconds() > MOST_ORDERS) {
       throw usageError("--rate must be 1 or more, and give at most " + MOST_ORDERS + " orders");
     }
-    Plan plan = new Plan(seed, length, rate, observe, cluster);
+    if (release != null && !Files.isRegularFile(release)) {
+      throw usageError("--upgrade-from: " + release + " is no file");
+    }
+    if (release != null && (observe || cluster || cashier || length.toMinutes() < 1)) {
+      throw usageError(
+          "--upgrade-from needs 1m or more, and cannot go with --observe, --cluster or --cashier");
+    }
+    Plan plan = new Plan(seed, length, rate, observe, cluster, cashier, release);
     Runner drill = findRunner();
     if (onlySchedule) {
       table(drill.schedule(plan), "AT", "FOR", "FAULT").print(out(), ansi());

@@ -1,16 +1,20 @@
 package dev.switchback.drill;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.json.Json;
+import dev.switchback.sandbox.cashier.Encoding.Body;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -20,11 +24,20 @@ import org.jspecify.annotations.Nullable;
 
 /** The clients' HTTP. A request that fails or times out has the status 0. */
 final class AsyncHttp implements AutoCloseable {
-  record Reply(int status, JsonNode body) {
-    String paymentStatus() {
-      return body.path("status").asText();
+  /** A POST, or without a body a GET. */
+  record Request(String path, Map<String, String> headers, @Nullable Body body) {
+    static Request json(String path, Object body) {
+      return new Request(path, Map.of(), new Body("application/json", Json.write(body), UTF_8));
+    }
+
+    Request with(String header, String value) {
+      Map<String, String> all = new HashMap<>(headers);
+      all.put(header, value);
+      return new Request(path, all, body);
     }
   }
+
+  record Reply(int status, JsonNode body) {}
 
   private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(2);
   private final HttpClient http =
@@ -32,18 +45,15 @@ final class AsyncHttp implements AutoCloseable {
   private final AtomicInteger inFlight = new AtomicInteger();
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
-  void post(
-      String url,
-      Map<String, String> headers,
-      Object body,
-      Duration timeout,
-      Consumer<Reply> then) {
+  void send(String server, Request call, Duration timeout, Consumer<Reply> then) {
     HttpRequest.Builder request =
-        HttpRequest.newBuilder(URI.create(url))
-            .timeout(timeout)
-            .header("Content-Type", "application/json")
-            .POST(HttpRequest.BodyPublishers.ofString(Json.write(body)));
-    headers.forEach(request::header);
+        HttpRequest.newBuilder(URI.create(server + call.path)).timeout(timeout);
+    call.headers.forEach(request::header);
+    if (call.body != null) {
+      request
+          .header("Content-Type", call.body.type())
+          .POST(HttpRequest.BodyPublishers.ofByteArray(call.body.bytes()));
+    }
     inFlight.incrementAndGet();
     var unused =
         http.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString())
@@ -66,6 +76,11 @@ final class AsyncHttp implements AutoCloseable {
     if (!threads.isShutdown()) {
       var unused = threads.schedule(() -> guarded(step), delayMs, MILLISECONDS);
     }
+  }
+
+  /** The delay begins once {@code start} is done. */
+  void after(CompletableFuture<?> start, long delayMs, Runnable step) {
+    var unused = start.thenRun(() -> after(delayMs, step));
   }
 
   private boolean guarded(Runnable step) {

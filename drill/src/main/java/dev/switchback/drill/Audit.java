@@ -10,6 +10,7 @@ import dev.switchback.payment.PaymentState;
 import dev.switchback.payment.SqlJournal;
 import dev.switchback.reconcile.Booking;
 import dev.switchback.reconcile.SqlBookings;
+import dev.switchback.sandbox.Sandbox;
 import dev.switchback.sandbox.channel.Channel;
 import dev.switchback.sandbox.channel.Order;
 import dev.switchback.sql.Database;
@@ -50,12 +51,14 @@ public final class Audit {
   private Audit() {}
 
   static Facts gather(
-      Cluster cluster, LoadGenerator load, WebhookReceiver events, Database database) {
+      LoadGenerator load, List<ScheduledFault> faults, WebhookReceiver events, Database database) {
+    Sandbox sandbox = load.system.sandbox();
     List<Charge> charges = new ArrayList<>();
-    for (Channel channel : cluster.sandbox().channels()) {
-      for (Order order : channel.books().charges()) {
-        if (order.number().startsWith(Customer.ORDER_PREFIX)) {
-          charges.add(new Charge(order.number(), channel.name(), order.amount()));
+    for (Channel channel : sandbox.channels()) {
+      for (Order line : channel.books().charges()) {
+        String order = sandbox.merchantOrder(line);
+        if (order.startsWith(Customer.ORDER_PREFIX)) {
+          charges.add(new Charge(order, channel.name(), line.amount()));
         }
       }
     }
@@ -68,10 +71,10 @@ public final class Audit {
         load.waiting(),
         openConflicts(database, AttemptKind.PAYMENT),
         SqlAudit.verify(database).faults(),
-        load.ordersWithCoupon(),
-        accounts.balance(LoadGenerator.SALES).balance(),
-        accounts.balance(LoadGenerator.COUPONS).held(),
-        RefundAudit.gather(cluster, load.refunds, events, database));
+        load.coupons.orders(database, faults),
+        accounts.balance(Coupons.SALES).balance(),
+        accounts.balance(Coupons.SOURCE).held(),
+        RefundAudit.gather(load.refunds, events, database));
   }
 
   static long openConflicts(Database database, AttemptKind kind) {

@@ -1,15 +1,24 @@
 package dev.switchback.drill;
 
-import dev.switchback.drill.AsyncHttp.Reply;
+import dev.switchback.drill.AsyncHttp.Request;
+import dev.switchback.drill.Habit.Try;
 import dev.switchback.drill.LoadGenerator.FinalAnswer;
+import dev.switchback.drill.Service.Answer;
+import dev.switchback.drill.Service.Sale;
+import dev.switchback.drill.Service.Way;
+import dev.switchback.drill.Trace.Outcome;
+import dev.switchback.sandbox.cashier.Encoding;
 import dev.switchback.sandbox.channel.Books;
 import dev.switchback.sandbox.channel.Refused;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
-import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
 
 /** Somebody who wants one order paid, and tries again until told how it stands. */
 final class Customer {
@@ -21,144 +30,160 @@ final class Customer {
   /** Within the {@code unpaid_lifetime} of the drill's configuration. */
   private static final Duration CODE_LIFETIME = Duration.ofSeconds(6);
 
-  private enum Behaviour {
-    PAYS(750),
-    /** Hangs up after a second, and presses the button again, which makes a new key. */
-    IMPATIENT(180),
-    USES_COUPON(10),
-    DECLINED(30),
-    SCANS_LATER(20),
-    CHANGES_WALLET(5),
-    WALKS_AWAY(5);
+  /** Past its {@code retention}. */
+  private static final int RETURN_AFTER_MS = 22_000;
 
-    final int perThousand;
-
-    Behaviour(int perThousand) {
-      this.perThousand = perThousand;
-    }
-
-    static Behaviour of(int roll) {
-      int left = roll;
-      for (Behaviour behaviour : values()) {
-        left -= behaviour.perThousand;
-        if (left < 0) {
-          return behaviour;
-        }
-      }
-      throw new IllegalArgumentException("the behaviours add up to less than " + roll);
-    }
-  }
+  private static final int LONGEST_THOUGHT_MS = 1500;
 
   private final LoadGenerator load;
+  private final Installation system;
   private final int number;
-  private final String order;
   private final SplittableRandom random;
-  private final int amount;
-  private final boolean wantsCallback;
+  private final Sale sale;
+  private final Habit habit;
+  private final Deque<Try> tries;
+  private final List<Answer> codes = new CopyOnWriteArrayList<>();
+
+  /** Hangs up after a second, and presses the button again, which makes a new key. */
+  private final boolean isImpatient;
+
   private final SplittableRandom refundsRandom;
   private final Backoff backoff;
-  private Behaviour behaviour;
+  private boolean sendsKeys;
   private int keys;
+  private boolean hasPaid;
 
-  Customer(LoadGenerator load, int number, SplittableRandom random, boolean mayUseCoupon) {
+  Customer(LoadGenerator load, int number, SplittableRandom random) {
     this.load = load;
     this.number = number;
     this.random = random;
-    order = ORDER_PREFIX + number;
-    amount = 1 + random.nextInt(100_000);
-    behaviour = Behaviour.of(random.nextInt(1000));
-    if (behaviour == Behaviour.USES_COUPON && !mayUseCoupon) {
-      behaviour = Behaviour.PAYS;
-    }
+    system = load.system;
+    habit = load.allowed(Habit.of(random.nextInt(1000)));
+    tries = new ArrayDeque<>(habit.tries(random));
     // Signing a callback costs the sandbox more than all the rest of a payment.
-    wantsCallback = behaviour == Behaviour.SCANS_LATER || random.nextInt(100) == 0;
+    boolean notifies = random.nextInt(100) == 0 || habit == Habit.SCANS_LATER;
+    Encoding encoding = Encoding.values()[random.nextInt(Encoding.values().length)];
+    sale = new Sale(ORDER_PREFIX + number, 1 + random.nextInt(100_000), notifies, encoding);
+    boolean needsKey = habit == Habit.USES_COUPON || !system.upgraded().isDone();
+    sendsKeys = random.nextBoolean() || needsKey;
+    isImpatient = random.nextInt(5) == 0 && habit != Habit.USES_COUPON;
     refundsRandom = random.split();
     backoff = new Backoff(random);
   }
 
   void begin() {
-    if (behaviour != Behaviour.USES_COUPON) {
-      pay();
+    if (habit == Habit.USES_COUPON) {
+      load.coupons.hold(sale.order(), lastKey(), random, this::pay, () -> retry(this::begin));
       return;
     }
-    load.usesCoupon(order);
-    Object hold =
-        Map.of(
-            "payment_key",
-            key(),
-            "legs",
-            List.of(Map.of("from", LoadGenerator.COUPONS, "to", LoadGenerator.SALES, "amount", 1)));
-    LoadGenerator.callLedger(
-        load.cluster,
-        load.http,
-        random.nextInt(2),
-        "/v1/holds",
-        order,
-        hold,
-        reply -> {
-          if (reply.status() == 201) {
-            pay();
-          } else {
-            retry(this::begin);
-          }
-        });
+    if (habit == Habit.CLICKS_TWICE) {
+      load.http.send(gateway(), request(), TIMEOUT, unread -> {});
+      keys++;
+    }
+    pay();
   }
 
   private void pay() {
-    String payer =
-        switch (behaviour) {
-          case PAYS, IMPATIENT, USES_COUPON -> "pays";
-          case DECLINED -> "declined";
-          case SCANS_LATER, CHANGES_WALLET, WALKS_AWAY -> "waits";
-        };
     long sentMs = load.trace.nowMs();
-    load.http.post(
-        gateway() + "/payments",
-        Map.of("Idempotency-Key", key()),
-        new TreeMap<>(
-            Map.of(
-                "out_trade_no", order, "amount", amount, "payer", payer, "notify", wantsCallback)),
-        behaviour == Behaviour.IMPATIENT ? SHORT_TIMEOUT : TIMEOUT,
-        reply ->
-            load.trace.requests.add(
-                new Trace.Request(sentMs, load.trace.nowMs(), number, react(reply))));
+    load.http.send(
+        gateway(),
+        request(),
+        isImpatient ? SHORT_TIMEOUT : TIMEOUT,
+        reply -> {
+          Answer answer = system.service().read(reply);
+          Outcome outcome = Outcome.of(answer);
+          load.trace.requests.add(new Trace.Request(sentMs, load.trace.nowMs(), number, outcome));
+          react(answer);
+        });
   }
 
-  /** Returns whether the answer told how the payment stands. */
-  private boolean react(Reply reply) {
-    if (reply.body().path("order_status").asText().equals("SUCCEEDED")
-        || (reply.status() == 200 && reply.paymentStatus().equals("SUCCEEDED"))) {
-      leave(FinalAnswer.PAID);
-    } else if (reply.status() == 402) {
-      leave(FinalAnswer.NOT_PAID);
-    } else if (reply.status() == 200) {
-      load.http.after(random.nextInt(1500), () -> onQrCode(reply.body().path("channel").asText()));
+  private Request request() {
+    Try next = tries.element();
+    Request request = system.service().pay(sale, key(), next.way(), next.payer());
+    return next.way() == Way.CARD ? request.with(ServiceInstance.HAS_A_CHOICE, "yes") : request;
+  }
+
+  private void react(Answer answer) {
+    if (answer.state().equals("SUCCEEDED")) {
+      onPaid();
+    } else if (answer.isResult("FAILED|CANCELLED")) {
+      onDecline(answer);
+    } else if (answer.isResult("PENDING")) {
+      codes.add(answer);
+      afterAThought(this::onCode);
+    } else if (answer.state().equals("PENDING") && system.service().knowsSwitchback()) {
+      retry(this::cancel);
+    } else if (tries.element().isLastAtAWallet()) {
+      tryNext();
     } else {
-      keys += behaviour == Behaviour.IMPATIENT ? 1 : 0;
+      keys += isImpatient ? 1 : 0;
       retry(this::pay);
-      return false;
     }
-    return true;
   }
 
-  private void onQrCode(String channel) {
-    if (behaviour == Behaviour.CHANGES_WALLET) {
-      cancel();
+  private void onDecline(Answer answer) {
+    if (hasPaid || habit == Habit.GIVES_UP || habit == Habit.USES_COUPON) {
+      load.leave(sale.order(), FinalAnswer.NOT_PAID);
+      return;
+    }
+    if (system.service().knowsSwitchback() && system.upgraded().isDone()) {
+      relayLate(answer.channel());
+    }
+    tryNext();
+  }
+
+  /** The service passes on the provider's notice of the decline, by when it is old news. */
+  private void relayLate(String channel) {
+    Request report =
+        system.authorised(
+            Request.json(
+                "/v1/payments/report",
+                Map.of("order", sale.order(), "channel", channel, "status", "FAILED")));
+    String daemon = system.anyNode(random).adminUrl();
+    afterAThought(() -> load.http.send(daemon, report, TIMEOUT, unread -> {}));
+  }
+
+  /** At once, and in the end by card. */
+  private void tryNext() {
+    tries.remove();
+    keys++;
+    if (tries.isEmpty()) {
+      tries.add(Try.CARD);
+    }
+    pay();
+  }
+
+  private void onCode() {
+    if (habit == Habit.WALKS_AWAY) {
+      load.leave(sale.order(), FinalAnswer.NOTHING);
+    } else if (tries.size() > 1) {
+      if (random.nextInt(3) == 0) {
+        // The old code is paid while it is being replaced.
+        load.http.after(random.nextInt(20), this::scanEveryCode);
+      }
+      tryNext();
+    } else if (codes.size() == 1 && random.nextBoolean()) {
+      // The page is refreshed.
+      pay();
+    } else if (scanEveryCode()) {
+      onPaid();
     } else {
-      leave(
-          behaviour == Behaviour.SCANS_LATER
-                  && scan(load.cluster.sandbox().channel(channel).books())
-              ? FinalAnswer.PAID
-              : FinalAnswer.NOTHING);
+      tryNext();
     }
   }
 
-  private boolean scan(Books books) {
+  /** Whether one could be paid. A wrongly freed order shows as two charges. */
+  private boolean scanEveryCode() {
+    return !codes.stream().filter(this::scan).toList().isEmpty();
+  }
+
+  private boolean scan(Answer code) {
+    Books books = system.sandbox().channel(code.channel()).books();
     try {
-      if (books.get(order).createdAt().plus(CODE_LIFETIME).isBefore(Instant.now())) {
+      if (books.get(code.number()).createdAt().plus(CODE_LIFETIME).isBefore(Instant.now())) {
         return false;
       }
-      books.pay(order);
+      books.pay(code.number());
       return true;
     } catch (Refused closed) {
       return false;
@@ -166,39 +191,54 @@ final class Customer {
   }
 
   private void cancel() {
-    load.http.post(
-        gateway() + "/_switchback/payments/" + key() + "/cancel",
-        Map.of(),
-        Map.of(),
-        TIMEOUT,
-        reply -> {
-          if (reply.status() == 404 || reply.paymentStatus().matches("CANCELLED|FAILED|RELEASED")) {
-            behaviour = Behaviour.PAYS;
-            keys++;
-            pay();
-          } else {
-            retry(this::cancel);
-          }
-        });
+    Request cancel = Request.json("/_switchback/orders/" + sale.order() + "/cancel", Map.of());
+    load.http.send(gateway(), cancel, TIMEOUT, anyReply -> pay());
   }
 
-  private void leave(FinalAnswer result) {
-    // In this order, so that the drill never sees nobody waiting before the refunds begin.
-    if (result == FinalAnswer.PAID) {
-      load.refunds.mayRefund(order, amount, refundsRandom);
+  private void onPaid() {
+    scanEveryCode();
+    boolean isFirst = !hasPaid;
+    hasPaid = true;
+    // Before leaving, so that the drill never sees nobody waiting before the refunds begin.
+    if (isFirst) {
+      load.refunds.mayRefund(sale, refundsRandom);
     }
-    load.leave(order, result);
+    int awayMs = RETURN_AFTER_MS + random.nextInt(8000);
+    if (isFirst && random.nextInt(30) == 0 && load.lastsAnother(awayMs)) {
+      load.http.after(awayMs, () -> load.http.after(system.upgraded(), 0, this::payAgain));
+    } else {
+      load.leave(sale.order(), FinalAnswer.PAID);
+    }
+  }
+
+  /** With the same request, under another key, or with none. */
+  private void payAgain() {
+    if (!codes.isEmpty() || random.nextBoolean()) {
+      tries.clear();
+      tries.add(Try.CARD);
+      keys++;
+      sendsKeys = random.nextBoolean();
+    }
+    pay();
+  }
+
+  private void afterAThought(Runnable step) {
+    load.http.after(random.nextInt(LONGEST_THOUGHT_MS), step);
   }
 
   private void retry(Runnable step) {
     load.http.after(backoff.nextMs(), step);
   }
 
-  private String key() {
-    return order + "-" + keys;
+  private @Nullable String key() {
+    return sendsKeys ? lastKey() : null;
+  }
+
+  private String lastKey() {
+    return sale.order() + "-" + keys;
   }
 
   private String gateway() {
-    return load.cluster.anyGatewayUrl(random);
+    return system.anyNode(random).gatewayUrl();
   }
 }

@@ -12,6 +12,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -22,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * Starts the system, pays and refunds through a schedule of faults, lets it settle, and audits it.
  */
 public final class Drill {
+  static final String SANDBOX_FOLDER = "sandbox";
+
   private static final Duration TIME_TO_SETTLE = Duration.ofMinutes(2);
   private static final long AUDIT_PAUSE_MS = 2000;
 
@@ -35,7 +40,11 @@ public final class Drill {
   public record Refunds(long orders, long requests, long made, long refused) {}
 
   /**
-   * {@code requests} are the customers'. {@code logs} is the folder that is kept after a breach.
+   * What a drill did and found.
+   *
+   * @param requests the customers'
+   * @param resolvedByHand attempts whose number was lost with the cashier's answer
+   * @param logs the folder that is kept after a breach
    */
   public record Result(
       Plan plan,
@@ -43,6 +52,7 @@ public final class Drill {
       long charges,
       long requests,
       Refunds refunds,
+      long resolvedByHand,
       List<Impact> impacts,
       List<Audit.Check> checks,
       @Nullable String logs) {
@@ -54,13 +64,15 @@ public final class Drill {
       return "Seed %d%s: %d orders, %d requests, %d charges, %d faults."
               .formatted(
                   plan.seed(),
-                  plan.cluster() ? " on a Redis Cluster" : "",
+                  (plan.cashier() ? " with the cashier" : "")
+                      + (plan.cluster() ? " on a Redis Cluster" : ""),
                   orders,
                   requests,
                   charges,
                   impacts.size())
           + " Refunds: %d orders, %d requests, %d made, %d refused as too much."
-              .formatted(refunds.orders, refunds.requests, refunds.made, refunds.refused);
+              .formatted(refunds.orders, refunds.requests, refunds.made, refunds.refused)
+          + (plan.cashier() ? " Resolved by hand: %d.".formatted(resolvedByHand) : "");
     }
   }
 
@@ -80,19 +92,25 @@ public final class Drill {
     progress.accept(
         "Starting the sandbox, %s, PostgreSQL, two gateways and two daemons."
             .formatted(plan.cluster() ? "a Redis Cluster" : "Redis under Sentinel"));
-    try (AsyncHttp http = new AsyncHttp();
-        AsyncHttp merchantsHttp = new AsyncHttp();
-        Sandbox sandbox = Sandbox.start(scratch.folder("sandbox"), Ports::free);
-        WebhookReceiver events = new WebhookReceiver(Ports.free())) {
-      Cluster cluster = Cluster.start(scratch, sandbox, events, plan);
-      result =
-          play(
-              cluster,
-              http,
-              new RefundLoad(cluster, merchantsHttp),
-              events,
-              scratch.path(),
-              report);
+    Trace trace = new Trace();
+    Path keys = scratch.folder(SANDBOX_FOLDER);
+    try (Sandbox sandbox =
+        plan.cashier()
+            ? Sandbox.startWithCashier(keys, Ports::free)
+            : Sandbox.start(keys, Ports::free)) {
+      Service service = plan.cashier() ? new CashierService(sandbox) : new ShopService(sandbox);
+      try (ServiceInstance first = new ServiceInstance(service, trace::arrived);
+          ServiceInstance second = new ServiceInstance(service, trace::arrived);
+          WebhookReceiver events = new WebhookReceiver(Ports.free());
+          AsyncHttp http = new AsyncHttp();
+          AsyncHttp merchantsHttp = new AsyncHttp()) {
+        Installation system =
+            Installation.start(scratch, sandbox, service, List.of(first, second), events, plan);
+        RefundLoad refunds = new RefundLoad(system, merchantsHttp, plan.length());
+        result =
+            play(new LoadGenerator(system, http, trace, refunds, plan), events, scratch.path());
+      }
+      report.write(HtmlReport.of(result, trace));
     } finally {
       scratch.stopPrograms();
     }
@@ -102,24 +120,23 @@ public final class Drill {
     return result;
   }
 
-  private Result play(
-      Cluster cluster,
-      AsyncHttp http,
-      RefundLoad refunds,
-      WebhookReceiver events,
-      Path logs,
-      Writer report)
-      throws IOException {
-    LoadGenerator.openAccounts(cluster, http);
-    Trace trace = new Trace();
-    LoadGenerator load = new LoadGenerator(cluster, http, trace, refunds, plan);
-    cluster.sandbox().shop().watch(trace::arrived);
+  private Result play(LoadGenerator load, WebhookReceiver events, Path logs) {
+    Trace trace = load.trace;
+    RefundLoad refunds = load.refunds;
+    load.coupons.openAccounts();
+    Operator operator = new Operator(load.system, refunds.http);
+    if (!load.system.service().knowsSwitchback()) {
+      operator.work();
+    }
+    trace.begin();
+    progress.accept("Paying, from %s.".formatted(Instant.now().truncatedTo(ChronoUnit.MILLIS)));
     CompletableFuture<Void> arriving =
         CompletableFuture.runAsync(load::arrive, task -> new Thread(task).start());
     List<ScheduledFault> injected =
         new FaultInjector(
-                cluster,
+                load.system,
                 trace,
+                plan.length(),
                 fault ->
                     progress.accept(
                         "%5.1f s  %s".formatted(fault.startMs() / 1000.0, fault.title())))
@@ -127,37 +144,37 @@ public final class Drill {
     arriving.join();
 
     progress.accept("Letting it settle.");
-    Audit.Facts facts = settle(cluster, load, events);
-    http.requireNoCrash();
+    Audit.Facts facts = settle(load, injected, events);
+    load.http.requireNoCrash();
     refunds.http.requireNoCrash();
-    List<Audit.Check> checks = Audit.of(facts);
-    Result result =
-        new Result(
-            plan,
-            (long) facts.answers().size() + facts.customersWaiting(),
-            facts.charges().size(),
-            trace.requests.size(),
-            new Refunds(
-                refunds.orders(),
-                refunds.requests.get(),
-                facts.refunds().made().size(),
-                Collections.frequency(facts.refunds().answers().values(), Merchant.Told.TOO_MUCH)),
-            injected.stream().map(fault -> Impact.of(fault, trace)).toList(),
-            checks,
-            isClean(checks) || plan.observe() ? null : logs.toString());
-    report.write(HtmlReport.of(result, trace));
-    return result;
+    List<Audit.Check> checks = new ArrayList<>(Audit.of(facts));
+    checks.add(RefusalAudit.of(trace.requests, injected));
+    return new Result(
+        plan,
+        (long) facts.answers().size() + facts.customersWaiting(),
+        facts.charges().size(),
+        trace.requests.size(),
+        new Refunds(
+            refunds.orders(),
+            refunds.requests.get(),
+            facts.refunds().made().size(),
+            Collections.frequency(facts.refunds().answers().values(), Merchant.Told.TOO_MUCH)),
+        operator.resolved(),
+        injected.stream().map(fault -> Impact.of(fault, trace)).toList(),
+        checks,
+        isClean(checks) || plan.observe() ? null : logs.toString());
   }
 
   /** Only waiting can end a breach: no money moves once the last client has left. */
-  private Audit.Facts settle(Cluster cluster, LoadGenerator load, WebhookReceiver events) {
+  private Audit.Facts settle(
+      LoadGenerator load, List<ScheduledFault> faults, WebhookReceiver events) {
     long endMs = load.trace.nowMs() + TIME_TO_SETTLE.toMillis();
     Waiting.until(TIME_TO_SETTLE, () -> load.waiting() == 0 && load.refunds.waiting() == 0);
-    cluster.nodes().forEach(Node::awaitReady);
-    try (Database database = new Database(cluster.config().database())) {
+    load.system.nodes().forEach(Node::awaitReady);
+    try (Database database = new Database(load.system.config().database())) {
       while (true) {
         load.trace.sleepUntil(load.trace.nowMs() + AUDIT_PAUSE_MS);
-        Audit.Facts facts = Audit.gather(cluster, load, events, database);
+        Audit.Facts facts = Audit.gather(load, faults, events, database);
         if (plan.observe() || isClean(Audit.of(facts)) || load.trace.nowMs() > endMs) {
           return facts;
         }

@@ -17,7 +17,16 @@ import java.util.stream.Stream;
 /** Deals each track's faults from a shuffled deck, so that every kind comes before any repeats. */
 final class FaultSchedule {
   private static final long CALM_START_MS = 6000;
+
+  /** By then, the release has let its first payments leave Redis. */
+  private static final long UPGRADE_AT_MS = 25_000;
+
+  /** Between the end of a fault and the start of its track's next. */
+  static final int SHORTEST_CALM_MS = 7000;
+
   private static final List<String> CHANNELS = List.of("wechat", "alipay", "bank");
+  private static final List<String> CASHIERS_CHANNELS =
+      List.of("wechat", "alipay", "bank", "aggregator");
   private static final List<String> WITH_CALLBACKS = List.of("wechat", "alipay");
   private static final List<String> WORKERS = List.of("0", "1", "2", "3");
 
@@ -40,16 +49,20 @@ final class FaultSchedule {
   private static List<ScheduledFault> ofTrack(Track track, Random random, Plan plan) {
     List<String> targets =
         switch (track) {
-          case CHANNELS -> CHANNELS;
+          case CHANNELS -> plan.cashier() ? CASHIERS_CHANNELS : CHANNELS;
           case CALLBACKS -> WITH_CALLBACKS;
-          case SYSTEM -> WORKERS;
+          case SERVICE, SYSTEM -> WORKERS;
         };
     List<ScheduledFault> faults = new ArrayList<>();
     Deque<Kind> deck = new ArrayDeque<>();
     long atMs = CALM_START_MS + random.nextInt(4000);
+    if (track == Track.SYSTEM && plan.release() != null) {
+      faults.add(new ScheduledFault(Kind.ROLLING_UPGRADE, "0", UPGRADE_AT_MS, 200));
+      atMs += 2 * UPGRADE_AT_MS;
+    }
     while (true) {
-      if (deck.isEmpty()) {
-        deck.addAll(shuffled(track, random, plan.cluster()));
+      if (deck.isEmpty() && !deck.addAll(shuffled(track, random, plan))) {
+        return faults;
       }
       Kind kind = deck.remove();
       ScheduledFault fault =
@@ -59,15 +72,15 @@ final class FaultSchedule {
         return faults;
       }
       faults.add(fault);
-      atMs = fault.endMs() + 7000 + random.nextInt(4000);
+      atMs = fault.endMs() + SHORTEST_CALM_MS + random.nextInt(4000);
     }
   }
 
-  private static List<Kind> shuffled(Track track, Random random, boolean cluster) {
+  private static List<Kind> shuffled(Track track, Random random, Plan plan) {
     List<Kind> kinds =
         new ArrayList<>(
             Stream.of(Kind.values())
-                .filter(kind -> kind.track == track && kind.fits(cluster))
+                .filter(kind -> kind.track == track && kind.isInTheDeck(plan))
                 .toList());
     Collections.shuffle(kinds, random);
     kinds.sort(Comparator.comparing(kind -> !DEALT_FIRST.contains(kind)));
@@ -81,6 +94,7 @@ final class FaultSchedule {
           KILL_LEADER,
           RESTART_REDIS,
           EMPTY_REDIS,
+          LOSE_REDIS_DISK,
           REPLACE_LIVE_REDIS,
           RELOAD,
           HAND_OVER_SHARD,

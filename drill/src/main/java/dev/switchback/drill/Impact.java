@@ -33,7 +33,7 @@ public record Impact(
                   .length,
               null,
               "no failover is due");
-      case SYSTEM -> ofSystem(fault, trace.requests);
+      case SERVICE, SYSTEM -> ofSystem(fault, trace.requests);
     };
   }
 

@@ -1,22 +1,13 @@
 package dev.switchback.drill;
 
-import dev.switchback.Refusal;
 import dev.switchback.cli.DrillCommand.Plan;
-import java.time.Duration;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.SplittableRandom;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 
 /** Starts customers at the planned rate, and keeps what each was told in the end. */
 final class LoadGenerator {
-  static final String COUPONS = "coupons";
-  static final String SALES = "sales";
-
   // Newcomers stay away beyond these, so that a small machine is not tested on overload alone.
   private static final int MOST_WAITING = 2000;
   private static final int MOST_REQUESTS = 100;
@@ -27,60 +18,29 @@ final class LoadGenerator {
     NOTHING
   }
 
-  final Cluster cluster;
+  final Installation system;
   final AsyncHttp http;
   final Trace trace;
   final RefundLoad refunds;
+  final Coupons coupons;
   private final Plan plan;
   private final Map<String, FinalAnswer> answers = new ConcurrentHashMap<>();
-  private final Set<String> withCoupon = ConcurrentHashMap.newKeySet();
   private final AtomicInteger waiting = new AtomicInteger();
 
-  LoadGenerator(Cluster cluster, AsyncHttp http, Trace trace, RefundLoad refunds, Plan plan) {
-    this.cluster = cluster;
+  LoadGenerator(Installation system, AsyncHttp http, Trace trace, RefundLoad refunds, Plan plan) {
+    this.system = system;
     this.http = http;
     this.trace = trace;
     this.refunds = refunds;
     this.plan = plan;
-  }
-
-  static void openAccounts(Cluster cluster, AsyncHttp http) {
-    for (String id : List.of(COUPONS, SALES)) {
-      CompletableFuture<AsyncHttp.Reply> opened = new CompletableFuture<>();
-      callLedger(
-          cluster,
-          http,
-          0,
-          "/v1/accounts",
-          id,
-          Map.of("id", id, "currency", "CNY", "allow_negative", true),
-          opened::complete);
-      if (opened.join().status() / 100 != 2) {
-        throw new Refusal("the ledger did not open an account: " + opened.join());
-      }
-    }
-  }
-
-  static void callLedger(
-      Cluster cluster,
-      AsyncHttp http,
-      int node,
-      String path,
-      String key,
-      Object body,
-      Consumer<AsyncHttp.Reply> then) {
-    Map<String, String> headers =
-        Map.of("Authorization", "Bearer " + cluster.token(), "Idempotency-Key", key);
-    http.post(
-        cluster.nodes().get(node).adminUrl() + path, headers, body, Duration.ofSeconds(5), then);
+    coupons = new Coupons(system, http, trace);
   }
 
   void arrive() {
     SplittableRandom random = new SplittableRandom(plan.seed());
     for (int number = 0; number < plan.rate() * plan.length().toSeconds(); number++) {
       trace.sleepUntil(number * 1000L / plan.rate());
-      // The guard's absence is what an observing drill shows, and holds follow guarded payments.
-      Customer customer = new Customer(this, number, random.split(), !plan.observe());
+      Customer customer = new Customer(this, number, random.split());
       if (waiting.get() < MOST_WAITING && http.inFlight() < MOST_REQUESTS) {
         waiting.incrementAndGet();
         customer.begin();
@@ -88,8 +48,17 @@ final class LoadGenerator {
     }
   }
 
-  void usesCoupon(String order) {
-    withCoupon.add(order);
+  /** Who cannot follow a habit in this drill just pays. */
+  Habit allowed(Habit habit) {
+    // A hold follows a guarded payment by its key.
+    boolean hasHolds = system.service().knowsSwitchback() && !plan.observe();
+    boolean isBarred =
+        habit == Habit.USES_COUPON ? !hasHolds : habit.triesTwice() && !system.upgraded().isDone();
+    return isBarred ? Habit.PAYS : habit;
+  }
+
+  boolean lastsAnother(long millis) {
+    return trace.nowMs() + millis < plan.length().toMillis();
   }
 
   void leave(String order, FinalAnswer result) {
@@ -103,9 +72,5 @@ final class LoadGenerator {
 
   Map<String, FinalAnswer> answers() {
     return answers;
-  }
-
-  Set<String> ordersWithCoupon() {
-    return withCoupon;
   }
 }

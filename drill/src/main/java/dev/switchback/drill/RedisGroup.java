@@ -39,10 +39,8 @@ final class RedisGroup implements BreakableRedis {
   public Optional<Runnable> inject(ScheduledFault.Kind kind, int number) {
     return switch (kind) {
       case RESTART_REDIS, FAIL_OVER_REDIS -> Optional.of(crash(primary()));
-      case EMPTY_REDIS -> empty() ? Optional.of(() -> {}) : Optional.empty();
-      case FREEZE_REDIS -> Optional.of(FaultInjector.freeze(primary().pid()));
       case REPLACE_LIVE_REDIS -> failOver(number) ? Optional.of(() -> {}) : Optional.empty();
-      default -> throw new IllegalArgumentException(kind.name());
+      default -> RedisFaults.inject(kind, primary());
     };
   }
 
@@ -56,16 +54,6 @@ final class RedisGroup implements BreakableRedis {
     try (Jedis sentinel = sentinels.connect(0)) {
       int port = Integer.parseInt(sentinel.sentinelGetMasterAddrByName(Sentinels.MASTER).get(1));
       return servers.stream().filter(server -> server.port() == port).findFirst().orElseThrow();
-    }
-  }
-
-  /** The replicas follow, so every copy is lost. False while the primary takes no writes. */
-  private boolean empty() {
-    try (Jedis primary = new Jedis("127.0.0.1", primary().port())) {
-      primary.flushAll();
-      return true;
-    } catch (JedisException notNow) {
-      return false;
     }
   }
 

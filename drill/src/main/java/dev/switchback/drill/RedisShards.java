@@ -42,10 +42,8 @@ final class RedisShards implements BreakableRedis {
     RedisServer primary = primary(number);
     return switch (kind) {
       case KILL_SHARD_PRIMARY -> replicaOf(primary).map(replica -> replace(primary, replica));
-      case FREEZE_SHARD_PRIMARY -> Optional.of(FaultInjector.freeze(primary.pid()));
       case HAND_OVER_SHARD -> replicaOf(primary).map(one -> start(() -> cluster.failOver(one)));
       case KILL_WHOLE_SHARD -> replicaOf(primary).map(replica -> crash(List.of(primary, replica)));
-      case EMPTY_SHARD -> Optional.of(empty(primary));
       case RESHARD -> slotsWithKeys(primary).findFirst().map(slot -> reshard(primary, slot));
       case HALF_MOVE_SLOT ->
           slotsWithKeys(primary)
@@ -57,7 +55,7 @@ final class RedisShards implements BreakableRedis {
               .filter(slot -> slot == ROUTING_SLOT)
               .findFirst()
               .map(this::halfMove);
-      default -> throw new IllegalArgumentException(kind.name());
+      default -> RedisFaults.inject(kind, primary);
     };
   }
 
@@ -100,14 +98,6 @@ final class RedisShards implements BreakableRedis {
   private static Runnable crash(List<RedisServer> servers) {
     servers.forEach(RedisServer::kill);
     return () -> servers.forEach(RedisServer::restart);
-  }
-
-  /** The replica follows, so every copy is lost. */
-  private static Runnable empty(RedisServer primary) {
-    try (Jedis redis = primary.connect()) {
-      redis.flushAll();
-    }
-    return () -> {};
   }
 
   /** redis-cli takes a shard's slots from the lowest up, so the empty ones below go too. */

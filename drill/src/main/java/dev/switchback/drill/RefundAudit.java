@@ -14,6 +14,7 @@ import dev.switchback.drill.Merchant.Wish;
 import dev.switchback.payment.AttemptKind;
 import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentState;
+import dev.switchback.sandbox.Sandbox;
 import dev.switchback.sandbox.channel.Channel;
 import dev.switchback.sandbox.channel.Order;
 import dev.switchback.sql.Database;
@@ -50,13 +51,16 @@ final class RefundAudit {
 
   private RefundAudit() {}
 
-  static Facts gather(Cluster cluster, RefundLoad load, WebhookReceiver events, Database database) {
+  static Facts gather(RefundLoad load, WebhookReceiver events, Database database) {
+    Sandbox sandbox = load.system.sandbox();
     List<Refund> made = new ArrayList<>();
-    for (Channel channel : cluster.sandbox().channels()) {
-      for (Order order : channel.books().orders()) {
-        for (Order.Refund refund : order.refunds()) {
-          if (refund.isMade() && order.number().startsWith(Customer.ORDER_PREFIX)) {
-            made.add(new Refund(order.number(), refund.number(), channel.name(), refund.amount()));
+    for (Channel channel : sandbox.channels()) {
+      for (Order line : channel.books().orders()) {
+        for (Order.Refund refund : line.refunds()) {
+          String order = sandbox.merchantOrder(line);
+          if (refund.isMade() && order.startsWith(Customer.ORDER_PREFIX)) {
+            made.add(
+                new Refund(order, sandbox.merchantRefund(refund), channel.name(), refund.amount()));
           }
         }
       }

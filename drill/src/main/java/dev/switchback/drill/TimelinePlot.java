@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Payments by channel over time, with the faults in rows beneath, as SVG. */
+/** Card payments by channel over time, with the faults in rows beneath, as SVG. */
 final class TimelinePlot {
   private static final int LEFT = 80;
   private static final int WIDTH = 900;
@@ -16,7 +16,17 @@ final class TimelinePlot {
   private static final int POINTS = 240;
   private static final String TROUBLE = "not concluded";
   private static final Map<String, String> COLOURS =
-      Map.of("wechat", "#1a9850", "alipay", "#2166ac", "bank", "#b8860b", TROUBLE, "#d73027");
+      Map.of(
+          "wechat",
+          "#1a9850",
+          "alipay",
+          "#2166ac",
+          "bank",
+          "#b8860b",
+          "aggregator",
+          "#7b3294",
+          TROUBLE,
+          "#d73027");
 
   private final StringBuilder svg = new StringBuilder();
   private final long lengthMs;
@@ -35,7 +45,7 @@ final class TimelinePlot {
     plot.lines(rates);
     plot.faults(result.impacts());
     return "<svg viewBox='0 0 %d %d' role='img' aria-label='Timeline'>%s</svg>"
-        .formatted(LEFT + WIDTH + 30, TOP + HEIGHT + 5 * ROW, plot.svg);
+        .formatted(LEFT + WIDTH + 30, TOP + HEIGHT + 6 * ROW, plot.svg);
   }
 
   private void count(Map<String, double[]> rates, String series, long atMs) {

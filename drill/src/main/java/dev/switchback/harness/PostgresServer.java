@@ -19,6 +19,8 @@ import java.util.stream.Stream;
 /** A real PostgreSQL, which stops with its scratch folder's other programs. */
 public final class PostgresServer {
   private static final String USER = "switchback";
+  private static final String DATA = "postgres/data";
+  private static final String BACKUP = "postgres/backup";
 
   /** Debian keeps the server's programs off the PATH. */
   private static final Path DEBIAN_VERSIONS = Path.of("/usr/lib/postgresql");
@@ -44,11 +46,7 @@ public final class PostgresServer {
   /** A streaming replica, which reaches this server by way of that port. */
   public PostgresServer replicaIn(Scratch own, int primaryPort) throws IOException {
     return new PostgresServer(
-        own,
-        password,
-        "pg_basebackup",
-        "-h 127.0.0.1 -p %d -U %s --write-recovery-conf --checkpoint fast --no-sync"
-            .formatted(primaryPort, USER));
+        own, password, "pg_basebackup", copyOf(primaryPort) + " --write-recovery-conf");
   }
 
   private PostgresServer(Scratch scratch, String password, String maker, String arguments)
@@ -65,12 +63,37 @@ public final class PostgresServer {
       Files.setOwner(passwordFile, nobody);
       Files.setPosixFilePermissions(scratch.path(), PosixFilePermissions.fromString("rwx--x--x"));
     }
+    make(DATA, maker, arguments);
+    server = launch();
+  }
+
+  private void make(String folder, String maker, String arguments) {
     Program.Result made =
-        Program.run(scratch.path(), Map.of("PGPASSWORD", password), command(maker, arguments));
+        Program.run(
+            scratch.path(), Map.of("PGPASSWORD", password), command(maker, folder, arguments));
     if (made.exit() != 0) {
       throw new Refusal(maker + " failed: " + made.err().strip());
     }
+  }
+
+  private static String copyOf(int port) {
+    return "-h 127.0.0.1 -p %d -U %s --checkpoint fast --no-sync".formatted(port, USER);
+  }
+
+  public void backUp() {
+    make(BACKUP, "pg_basebackup", copyOf(port));
+  }
+
+  /** Crashes it, and starts it from the backup. */
+  public void restore() {
+    kill();
+    // Moved aside, since a dying backend may still write there.
+    Path data = scratch.path().resolve(DATA);
+    Path lost = scratch.folder("postgres/lost-" + System.nanoTime());
+    Unchecked.run(() -> Files.move(data, lost.resolve("data")));
+    Unchecked.run(() -> Files.move(scratch.path().resolve(BACKUP), data));
     server = launch();
+    Scratch.delete(lost);
   }
 
   private Program launch() {
@@ -78,19 +101,19 @@ public final class PostgresServer {
     String arguments =
         "-h 127.0.0.1 -p %d -c unix_socket_directories= -c dynamic_shared_memory_type=mmap";
     Program started =
-        scratch.start("postgres", Map.of(), command("postgres", arguments.formatted(port)));
+        scratch.start("postgres", Map.of(), command("postgres", DATA, arguments.formatted(port)));
     // A replica goes on "read-only connections".
     started.awaitOutput("database system is ready to accept");
     return started;
   }
 
-  private List<String> command(String program, String arguments) {
+  private List<String> command(String program, String folder, String arguments) {
     List<String> command = new ArrayList<>();
     if (IS_ROOT) {
       command.addAll(List.of("setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"));
       command.addAll(List.of("--pdeathsig", "keep"));
     }
-    command.addAll(List.of(programs.resolve(program).toString(), "-D", "postgres/data"));
+    command.addAll(List.of(programs.resolve(program).toString(), "-D", folder));
     command.addAll(List.of(arguments.split(" ")));
     return command;
   }

@@ -158,6 +158,13 @@ public final class RedisServer implements AutoCloseable {
     server = launch();
   }
 
+  /** Crashes it, and deletes its data. Its role and its place in a cluster stay. */
+  public void loseData() {
+    kill();
+    Scratch.delete(scratch.folder(name + "/appendonlydir"));
+    Unchecked.run(() -> Files.deleteIfExists(scratch.folder(name).resolve("dump.rdb")));
+  }
+
   /** Connections are still accepted, and nothing is answered. */
   public void freeze() {
     server.signal("STOP");

@@ -54,10 +54,10 @@ class FaultScheduleTest {
   }
 
   private static List<ScheduledFault> underSentinel(long seed) {
-    return FaultSchedule.of(new Plan(seed, LENGTH, 100, false, false));
+    return FaultSchedule.of(new Plan(seed, LENGTH, 100, false, false, false, null));
   }
 
   private static List<ScheduledFault> onCluster(long seed, Duration length) {
-    return FaultSchedule.of(new Plan(seed, length, 100, false, true));
+    return FaultSchedule.of(new Plan(seed, length, 100, false, true, false, null));
   }
 }

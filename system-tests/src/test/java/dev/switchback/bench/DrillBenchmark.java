@@ -26,7 +26,7 @@ public final class DrillBenchmark implements Benchmark {
     List<Drill.Result> results = new ArrayList<>();
     for (int seed = firstSeed; seed < firstSeed + seeds; seed++) {
       StringWriter page = new StringWriter();
-      Plan plan = new Plan(seed, length, rate, false, onCluster);
+      Plan plan = new Plan(seed, length, rate, false, onCluster, false, null);
       Drill.Result result = new Drill(plan, line -> {}).run(page);
       report.file("drill-" + seed + ".html", page.toString());
       report.file("drill-" + seed + ".json", Json.write(result));

@@ -68,6 +68,11 @@ public final class Cashier {
     return attempts.find(payOrderId).map(Attempt::order);
   }
 
+  /** The number that a provider was last given for one of the merchant's orders. */
+  public Optional<String> latestNumberOf(String order) {
+    return attempts.latestOf(order).map(Attempt::id);
+  }
+
   /** The merchant's refund number for one that a provider was given. */
   public Optional<String> refundOf(String refundOrderId) {
     return refunds.merchantNumber(refundOrderId);

@@ -6,10 +6,12 @@ import dev.switchback.sandbox.bank.Bank;
 import dev.switchback.sandbox.channel.Channel;
 import dev.switchback.sandbox.channel.ChannelClient;
 import dev.switchback.sandbox.web.Listener;
+import io.javalin.config.RoutesConfig;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
@@ -44,8 +46,13 @@ public final class CashierSite implements AutoCloseable {
   }
 
   private Listener instance(Listener.Address address, List<Channel> cardChannels) {
+    return new Listener(address, routes(cardChannels));
+  }
+
+  /** What an instance serves that gives cards to these channels in turn. */
+  public Consumer<RoutesConfig> routes(List<Channel> cardChannels) {
     List<ChannelClient> cards = cardChannels.stream().map(CashierSite::client).toList();
-    return new Listener(address, routes -> service.mount(routes, cards));
+    return routes -> service.mount(routes, cards);
   }
 
   private static ChannelClient client(Channel channel) {

@@ -18,6 +18,8 @@ public enum Fault {
   CHARGE_AND_DROP,
   /** A create or refund is carried out and never answered. Other calls are answered. */
   CHARGE_AND_HANG,
+  /** A POST's connection is closed at once, and it is carried out late. A query overtakes it. */
+  DROP_AND_CHARGE,
   /** A refund is accepted, and stays in PROCESSING until it is told to end. */
   HOLD_REFUND,
   /** An answer or callback is signed over other bytes than it holds. */

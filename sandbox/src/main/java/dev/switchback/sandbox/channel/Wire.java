@@ -7,6 +7,7 @@ import dev.switchback.sandbox.channel.Protocol.Endpoint;
 import dev.switchback.sandbox.channel.Protocol.Failure;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
+import io.javalin.http.HandlerType;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -64,6 +65,11 @@ final class Wire {
       Context request, Protocol protocol, Endpoint endpoint, boolean isBackup) {
     if (!isBackup && faults.strikes(Fault.HANG)) {
       return hang(request);
+    }
+    if (request.method().equals(HandlerType.POST) && faults.strikes(Fault.DROP_AND_CHARGE)) {
+      // The request must stay readable, so only our side of the connection ends.
+      connection(request).shutdownOutput();
+      return after(SLOWNESS).thenRun(() -> answer(request, protocol, endpoint));
     }
     Duration delay = faults.strikes(Fault.SLOW) ? SLOWNESS : Duration.ZERO;
     return after(delay).thenCompose(unused -> send(request, answer(request, protocol, endpoint)));

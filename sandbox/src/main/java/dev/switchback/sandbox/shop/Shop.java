@@ -27,7 +27,6 @@ import io.javalin.http.HttpResponseException;
 import io.javalin.http.RequestTimeoutResponse;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 
 /**
  * A merchant's payment service as it should behave behind Switchback; the worked example of
@@ -37,7 +36,6 @@ import java.util.function.Consumer;
 public final class Shop {
   private final Channels channels;
   private final AtomicInteger turn = new AtomicInteger();
-  private volatile Consumer<String> watcher = channel -> {};
 
   public Shop(Map<String, String> channelUrls) {
     channels = new Channels(channelUrls);
@@ -45,11 +43,6 @@ public final class Shop {
 
   public void sendCallbacksTo(String gateway) {
     channels.sendCallbacksTo(gateway);
-  }
-
-  /** The watcher is told the channel of each payment that arrives. */
-  public void watch(Consumer<String> next) {
-    watcher = next;
   }
 
   public void mount(RoutesConfig routes) {
@@ -72,7 +65,6 @@ public final class Shop {
     JsonNode body = Json.parse(request.body());
     String order = order(body.path("out_trade_no").asText());
     ChannelClient channel = request.header(CHANNEL) == null ? ownChoice() : channels.named(request);
-    watcher.accept(channel.name());
     long deadline = deadline(request);
     ObjectNode charge =
         Json.object()

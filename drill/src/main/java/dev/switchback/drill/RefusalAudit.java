@@ -1,0 +1,93 @@
+package dev.switchback.drill;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.switchback.drill.ScheduledFault.Part;
+import dev.switchback.drill.Trace.Outcome;
+import dev.switchback.drill.Trace.Request;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Finds the orders that were refused for longer than is promised. Of a run of like refusals, only
+ * the time counts in which no fault could explain them.
+ */
+final class RefusalAudit {
+  /** For a failover or an election, the check of Redis, and a trial of a channel. */
+  static final long RECOVERY_MS = 5000;
+
+  /** Twice {@code redis.timeout}: a busy machine may refuse now and then. */
+  static final long LONGEST_HICCUP_MS = 2000;
+
+  /** In the drill's configuration: a deadline, its lease, the grace, a wait and a query. */
+  static final long LONGEST_LOCK_MS = 3000 + 2000 + 2000 + 4000 + 2000;
+
+  private RefusalAudit() {}
+
+  static Audit.Check of(Collection<Request> requests, List<ScheduledFault> faults) {
+    List<String> cases = new ArrayList<>();
+    requests.stream()
+        .collect(groupingBy(Request::order))
+        .forEach((order, own) -> judge(own, faults, cases));
+    cases.sort(null);
+    return new Audit.Check(
+        "No payment is refused for longer than promised", "orders refused for too long", cases);
+  }
+
+  private static void judge(List<Request> own, List<ScheduledFault> faults, List<String> cases) {
+    own.sort(Comparator.comparingLong(Request::sentMs));
+    int first = 0;
+    for (int last = 0; last < own.size(); last++) {
+      Outcome outcome = own.get(last).outcome();
+      if (last + 1 < own.size() && own.get(last + 1).outcome() == outcome) {
+        continue;
+      }
+      if (outcome.isRefusal()) {
+        long fromMs = own.get(first).answeredMs();
+        long untilMs = own.get(last).sentMs();
+        long unexplainedMs = unexplainedMs(fromMs, untilMs, faults, excuses(outcome, first == 0));
+        if (unexplainedMs > (outcome == Outcome.LOCKED ? LONGEST_LOCK_MS : LONGEST_HICCUP_MS)) {
+          cases.add(
+              "%s%d: %s from %d to %d ms, of which no fault explains %d ms"
+                  .formatted(
+                      Customer.ORDER_PREFIX,
+                      own.get(last).order(),
+                      outcome,
+                      fromMs,
+                      untilMs,
+                      unexplainedMs));
+          return;
+        }
+      }
+      first = last + 1;
+    }
+  }
+
+  /** A new order needs neither a daemon nor the database. One that comes again may. */
+  private static Set<Part> excuses(Outcome refusal, boolean isNewOrder) {
+    return switch (refusal) {
+      case NO_CHANNEL -> EnumSet.of(Part.CHANNEL, Part.SERVICE);
+      case UNAVAILABLE ->
+          isNewOrder ? EnumSet.of(Part.REDIS) : EnumSet.of(Part.REDIS, Part.JOURNAL);
+      default -> EnumSet.of(Part.REDIS, Part.JOURNAL, Part.CHANNEL);
+    };
+  }
+
+  /** The faults are in the order of their starts. */
+  private static long unexplainedMs(
+      long fromMs, long untilMs, List<ScheduledFault> faults, Set<Part> excuses) {
+    long sumMs = 0;
+    long atMs = fromMs;
+    for (ScheduledFault fault : faults) {
+      if (excuses.contains(fault.kind().part) && fault.startMs() < untilMs) {
+        sumMs += Math.max(0, fault.startMs() - atMs);
+        atMs = Math.max(atMs, fault.endMs() + RECOVERY_MS);
+      }
+    }
+    return sumMs + Math.max(0, untilMs - atMs);
+  }
+}
