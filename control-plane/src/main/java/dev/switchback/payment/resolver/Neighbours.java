@@ -16,6 +16,9 @@ interface Neighbours {
    */
   List<Payment> latestOfRoute(Payment payment, List<PaymentState> states, int limit);
 
+  /** Whether its route has sent any payment to that channel. */
+  boolean routeUses(Payment payment, String channel);
+
   /** Whether its channel knows any payment of its route by another name than the order. */
   boolean haveReferences(Payment payment);
 

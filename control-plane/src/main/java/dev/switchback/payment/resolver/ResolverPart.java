@@ -20,16 +20,17 @@ import dev.switchback.payment.SqlHistories;
 import dev.switchback.payment.SqlParts;
 import dev.switchback.payment.SqlStuckRefunds;
 import dev.switchback.provider.Order;
-import dev.switchback.provider.Provider;
 import dev.switchback.provider.Providers;
 import io.prometheus.client.Counter;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Runs the resolver on the leader, and serves gateways and operators on every daemon. */
@@ -92,16 +93,23 @@ public final class ResolverPart implements DaemonPart {
             .filter(kind -> Askable.hasUrl(config, kind))
             .<StatusSource>map(kind -> new BackendStatusSource(config, kind))
             .toList();
-    Function<String, List<StatusSource>> sourcesOf =
-        channel -> {
-          List<StatusSource> sources = new ArrayList<>(service);
-          Provider provider = providers.byChannel().get(channel);
-          if (provider != null) {
-            sources.add(0, new ProviderStatusSource(provider, settings.queryTimeout(), clock));
-          }
+    Supplier<Map<String, StatusSource>> atProviders =
+        () -> {
+          Map<String, StatusSource> sources = new TreeMap<>();
+          providers
+              .byChannel()
+              .forEach(
+                  (channel, provider) ->
+                      sources.put(
+                          channel,
+                          new ProviderStatusSource(provider, settings.queryTimeout(), clock)));
           return sources;
         };
-    Witnesses witnesses = new Witnesses(neighbours, this::count, System::nanoTime);
+    Function<String, List<StatusSource>> sourcesOf =
+        channel ->
+            Stream.concat(Stream.ofNullable(atProviders.get().get(channel)), service.stream())
+                .toList();
+    Witnesses witnesses = new Witnesses(neighbours, atProviders, this::count, System::nanoTime);
     Questioner questioner =
         new Questioner(
             sourcesOf,

@@ -31,6 +31,12 @@ record SqlNeighbours(Database database, Commits commits, Predicate<String> hasRe
   }
 
   @Override
+  public boolean routeUses(Payment payment, String channel) {
+    String sql = "SELECT record FROM payments WHERE route = ? AND channel = ? LIMIT 1";
+    return !payments(sql, payment.route(), channel).isEmpty();
+  }
+
+  @Override
   public boolean haveReferences(Payment payment) {
     SqlNames names = SqlNames.of(payment.kind());
     String sql =

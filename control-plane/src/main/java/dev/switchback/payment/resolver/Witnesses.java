@@ -10,12 +10,14 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Tests a provider's "not found" with control queries about other attempts of the same kind, route
  * and channel, by the same kind of number. A provider that misses those too is being asked by the
- * wrong number, account or product.
+ * wrong number, account or product. One that finds them may still be the wrong provider for this
+ * payment, so the route's other providers are asked about it too.
  */
 final class Witnesses {
   private static final int ASKED = 3;
@@ -41,11 +43,17 @@ final class Witnesses {
   }
 
   private final Neighbours neighbours;
+  private final Supplier<Map<String, StatusSource>> providers;
   private final CallListener listener;
   private final LongSupplier nanoTime;
   private final Map<Route, Memory> memories = new ConcurrentHashMap<>();
 
-  Witnesses(Neighbours neighbours, CallListener listener, LongSupplier nanoTime) {
+  Witnesses(
+      Neighbours neighbours,
+      Supplier<Map<String, StatusSource>> providers,
+      CallListener listener,
+      LongSupplier nanoTime) {
+    this.providers = providers;
     this.neighbours = neighbours;
     this.listener = listener;
     this.nanoTime = nanoTime;
@@ -53,6 +61,40 @@ final class Witnesses {
 
   /** Why this provider's "not found" proves nothing of the payment, unless it does. */
   Optional<String> doubt(Payment payment, StatusSource provider, Runnable beforeCall) {
+    return doubtOfRoute(payment, provider, beforeCall)
+        .or(() -> mayBeElsewhere(payment, beforeCall));
+  }
+
+  /**
+   * A service that does not follow the chosen channel may have charged on another of the route's.
+   * One that does not answer cannot be ruled out: its outage may be why the answer was lost.
+   */
+  private Optional<String> mayBeElsewhere(Payment payment, Runnable beforeCall) {
+    for (Map.Entry<String, StatusSource> other : providers.get().entrySet()) {
+      String channel = other.getKey();
+      if (payment.isRefund()
+          || channel.equals(payment.channel())
+          || !neighbours.routeUses(payment, channel)) {
+        continue;
+      }
+      beforeCall.run();
+      StatusAnswer answer = other.getValue().query(payment);
+      listener.answered(channel, "control", answer);
+      boolean isUnruled =
+          answer instanceof StatusAnswer.NoProof none
+              ? !none.nextMayKnow() && !none.equals(StatusAnswer.NoProof.UNSCANNED)
+              : answer.says(PaymentState.SUCCEEDED) || answer.says(PaymentState.PENDING);
+      if (isUnruled) {
+        return Optional.of(
+            "the service may have sent it to %s, which is on the same route (%s)"
+                .formatted(channel, answer.describe()));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private Optional<String> doubtOfRoute(
+      Payment payment, StatusSource provider, Runnable beforeCall) {
     String route = payment.route();
     if (route == null) {
       return Optional.of("an earlier release took this payment, and did not record its route");

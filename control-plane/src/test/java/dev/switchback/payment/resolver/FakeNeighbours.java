@@ -7,6 +7,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 
 /** One route's payments, newest first, and the channels where another identity has the order. */
@@ -33,7 +34,7 @@ final class FakeNeighbours implements Neighbours {
       Clock clock,
       StatusSource... sources) {
     CallListener nobody = (channel, call, answer) -> {};
-    Witnesses witnesses = new Witnesses(neighbours, nobody, () -> 0);
+    Witnesses witnesses = new Witnesses(neighbours, Map::of, nobody, () -> 0);
     return new Questioner(
         channel -> List.of(sources),
         new Confusion(neighbours, expectsReferences),
@@ -47,6 +48,11 @@ final class FakeNeighbours implements Neighbours {
   public List<Payment> latestOfRoute(Payment payment, List<PaymentState> states, int limit) {
     lookUps++;
     return ofRoute.stream().filter(other -> states.contains(other.state())).limit(limit).toList();
+  }
+
+  @Override
+  public boolean routeUses(Payment payment, String channel) {
+    return ofRoute.stream().anyMatch(other -> other.channel().equals(channel));
   }
 
   @Override

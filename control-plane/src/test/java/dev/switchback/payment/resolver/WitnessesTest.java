@@ -20,12 +20,14 @@ class WitnessesTest {
 
   private final FakeNeighbours journal = new FakeNeighbours();
   private final Map<String, String> atProvider = new HashMap<>();
+  private final Map<String, StatusSource> otherProviders = new HashMap<>();
   private Duration now = Duration.ZERO;
   private Duration callTakes = Duration.ZERO;
   private int calls;
   private int turns;
   private final Witnesses witnesses =
-      new Witnesses(journal, (channel, call, answer) -> calls++, () -> now.toNanos());
+      new Witnesses(
+          journal, () -> otherProviders, (channel, call, answer) -> calls++, () -> now.toNanos());
   private StatusSource provider = newProvider();
 
   @ParameterizedTest(name = "journal:provider {0} leaves the doubt {1}")
@@ -58,6 +60,26 @@ class WitnessesTest {
       assertThat(doubt(LOST).orElseThrow()).contains(doubt);
     }
     assertThat(turns).as("each call waits its turn").isEqualTo(calls);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "SUCCEEDED,true",
+    "PENDING,true",
+    "NO_PROOF,true",
+    "MISSING,false",
+    "CANCELLED,false"
+  })
+  void theServiceMayHaveChargedAtAnotherProviderOfTheRoute(String atTheOther, boolean isDoubted) {
+    witness(SUCCEEDED, "SUCCEEDED");
+    atProvider.put("lost", atTheOther);
+    otherProviders.put("alipay", newProvider());
+    assertThat(doubt(LOST)).as("while the route has never used it").isEmpty();
+
+    journal.ofRoute.add(payment("other", UNKNOWN, "channel", "alipay"));
+
+    assertThat(doubt(LOST).filter(why -> why.contains("to alipay")).isPresent())
+        .isEqualTo(isDoubted);
   }
 
   @Test
