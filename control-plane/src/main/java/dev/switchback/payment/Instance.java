@@ -49,7 +49,12 @@ public record Instance(
       boolean hasOlderEntries,
       long sinceMs,
       @Nullable Long unboundMs,
-      @Nullable Place refilled) {}
+      @Nullable Place refilled) {
+    public Check atTurn(long later) {
+      return new Check(
+          name, later, openedMs, passedMs, hasOlderEntries, sinceMs, unboundMs, refilled);
+    }
+  }
 
   /** A record's place in the journal, by its last change. */
   public record Place(long entryMs, String attempt) {}

@@ -14,6 +14,9 @@ public interface Journal {
   /** The first attempts that match, in the order of {@link Attempt#FOREMOST_FIRST}. */
   List<Payment> find(Target target);
 
+  /** Whether any of these matches an attempt, in one question. */
+  boolean hasAny(List<Target> targets);
+
   /** The attempt that speaks for a key or an order. */
   default Optional<Payment> holder(Target target) {
     return find(target).stream().findFirst();

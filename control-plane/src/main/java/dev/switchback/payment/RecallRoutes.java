@@ -2,6 +2,7 @@ package dev.switchback.payment;
 
 import static io.javalin.http.HandlerType.GET;
 
+import dev.switchback.Unavailable;
 import dev.switchback.http.ApiProblem;
 import dev.switchback.http.Inputs;
 import dev.switchback.http.JsonBodies;
@@ -13,13 +14,29 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
  * Tells gateways of payments that have left Redis. Only what the journal has can leave, so there is
  * nothing to wait for.
  */
-public record RecallRoutes(Journal journal, Supplier<Duration> retention) {
+public final class RecallRoutes {
+  /** During a refill every claim asks. The refill, which ends that, must still get a connection. */
+  private static final int MOST_AT_ONCE = 4;
+
+  /** A gateway waits for two seconds, so a later answer would be work for nobody. */
+  private static final long LONGEST_WAIT_MS = 1500;
+
+  private final Journal journal;
+  private final Supplier<Duration> retention;
+  private final Semaphore places = new Semaphore(MOST_AT_ONCE, true);
+
+  public RecallRoutes(Journal journal, Supplier<Duration> retention) {
+    this.journal = journal;
+    this.retention = retention;
+  }
 
   public void addTo(Routes routes) {
     routes.internal(GET, "/internal/payments", this::lookUp);
@@ -36,7 +53,7 @@ public record RecallRoutes(Journal journal, Supplier<Duration> retention) {
   }
 
   /** All that bears on a claim, for the claim script to judge. */
-  private void recall(Context request) {
+  private void recall(Context request) throws InterruptedException {
     Target claim = named(request);
     String identity = claim.identity();
     boolean isRefund = claim.kind() == AttemptKind.REFUND;
@@ -55,15 +72,27 @@ public record RecallRoutes(Journal journal, Supplier<Duration> retention) {
     if (claim.order() != null && isRefund) {
       names.add(Target.refunds(identity, null, null, claim.order()));
     }
-    List<String> records =
-        names.stream()
-            .distinct()
-            .flatMap(name -> journal.find(name).stream())
-            .map(Payment::json)
-            .distinct()
-            .toList();
+    List<String> records = records(names.stream().distinct().toList());
     JsonBodies.answer(
         request, 200, Map.of("records", records, "retention_ms", retention.get().toMillis()));
+  }
+
+  private List<String> records(List<Target> names) throws InterruptedException {
+    if (!places.tryAcquire(LONGEST_WAIT_MS, TimeUnit.MILLISECONDS)) {
+      throw new Unavailable("too many claims are asking the journal; try again");
+    }
+    try {
+      // During a refill most are new.
+      return journal.hasAny(names)
+          ? names.stream()
+              .flatMap(name -> journal.find(name).stream())
+              .map(Payment::json)
+              .distinct()
+              .toList()
+          : List.of();
+    } finally {
+      places.release();
+    }
   }
 
   private static Target named(Context request) {

@@ -29,17 +29,8 @@ public record SqlJournal(Database database) implements Journal {
 
   @Override
   public List<Payment> find(Target target) {
-    SqlNames names = SqlNames.of(target.kind());
     int most = target.kind() == AttemptKind.REFUND ? MOST_REFUNDS_FOUND : MOST_FOUND;
-    Where match =
-        new Where()
-            .and("attempt = ?", target.attempt())
-            .and(names.key() + " = ?", target.key())
-            .and(names.order() + " = ?", target.order())
-            .and("refund_no = ?", target.refund())
-            .and("identity = ?", target.identity())
-            .and(names.reference() + " = ?", target.channelReference())
-            .and("channel = ?", target.channel());
+    Where match = matching(target);
     String sql = "SELECT record FROM payments" + match.where();
     // A key may be tried without end, so only the foremost attempts are kept in memory.
     List<Payment> foremost = new ArrayList<>();
@@ -51,6 +42,29 @@ public record SqlJournal(Database database) implements Journal {
                 .map(PAYMENT)
                 .forEach(attempt -> keep(attempt, foremost, most)));
     return foremost;
+  }
+
+  @Override
+  public boolean hasAny(List<Target> targets) {
+    List<Where> matches = targets.stream().map(SqlJournal::matching).toList();
+    String sql =
+        matches.stream()
+            .map(match -> "EXISTS (SELECT 1 FROM payments" + match.where() + ")")
+            .collect(Collectors.joining(" OR ", "SELECT ", ""));
+    Object[] values = matches.stream().flatMap(match -> Stream.of(match.values())).toArray();
+    return database.read(handle -> handle.select(sql, values).mapTo(boolean.class).one());
+  }
+
+  private static Where matching(Target target) {
+    SqlNames names = SqlNames.of(target.kind());
+    return new Where()
+        .and("attempt = ?", target.attempt())
+        .and(names.key() + " = ?", target.key())
+        .and(names.order() + " = ?", target.order())
+        .and("refund_no = ?", target.refund())
+        .and("identity = ?", target.identity())
+        .and(names.reference() + " = ?", target.channelReference())
+        .and("channel = ?", target.channel());
   }
 
   private static void keep(Payment attempt, List<Payment> foremost, int most) {

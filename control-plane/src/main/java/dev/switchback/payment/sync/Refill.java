@@ -12,6 +12,7 @@ import java.time.Clock;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,8 +30,11 @@ record Refill(LivePayments live, CheckLog log, JournalMetrics metrics, Clock clo
   /** Enough for what most failovers lose, and for the attempts whose answers are waiting. */
   static final int FIRST_PAGE = 1000;
 
-  /** Each page holds up the payments in Redis. */
-  static final int PAGE = 100;
+  /** Large, since under load a turn comes seldom, and the load eases only when the refill ends. */
+  static final int PAGE = 2400;
+
+  /** Each call holds up the payments in Redis. */
+  private static final int RECORDS_A_CALL = 100;
 
   /** For partitions that await their check. */
   void open(List<Seen> closed, Round round, Keeping keeping, AmountUnit unit) {
@@ -56,7 +60,8 @@ record Refill(LivePayments live, CheckLog log, JournalMetrics metrics, Clock clo
   private void open(Seen seen, Page shared, String journal, Keeping keeping) {
     long sinceMs = lacksSinceMs(seen);
     Page page = shared.between(Page.TOP, sinceMs).orElseThrow();
-    long turn = restore(seen, page, keeping);
+    long turn =
+        restore(seen, seen.redis().check(), ownRecords(seen, page), page.reached(), keeping);
     String next = journal + "." + Digests.randomHex(8);
     // Should the daemon die between these two, the epochs differ and the next refill is a full one.
     log.beginEpoch(seen.partition().number(), next);
@@ -78,11 +83,11 @@ record Refill(LivePayments live, CheckLog log, JournalMetrics metrics, Clock clo
                 .min()
                 .orElseThrow(),
             Page.startFor(refilling.stream().map(Refill::placeOf).toList()),
-            PAGE * live.partitions().size());
+            PAGE);
     for (Seen seen : refilling) {
       Page page = shared.between(placeOf(seen), seen.redis().check().sinceMs()).orElse(null);
       if (page != null
-          && round.tell(seen.partition(), () -> restore(seen, page, keeping))
+          && round.tell(seen.partition(), () -> restoreInParts(seen, page, keeping))
           && page.reached() == null) {
         LOG.info("{} is refilled, so claims no longer ask the journal", seen.name());
       }
@@ -93,13 +98,31 @@ record Refill(LivePayments live, CheckLog log, JournalMetrics metrics, Clock clo
     return Objects.requireNonNull(refilling.redis().check().refilled());
   }
 
-  private long restore(Seen seen, Page page, Keeping keeping) {
-    List<Payment> own =
-        page.records()
-            .filter(record -> live.partitionOf(record.home()).number() == seen.partition().number())
-            .toList();
-    Restored restored =
-        seen.partition().restore(seen.redis().check(), own, page.reached(), keeping);
+  private void restoreInParts(Seen seen, Page page, Keeping keeping) {
+    List<Payment> left = ownRecords(seen, page);
+    Instance.Check check = seen.redis().check();
+    while (left.size() > RECORDS_A_CALL) {
+      List<Payment> part = left.subList(0, RECORDS_A_CALL);
+      check = check.atTurn(restore(seen, check, part, placeOf(seen), keeping));
+      left = left.subList(RECORDS_A_CALL, left.size());
+    }
+    restore(seen, check, left, page.reached(), keeping);
+  }
+
+  private List<Payment> ownRecords(Seen seen, Page page) {
+    return page.records()
+        .filter(record -> live.partitionOf(record.home()).number() == seen.partition().number())
+        .toList();
+  }
+
+  /** Returns the turn after it. */
+  private long restore(
+      Seen seen,
+      Instance.Check check,
+      List<Payment> records,
+      Instance.@Nullable Place reached,
+      Keeping keeping) {
+    Restored restored = seen.partition().restore(check, records, reached, keeping);
     metrics.countRestored(restored.count());
     return restored.turn();
   }

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The leader on a cluster of two partitions. Names that begin with "a" lie in the first. */
 class PartitionedSyncTest extends WithStores {
-  private static final int MORE_THAN_THE_FIRST_PAGES = 2 * Refill.FIRST_PAGE + 900;
+  private static final int MORE_THAN_THE_FIRST_PAGES = 2 * Refill.FIRST_PAGE + 3 * Refill.PAGE;
 
   private final FakeRedis first = new FakeRedis(clock, 1);
   private final FakeRedis second = new FakeRedis(clock, 2);
