@@ -50,9 +50,7 @@ local function restore(record, json, leaves)
   local is_past = life_ms <= 0 and transitions.may_leave(record)
   if is_past and are_absent(store.attempt_key(record.attempt), unpack(names)) then
     store.note_reference(record)
-    for _, name in ipairs(names) do
-      digests.add(name)
-    end
+    orders.remember(record)
     return false
   end
 

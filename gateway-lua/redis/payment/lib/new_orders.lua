@@ -18,6 +18,8 @@
 
 -- Far longer than a gateway waits for the journal.
 local QUESTION_TTL_MS = "60000"
+-- Makes of a name another, whose digest says that a retry was paid. No key or order has a control character.
+local PAID = "\npaid"
 local KEYS = { key = true, refund_key = true }
 local KIND_AT = #ARGV[1] + #"hc:pay:" + 1
 
@@ -122,7 +124,7 @@ return function(store, digests, transitions)
   ---Fills the gap with what the journal has, for this script only.
   ---@param order OrderRecord
   ---@param journalled PaymentRecord[] of any name
-  ---@return boolean is_known to the journal
+  ---@return boolean is_known to the journal, with its success if it had one
   function orders.recall(order, journalled)
     local listed, is_known = {}, false
     for _, record in ipairs(order.attempts) do
@@ -138,10 +140,13 @@ return function(store, digests, transitions)
         listed[record.attempt] = newest(record)
       end
     end
+    local was_paid = false
     for i, record in ipairs(order.attempts) do
-      order.attempts[i] = listed[record.attempt]
+      record = listed[record.attempt]
+      -- Only the end of a conflict undoes a success.
+      order.attempts[i], was_paid = record, was_paid or record.state == "SUCCEEDED" or record.conflict ~= nil
     end
-    return is_known
+    return is_known and (was_paid or not digests.has(order.name .. PAID))
   end
 
   ---An attempt may have reached the journal after that was read, and have left Redis since. So one that is in neither
@@ -228,6 +233,18 @@ return function(store, digests, transitions)
     return longest
   end
 
+  ---A journal from a backup may have an order's decline, and lack the retry that was paid. So that gets a digest too.
+  ---@param record PaymentRecord one that is leaving Redis
+  function orders.remember(record)
+    local is_paid_retry = (record.key_was_on or record.order_was_on) and transitions.is_paid(record)
+    for _, name in ipairs(store.names_of(record)) do
+      digests.add(name)
+      if is_paid_retry and not name:find("^refunds:", KIND_AT) then
+        digests.add(name .. PAID)
+      end
+    end
+  end
+
   ---Lets a journalled attempt leave Redis in time. A key's or an order's record lives as long as any attempt in it.
   ---Whoever has read the attempt from the journal before now may have an older revision, and must ask again.
   ---@param record PaymentRecord
@@ -235,8 +252,8 @@ return function(store, digests, transitions)
   function orders.retire(record, ttl_ms)
     redis.call("PEXPIRE", store.attempt_key(record.attempt), ttl_ms)
     redis.call("DEL", store.note_key("asked", record.attempt))
+    orders.remember(record)
     for _, name in ipairs(store.names_of(record)) do
-      digests.add(name)
       local words = redis.call("GET", name)
       local life_ms = words == record.attempt and ttl_ms or words and longest_life(words)
       if life_ms then
