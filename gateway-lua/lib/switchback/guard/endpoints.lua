@@ -2,6 +2,7 @@
 
 local answers = require("switchback.guard.answers")
 local identifiers = require("switchback.request.identifiers")
+local outsiders = require("switchback.request.outsiders")
 local paths = require("switchback.request.paths")
 local problem = require("switchback.reply.problem")
 
@@ -65,6 +66,14 @@ function Endpoints:find(request, collection, escaped_name)
   local identity, refusal = self.reader:identity(request)
   if refusal then
     return nil, refusal
+  elseif
+    collection ~= "payments"
+    and not identity
+    and outsiders.sent(ngx.var.remote_addr, request.headers)
+  then
+    -- Order and refund numbers can be guessed, and nothing here says whose they are.
+    local detail = "only a private address may ask by this number, unless payments.identity_header is set"
+    return nil, problem.answer(403, "not_from_inside", detail)
   end
   local found = self.finder:find({ kind = kind, [by] = name, identity = identity }, PAID)
   local what = kind or "payment"
