@@ -92,6 +92,18 @@ function Front:answer(ctx, answer, is_backends)
   return ngx.exit(ngx.HTTP_OK)
 end
 
+---The client is answered at the deadline, and the backend is heard out.
+---@private
+---@param ctx Context
+---@param answer Answer
+function Front:answer_and_listen(ctx, answer)
+  self:write_head(ctx, answer)
+  reply.body_and_part(answer)
+  self.drain:set(ctx, false)
+  self.guard:record_late_answer(ctx.dispatch)
+  return ngx.exit(ngx.HTTP_OK)
+end
+
 ---@private
 ---@param ctx Context
 ---@param channel string?
@@ -116,6 +128,9 @@ function Front:enforce(ctx, plan, location)
   if plan.intent then
     answer, ctx.outcome = self.guard:send(request, plan.intent, dispatch)
     self.observer:note_enforced(dispatch)
+    if dispatch.silent then
+      return self:answer_and_listen(ctx, answer)
+    end
     return self:answer(ctx, answer, not ctx.outcome and dispatch.is_answered)
   elseif plan.kind == "follow" then
     channel, answer = self.guard:channel_of(plan.followed)

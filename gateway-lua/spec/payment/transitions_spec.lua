@@ -53,7 +53,7 @@ local MOVES = [[
   IN_FLIGHT query      -        -        -          -       -          -         -
   IN_FLIGHT close      -        -        -          -       -          -         -
   IN_FLIGHT operator   -        -        SUCCEEDED  -       -          -         -
-  UNKNOWN   answer     =        PENDING  SUCCEEDED  FAILED  CANCELLED  -         -
+  UNKNOWN   answer     =        PENDING  SUCCEEDED  FAILED  CANCELLED  RELEASED  -
   UNKNOWN   abort      =        -        -          -       -          RELEASED  -
   UNKNOWN   callback   =        PENDING  SUCCEEDED  FAILED  CANCELLED  -         -
   UNKNOWN   report     =        PENDING  SUCCEEDED  FAILED  CANCELLED  -         -

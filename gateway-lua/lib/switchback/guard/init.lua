@@ -177,6 +177,11 @@ function Guard:send(request, intent, dispatch)
   return answer, dispatch.attempts == 0 and result ~= "forwarded" and result or nil
 end
 
+---@param dispatch Dispatch one that is `silent`, and whose client has been answered
+function Guard:record_late_answer(dispatch)
+  self.sender:record_late_answer(dispatch)
+end
+
 ---For observe mode. It does not wait for Redis.
 ---@param name PaymentName
 ---@param path? string the only one on which it counts

@@ -10,6 +10,10 @@ local transitions = require("switchback.guard.transitions")
 local KIND = transitions.KIND
 -- A refusal takes one and a send two. The third is for an order that changed meanwhile.
 local MAX_RECALLS = 3
+-- A service's own timeouts end well within this.
+local LATE_ANSWER_MS = 60000
+-- Each holds two of a worker's connections.
+local MOST_AWAITED = 512
 local REPLAYABLE = { PENDING = true, SUCCEEDED = true, FAILED = true }
 local HEALTH_OF_OUTCOME = { success = "success", failure = "failure", not_sent = "failure" }
 
@@ -17,6 +21,8 @@ local HEALTH_OF_OUTCOME = { success = "success", failure = "failure", not_sent =
 ---@field private attempts Attempts
 ---@field private finder PaymentFinder
 ---@field private repin fun(attempt: Attempt, channel: string, reason: string?): boolean
+---@field private awaited table<Dispatch, Attempt> those whose late answers are waited for
+---@field private awaited_count integer
 ---@field private settings { payments: table, refunds: table }
 local Sender = {}
 Sender.__index = Sender
@@ -30,6 +36,8 @@ function Sender.new(deps)
     repin = function(attempt, channel, reason)
       return deps.attempts:pin(attempt, channel, reason)
     end,
+    awaited = setmetatable({}, { __mode = "k" }),
+    awaited_count = 0,
     settings = deps.settings,
   }, Sender)
 end
@@ -61,14 +69,43 @@ function Sender:claim(intent, channel, dispatch)
 end
 
 ---@private
----@param answer Answer
 ---@param intent PaymentIntent
----@return Receipt
-function Sender:receipt(answer, intent)
-  local read = receipt.read(answer, self.settings[intent.kind and "refunds" or "payments"].reference_field)
+---@return string?
+function Sender:reference_field(intent)
+  return self.settings[intent.kind and "refunds" or "payments"].reference_field
+end
+
+---@private
+---@param attempt Attempt
+---@param answer Answer
+---@param dispatch Dispatch
+---@return string? record as `Attempts:finish` gives it
+function Sender:record(attempt, answer, dispatch)
+  local intent, state, is_answered = dispatch.plan.intent, dispatch.payment, dispatch.is_answered
+  ---@cast intent PaymentIntent
+  ---@cast state PaymentState
+  local ending = is_answered and receipt.read(answer, self:reference_field(intent)) or {}
+  ---@cast ending Ending
   -- A refund is never closed.
-  read.expires_ms = not intent.kind and read.expires_ms or nil
-  return read
+  ending.expires_ms = not intent.kind and ending.expires_ms or nil
+  ending.status, ending.channel = state, dispatch.channel
+  ending.health = HEALTH_OF_OUTCOME[dispatch.outcome] or "ignore"
+  ending.detail = is_answered and dispatch.reason
+    or "the gateway answered " .. answer.status .. (dispatch.reason and " after " .. dispatch.reason or "")
+  local stored = is_answered and REPLAYABLE[state] and stored_answer.encode(answer) or nil
+  return self.attempts:finish(attempt, ending, stored)
+end
+
+---For a dispatch that is `silent`, once its client has been answered.
+---@param dispatch Dispatch
+function Sender:record_late_answer(dispatch)
+  local attempt = self.awaited[dispatch]
+  self.awaited[dispatch], self.awaited_count = nil, self.awaited_count + 1
+  local answer = dispatch:await_late_answer(self.awaited_count <= MOST_AWAITED and LATE_ANSWER_MS or 0)
+  self.awaited_count = self.awaited_count - 1
+  if answer then
+    self:record(attempt, answer, dispatch)
+  end
 end
 
 ---@param attempt Attempt
@@ -76,18 +113,15 @@ end
 ---@param dispatch Dispatch
 ---@return Answer
 function Sender:forward(attempt, channel, dispatch)
-  local answer, intent = dispatch:run(channel, self.repin, attempt), dispatch.plan.intent
-  ---@cast intent PaymentIntent
-  local state = dispatch.payment --[[@as PaymentState]]
-  local is_answered = dispatch.is_answered
-  local ending = is_answered and self:receipt(answer, intent) or {}
-  ---@cast ending Ending
-  ending.status, ending.channel = state, dispatch.channel
-  ending.health = HEALTH_OF_OUTCOME[dispatch.outcome] or "ignore"
-  ending.detail = is_answered and dispatch.reason
-    or "the gateway answered " .. answer.status .. (dispatch.reason and " after " .. dispatch.reason or "")
-  local stored = is_answered and REPLAYABLE[state] and stored_answer.encode(answer) or nil
-  local json = self.attempts:finish(attempt, ending, stored)
+  local intent = dispatch.plan.intent --[[@as PaymentIntent]]
+  -- The answer has the only name by which anybody can be asked, so without it the order would stay locked.
+  dispatch.wants_late_answer = self:reference_field(intent) ~= nil
+  local answer = dispatch:run(channel, self.repin, attempt)
+  local state, is_answered = dispatch.payment, dispatch.is_answered
+  local json = self:record(attempt, answer, dispatch)
+  if dispatch.silent then
+    self.awaited[dispatch] = attempt
+  end
 
   local key, holder = intent.key, attempt.holder
   local record = json and KIND[state] == "unpaid" and cjson.decode(json)

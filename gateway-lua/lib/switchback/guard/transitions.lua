@@ -117,7 +117,7 @@ local MOVES = {
     operator = PAID,
   },
   UNKNOWN = {
-    answer = KNOWN,
+    answer = final_or({ PENDING = "PENDING", RELEASED = "RELEASED" }),
     abort = { RELEASED = "RELEASED" },
     callback = KNOWN,
     report = KNOWN,

@@ -59,4 +59,24 @@ function reply.body(answer)
   end
 end
 
+---For a handler that goes on. nginx would read the next request of an HTTP/1 connection only after that, and offers
+---no way to announce a close but to write the answer to the socket.
+---@param answer Answer one of the gateway's own
+function reply.body_and_part(answer)
+  local socket = (ngx.req.http_version() or 2) < 2 and ngx.req.socket(true)
+  if not socket then
+    reply.body(answer)
+    ngx.eof()
+    return
+  end
+  local lines = { ("HTTP/1.1 %d \r\nConnection: close\r\n"):format(answer.status) }
+  for name, value in pairs(ngx.resp.get_headers(0, true)) do
+    if name:lower() ~= "connection" then
+      lines[#lines + 1] =
+        { name, ": ", type(value) == "table" and table.concat(value, ", ") or value, "\r\n" }
+    end
+  end
+  socket:send({ lines, "\r\n", answer.body })
+end
+
 return reply

@@ -58,6 +58,11 @@ function Reader:receive()
   return true
 end
 
+---@return boolean whether not one byte has come
+function Reader:is_silent()
+  return self.data == ""
+end
+
 ---Takes a line without copying it.
 ---@private
 ---@return integer? first where it starts in `data`

@@ -57,6 +57,8 @@ Dispatcher.__index = Dispatcher
 ---@field outcome string? for the metrics and the access log
 ---@field reason string? for the timeline: the backend's status and whatever else decided `payment`, if it answered
 ---@field is_answered boolean whether the backend's answer is the one to give
+---@field wants_late_answer boolean? the next `run` leaves a connection open that is silent at the deadline
+---@field silent AnswerReader? that connection
 ---@field private is_refund boolean a guarded one: it has one channel whatever its health, and is evidence about none
 ---@field private slot string? of its order, where that is remembered
 ---@field private is_stuck boolean its order may have been charged on its channel, so it cannot move
@@ -140,6 +142,7 @@ function Dispatch:begin(request, plan)
   self.attempts, self.is_answered, self.is_stuck = 0, false, false
   self.channel, self.payment, self.outcome, self.reason, self.tried, self.slot = nil, nil, nil, nil, nil, nil
   self.diverted_from, self.share_ratio, self.left, self.declined = nil, nil, nil, nil
+  self.wants_late_answer, self.silent = nil, nil
   local name = self.is_routed and (plan.named or plan.intent)
   if name and name.order then
     self.slot = Stickiness.slot(name)
@@ -377,7 +380,8 @@ function Dispatch:send(channel)
   local shared, request = self.shared, self.request
   local dropped = self.plan.intent and shared.dropped_if_guarded or shared.dropped
   self:open(channel)
-  local answer, was_sent, is_late = exchange.send(self.backends, {
+  ---@type Message
+  local message = {
     method = request.method,
     target = request.target,
     headers = incoming.spelled_headers(),
@@ -389,18 +393,42 @@ function Dispatch:send(channel)
         or ""
     ),
     body = request:body(),
-  }, self.attempt_deadline_ms, self)
+    outlasts_deadline = self.wants_late_answer,
+  }
+  local answer, was_sent, is_late = exchange.send(self.backends, message, self.attempt_deadline_ms, self)
   if not answer then
+    self.silent = message.silent
     return self:fail(was_sent == true, is_late == true)
-  elseif dropped["accept-encoding"] then
-    make_readable(answer)
   end
   self.is_answered = true
-  local health, payment, reason =
-    shared.outcomes:classify(answer.status, headers.get, answer.headers, answer.body)
+  local health, payment, reason = self:classify(answer, dropped)
   self.reason = "the backend answered " .. answer.status .. reason
   self:close(health, payment)
   return self:label(answer)
+end
+
+---@private
+---@param answer Answer
+---@param dropped table<string, boolean>
+---@return Health health, PaymentOutcome payment, string reason
+function Dispatch:classify(answer, dropped)
+  if dropped["accept-encoding"] then
+    make_readable(answer)
+  end
+  return self.shared.outcomes:classify(answer.status, headers.get, answer.headers, answer.body)
+end
+
+---Goes on reading from `silent`. The attempt has been counted as a failure, and stays one.
+---@param wait_ms number
+---@return Answer? answer
+function Dispatch:await_late_answer(wait_ms)
+  local answer = exchange.receive_late(self.silent --[[@as AnswerReader]], self.request.method, wait_ms)
+  if answer then
+    local _, payment, reason = self:classify(answer, self.shared.dropped_if_guarded)
+    self.payment, self.is_answered = payment == "NOT_SENT" and "RELEASED" or payment, true
+    self.reason = "after the deadline, the backend answered " .. answer.status .. reason
+    return self:label(answer)
+  end
 end
 
 ---Sends with the gateway's own client. Afterwards `payment` is NOT_SENT only where nothing was claimed and there is no failover.

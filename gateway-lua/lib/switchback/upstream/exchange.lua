@@ -19,6 +19,8 @@ local EXPECTS_BODY = { POST = true, PUT = true, PATCH = true }
 ---@field dropped table<string, boolean> lower-case names of those that stay behind
 ---@field added string whole header lines
 ---@field body string
+---@field outlasts_deadline? boolean its connection stays open if nothing has come by then
+---@field silent? AnswerReader gets that connection
 
 local exchange = {}
 
@@ -159,10 +161,27 @@ local function converse(socket, message, peer, deadline_ms)
     socket:setkeepalive(peer.idle_timeout_ms)
   elseif answer and not reader.is_done then
     answer.rest = reader
+  elseif message.outlasts_deadline and sent and err == "timeout" and reader:is_silent() then
+    message.silent = reader
   else
     socket:close()
   end
   return answer, err
+end
+
+---For a reader that was silent until its deadline.
+---@param reader AnswerReader
+---@param method string
+---@param wait_ms number
+---@return Answer? answer
+function exchange.receive_late(reader, method, wait_ms)
+  reader.deadline_ms = ngx.now() * 1000 + wait_ms
+  local answer = receive(reader, method)
+  reader.socket:close()
+  if answer and not reader.is_done then
+    answer.rest = reader
+  end
+  return answer
 end
 
 ---Another of the backends is tried only while nothing has been sent.

@@ -144,6 +144,10 @@ function Gateway:dispatch(request)
   local world = self.world
   local status = self.channels:send(request, request.deadline_ms)
   local other = request.channel == Channels.NAMES[1] and Channels.NAMES[2] or Channels.NAMES[1]
+  if status == "NOT_SENT" then
+    -- A connection takes its time to fail, and news may come meanwhile.
+    World.sleep(world:random(World.TIMEOUT_MS / 2))
+  end
   if
     status == "NOT_SENT"
     and not request.kind

@@ -34,6 +34,7 @@ final class Customer {
   private static final int RETURN_AFTER_MS = 22_000;
 
   private static final int LONGEST_THOUGHT_MS = 1500;
+  private static final List<Encoding> ENCODINGS = List.of(Encoding.values());
 
   private final LoadGenerator load;
   private final Installation system;
@@ -62,7 +63,7 @@ final class Customer {
     tries = new ArrayDeque<>(habit.tries(random));
     // Signing a callback costs the sandbox more than all the rest of a payment.
     boolean notifies = random.nextInt(100) == 0 || habit == Habit.SCANS_LATER;
-    Encoding encoding = Encoding.values()[random.nextInt(Encoding.values().length)];
+    Encoding encoding = ENCODINGS.get(random.nextInt(ENCODINGS.size()));
     sale = new Sale(ORDER_PREFIX + number, 1 + random.nextInt(100_000), notifies, encoding);
     boolean needsKey = habit == Habit.USES_COUPON || !system.upgraded().isDone();
     sendsKeys = random.nextBoolean() || needsKey;
