@@ -66,7 +66,6 @@ final class ReportCommand extends ConfiguredCommand {
     PaymentText.freshness(report).forEach(note -> out().printf("%n%s%n", note));
   }
 
-  /** Empty where a daemon of an earlier release does not give the field. */
   private static <T> List<T> list(JsonNode report, String field, Class<T> type) {
     return report
         .path(field)

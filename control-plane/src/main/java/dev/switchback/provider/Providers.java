@@ -38,10 +38,6 @@ public final class Providers {
     return byChannel;
   }
 
-  public boolean has(String channel) {
-    return byChannel.containsKey(channel);
-  }
-
   /** Applies all of it or, when a changed account has a wrong key file, none. */
   public synchronized void configure(Map<String, ProviderConfig> accounts) {
     Map<String, Connection> next = connectionsFor(accounts);

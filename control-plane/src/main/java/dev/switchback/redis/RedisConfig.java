@@ -188,10 +188,6 @@ public record RedisConfig(
     return URLDecoder.decode(part.replace("+", "%2B"), StandardCharsets.UTF_8);
   }
 
-  public @Nullable Path caFile() {
-    return login.caFile();
-  }
-
   public boolean isCluster() {
     return !clusterNodes.isEmpty();
   }

@@ -12,14 +12,14 @@ import java.util.regex.Pattern;
  * A script from {@code gateway-lua/redis}. Redis has no {@code require}, so a line {@code
  * --#include path/name.lua} becomes a local {@code name} that holds what that file returns.
  */
-public record Script(String name, String source, String sha1) {
+public record Script(String source, String sha1) {
   private static final Pattern INCLUDE =
       Pattern.compile("^ *--#include (\\S*?(\\w+)\\.lua)$", Pattern.MULTILINE);
 
   public static Script load(String name) {
     String source = resolve("redis/" + name + ".lua");
     return new Script(
-        name, source, HexFormat.of().formatHex(Digests.hash("SHA-1", source.getBytes(UTF_8))));
+        source, HexFormat.of().formatHex(Digests.hash("SHA-1", source.getBytes(UTF_8))));
   }
 
   private static String resolve(String path) {
