@@ -2,7 +2,6 @@ package dev.switchback.cli;
 
 import dev.switchback.config.Finding;
 import dev.switchback.daemon.Checks;
-import dev.switchback.json.Json;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -17,23 +16,16 @@ import picocli.CommandLine.Option;
       "Exits 2 for a mistake in the file, and 1 when a check fails."
     },
     footer = {"", "Examples:", "  switchback check -c new.yml", "  switchback check --live"})
-final class CheckCommand extends ConfiguredCommand {
+final class CheckCommand extends JsonCommand {
   @Option(names = "--live", description = "Also try Redis, the database, backends and probes.")
   private boolean live;
-
-  @Option(names = "--json", description = "Print the findings as JSON.")
-  private boolean json;
 
   @Override
   public Integer call() {
     List<Finding> findings = Checks.run(config(), live);
-    if (json) {
-      out().println(Json.pretty(Map.of("findings", findings)));
-    } else {
-      Table table = new Table("RESULT", "CHECK", "DETAIL");
-      findings.forEach(finding -> table.row(cell(finding), finding.subject(), finding.text()));
-      table.print(out(), ansi());
-    }
+    Table table = new Table("RESULT", "CHECK", "DETAIL");
+    findings.forEach(finding -> table.row(cell(finding), finding.subject(), finding.text()));
+    print(Map.of("findings", findings), () -> print(table));
     boolean failed = findings.stream().anyMatch(found -> found.level() == Finding.Level.FAILURE);
     return failed ? ExitCode.SOFTWARE : ExitCode.OK;
   }

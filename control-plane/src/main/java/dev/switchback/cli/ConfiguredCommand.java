@@ -71,6 +71,10 @@ abstract class ConfiguredCommand implements Callable<Integer> {
     return spec.commandLine().getColorScheme().ansi();
   }
 
+  void print(Table table) {
+    table.print(out(), ansi());
+  }
+
   ParameterException usageError(String message) {
     return new ParameterException(spec.commandLine(), message);
   }

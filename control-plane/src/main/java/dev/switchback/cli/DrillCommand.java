@@ -1,7 +1,6 @@
 package dev.switchback.cli;
 
 import dev.switchback.Refusal;
-import dev.switchback.json.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
@@ -34,7 +33,7 @@ import picocli.CommandLine.Option;
       "  switchback drill --cashier --cluster --duration 5m",
       "  switchback drill --observe    # without the guard it must fail"
     })
-public final class DrillCommand extends ConfiguredCommand {
+public final class DrillCommand extends JsonCommand {
   /** The drill itself, which is in a jar of its own so that a gateway need not carry it. */
   public interface Runner {
     /** A row for each fault: its start, its length and its title. */
@@ -112,9 +111,6 @@ public final class DrillCommand extends ConfiguredCommand {
   @Option(names = "--schedule", description = "Only print the seed's faults.")
   private boolean onlySchedule;
 
-  @Option(names = "--json", description = "Print the result as JSON.")
-  private boolean json;
-
   @Override
   public Integer call() throws MalformedURLException, URISyntaxException {
     if (length.compareTo(SHORTEST) < 0 || length.compareTo(LONGEST) > 0) {
@@ -133,7 +129,7 @@ public final class DrillCommand extends ConfiguredCommand {
     Plan plan = new Plan(seed, length, rate, observe, cluster, cashier, release);
     Runner drill = findRunner();
     if (onlySchedule) {
-      table(drill.schedule(plan), "AT", "FOR", "FAULT").print(out(), ansi());
+      print(table(drill.schedule(plan), "AT", "FOR", "FAULT"));
       return ExitCode.OK;
     }
     Findings findings;
@@ -142,11 +138,7 @@ public final class DrillCommand extends ConfiguredCommand {
     } catch (IOException | UncheckedIOException e) {
       throw new Refusal("the drill could not write its files: " + e.getMessage(), e);
     }
-    if (json) {
-      out().println(Json.pretty(findings.whole()));
-    } else {
-      print(findings);
-    }
+    print(findings.whole(), () -> print(findings));
     boolean passed = findings.promises().stream().allMatch(promise -> promise.breach() == null);
     return passed ? ExitCode.OK : ExitCode.SOFTWARE;
   }
@@ -192,7 +184,7 @@ public final class DrillCommand extends ConfiguredCommand {
     }
     for (Table table : List.of(faults, audit)) {
       out().println();
-      table.print(out(), ansi());
+      print(table);
     }
     out().printf("%n%s The report is %s.%n", result.summary(), report);
     if (result.logs() != null) {

@@ -1,6 +1,5 @@
 package dev.switchback.cli;
 
-import dev.switchback.json.Json;
 import dev.switchback.redis.Redis;
 import dev.switchback.routing.RedisHistory;
 import dev.switchback.routing.RedisRouting;
@@ -23,7 +22,7 @@ import picocli.CommandLine.Option;
       "  switchback events",
       "  switchback events --channel wechat --limit 200 --json"
     })
-final class EventsCommand extends ConfiguredCommand {
+final class EventsCommand extends JsonCommand {
   @Option(names = "--channel", paramLabel = "NAME", description = "Only this channel's.")
   private @Nullable String channel;
 
@@ -35,16 +34,14 @@ final class EventsCommand extends ConfiguredCommand {
     String only = channel == null ? null : knownChannel(channel);
     try (Redis redis = Redis.connect(config().redis())) {
       new RedisRouting(redis, config().topology()).catchUp();
-      print(new RedisHistory(redis).latest(limit, only));
+      List<RoutingEvent> events = new RedisHistory(redis).latest(limit, only);
+      print(Map.of("events", events), () -> print(events));
     }
     return ExitCode.OK;
   }
 
   private void print(List<RoutingEvent> events) {
-    if (list.json()) {
-      out().println(Json.pretty(Map.of("events", events)));
-      return;
-    }
+
     if (events.isEmpty()) {
       out().println("no events yet");
       return;
@@ -60,7 +57,7 @@ final class EventsCommand extends ConfiguredCommand {
           event.by(),
           event.reason());
     }
-    table.print(out(), ansi());
+    print(table);
   }
 
   private static String traffic(RoutingEvent event) {

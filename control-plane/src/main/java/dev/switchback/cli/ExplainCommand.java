@@ -6,7 +6,6 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.config.Values;
 import dev.switchback.files.FileProblems;
-import dev.switchback.json.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,7 +31,7 @@ import picocli.CommandLine.Parameters;
       "  switchback explain /payments -H 'Idempotency-Key: k1' -d '{\"amount\":1999}'",
       "  switchback explain '/orders?out_trade_no=A1' -X GET -H 'X-Region: hk' --json"
     })
-final class ExplainCommand extends ConfiguredCommand {
+final class ExplainCommand extends JsonCommand {
   record Header(String name, String value) {}
 
   record Described(
@@ -66,9 +65,6 @@ final class ExplainCommand extends ConfiguredCommand {
           "The body. Without a Content-Type it is JSON if it starts with { or [, or else a form.")
   private @Nullable String body;
 
-  @Option(names = "--json", description = "Print JSON.")
-  private boolean json;
-
   @Override
   public Integer call() {
     if (!target.matches("/[^\\s\\p{Cc}]*")) {
@@ -86,11 +82,7 @@ final class ExplainCommand extends ConfiguredCommand {
             headers(new String(bytes, UTF_8)),
             Base64.getEncoder().encodeToString(bytes));
     JsonNode explanation = ApiClient.gateway(config()).post("/_switchback/explain", request);
-    if (json) {
-      out().println(Json.pretty(explanation));
-    } else {
-      new ExplanationReport(explanation, out(), ansi()).print();
-    }
+    print(explanation, new ExplanationReport(explanation, out(), ansi())::print);
     return ExitCode.OK;
   }
 

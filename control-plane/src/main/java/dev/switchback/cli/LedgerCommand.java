@@ -48,7 +48,7 @@ final class LedgerCommand {
       if (json) {
         out().println(Json.pretty(document));
       } else {
-        table.print(out(), ansi());
+        print(table);
       }
     }
   }

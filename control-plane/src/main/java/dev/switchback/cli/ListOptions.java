@@ -5,7 +5,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** The length and form of a list. */
+/** The length of a list. */
 final class ListOptions {
   private static final int MAX_LIMIT = 1000;
 
@@ -19,18 +19,11 @@ final class ListOptions {
       description = "How many, up to " + MAX_LIMIT + " (default: ${DEFAULT-VALUE}).")
   private int limit;
 
-  @Option(names = "--json", description = "Print JSON.")
-  private boolean json;
-
   int limit() {
     if (limit < 1 || limit > MAX_LIMIT) {
       throw new ParameterException(
           command.commandLine(), "--limit is from 1 to " + MAX_LIMIT + ", not " + limit);
     }
     return limit;
-  }
-
-  boolean json() {
-    return json;
   }
 }

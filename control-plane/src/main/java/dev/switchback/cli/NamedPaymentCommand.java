@@ -10,7 +10,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** What the commands about one payment or refund share: finding its attempts. */
-abstract class NamedPaymentCommand extends ConfiguredCommand {
+abstract class NamedPaymentCommand extends JsonCommand {
   static final String NAMES =
       "A key, an order, a channel reference, a transaction or refund number, or an attempt's id.";
 

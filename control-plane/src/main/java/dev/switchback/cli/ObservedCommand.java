@@ -25,9 +25,7 @@ import picocli.CommandLine.Option;
       "  switchback observed --suggest",
       "  switchback observed --json | jq .changed"
     })
-final class ObservedCommand extends ConfiguredCommand {
-  @Option(names = "--json", description = "Print JSON.")
-  private boolean json;
+final class ObservedCommand extends JsonCommand {
 
   @Option(
       names = "--suggest",

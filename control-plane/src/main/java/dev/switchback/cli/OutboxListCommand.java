@@ -12,7 +12,7 @@ import picocli.CommandLine.Option;
     name = "list",
     description = "List the events that are waiting or dead, oldest first.",
     footer = {"", "Example:", "  switchback outbox list --dead --receiver orders"})
-final class OutboxListCommand extends ConfiguredCommand {
+final class OutboxListCommand extends JsonCommand {
   @Option(
       names = "--receiver",
       paramLabel = "NAME",
@@ -32,7 +32,7 @@ final class OutboxListCommand extends ConfiguredCommand {
             .with("dead", dead)
             .with("limit", list.limit());
     JsonNode listing = ApiClient.daemon(config()).get(query.toString());
-    if (list.json()) {
+    if (json) {
       out().println(Json.pretty(listing));
     } else if (listing.path("receivers").isEmpty()) {
       out().println("the outbox is empty");
@@ -53,7 +53,7 @@ final class OutboxListCommand extends ConfiguredCommand {
           depth.path("dead").asLong(),
           PaymentText.time(depth.path("oldest")));
     }
-    table.print(out(), ansi());
+    print(table);
   }
 
   private void printEvents(JsonNode events) {
@@ -70,6 +70,6 @@ final class OutboxListCommand extends ConfiguredCommand {
               : PaymentText.time(event.path("next_try_at")),
           event.path("last_error").textValue());
     }
-    table.print(out(), ansi());
+    print(table);
   }
 }

@@ -17,15 +17,12 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** What the commands that override a channel share: they write to Redis, and wait for gateways. */
-abstract class OverrideCommand extends ConfiguredCommand {
+abstract class OverrideCommand extends JsonCommand {
   @Parameters(index = "0", paramLabel = "NAME", description = "The channel.")
   private String channel;
 
   @Option(names = "--dry-run", description = "Show where the traffic would go; change nothing.")
   private boolean dryRun;
-
-  @Option(names = "--json", description = "Print JSON.")
-  private boolean json;
 
   abstract Intervention intervention(String channel);
 

@@ -1,7 +1,6 @@
 package dev.switchback.cli;
 
 import dev.switchback.Refusal;
-import dev.switchback.json.Json;
 import dev.switchback.paging.TestPage;
 import java.util.List;
 import java.util.Map;
@@ -16,12 +15,9 @@ import picocli.CommandLine.Option;
       "Needs no daemon and no Redis. Exits 1 unless each takes it."
     },
     footer = {"", "Examples:", "  switchback page --test", "  switchback page --test -c new.yml"})
-final class PageCommand extends ConfiguredCommand {
+final class PageCommand extends JsonCommand {
   @Option(names = "--test", description = "Send it. People on call will get it.")
   private boolean test;
-
-  @Option(names = "--json", description = "Print JSON.")
-  private boolean json;
 
   @Override
   public Integer call() {
@@ -32,13 +28,9 @@ final class PageCommand extends ConfiguredCommand {
     if (results.isEmpty()) {
       throw new Refusal("there is nobody to page; set paging.robots or paging.alertmanager");
     }
-    if (json) {
-      out().println(Json.pretty(Map.of("pages", results)));
-    } else {
-      Table table = new Table("RESULT", "TO", "DETAIL");
-      results.forEach(result -> table.row(cell(result), result.to(), result.detail()));
-      table.print(out(), ansi());
-    }
+    Table table = new Table("RESULT", "TO", "DETAIL");
+    results.forEach(result -> table.row(cell(result), result.to(), result.detail()));
+    print(Map.of("pages", results), () -> print(table));
     return results.stream().allMatch(TestPage.Result::sent) ? ExitCode.OK : ExitCode.SOFTWARE;
   }
 

@@ -24,9 +24,6 @@ final class PaymentCancelCommand extends NamedPaymentCommand {
   @Option(names = "--reason", required = true, paramLabel = "TEXT", description = "Why.")
   private String reason;
 
-  @Option(names = "--json", description = "Print JSON.")
-  private boolean json;
-
   @Override
   public Integer call() {
     if (reason.isBlank()) {

@@ -2,7 +2,6 @@ package dev.switchback.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.config.Durations;
-import dev.switchback.json.Json;
 import dev.switchback.payment.AttemptKind;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,7 +25,7 @@ import picocli.CommandLine.Parameters;
       "  switchback payment list --from 2026-12-24 --to 2026-12-25 --channel wechat",
       "  switchback payment list --kind refund --newer-than 24h"
     })
-final class PaymentListCommand extends ConfiguredCommand {
+final class PaymentListCommand extends JsonCommand {
   @Parameters(arity = "0..1", paramLabel = "NAME", description = NamedPaymentCommand.NAMES)
   private @Nullable String name;
 
@@ -66,11 +65,7 @@ final class PaymentListCommand extends ConfiguredCommand {
             .with("after", after)
             .with("limit", list.limit());
     JsonNode page = daemon.get(filter.addTo(query).toString());
-    if (list.json()) {
-      out().println(Json.pretty(page));
-    } else {
-      print(page);
-    }
+    print(page, () -> print(page));
     return ExitCode.OK;
   }
 
@@ -79,7 +74,7 @@ final class PaymentListCommand extends ConfiguredCommand {
     if (!kinds.isEmpty()) {
       return kinds;
     }
-    return list.json() ? List.of(AttemptKind.PAYMENT) : List.of(AttemptKind.values());
+    return json ? List.of(AttemptKind.PAYMENT) : List.of(AttemptKind.values());
   }
 
   private void print(JsonNode page) {
@@ -101,7 +96,7 @@ final class PaymentListCommand extends ConfiguredCommand {
                   .map(kind -> kind.word() + "s")
                   .collect(Collectors.joining(" or ", "no such ", "")));
     } else {
-      table.print(out(), ansi());
+      print(table);
     }
     if (page.has("next")) {
       out()

@@ -53,9 +53,6 @@ final class PaymentResolveCommand extends NamedPaymentCommand {
       description = "Refuse if it has changed since `payment show` gave this revision.")
   private @Nullable Integer rev;
 
-  @Option(names = "--json", description = "Print JSON.")
-  private boolean json;
-
   @Override
   public Integer call() {
     if (reason.isBlank()) {

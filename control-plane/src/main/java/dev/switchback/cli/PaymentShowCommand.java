@@ -10,7 +10,6 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Option;
 
 @Command(
     name = "show",
@@ -25,9 +24,6 @@ import picocli.CommandLine.Option;
     })
 final class PaymentShowCommand extends NamedPaymentCommand {
   private record Shown(List<JsonNode> payments, List<JsonNode> refunds, boolean current) {}
-
-  @Option(names = "--json", description = "Print JSON.")
-  private boolean json;
 
   @Override
   public Integer call() {
@@ -125,7 +121,7 @@ final class PaymentShowCommand extends NamedPaymentCommand {
               .filter(Objects::nonNull)
               .collect(Collectors.joining("; ")));
     }
-    table.print(out(), ansi());
+    print(table);
     out().println();
   }
 }

@@ -5,7 +5,6 @@ import dev.switchback.config.Money;
 import dev.switchback.json.Json;
 import dev.switchback.payment.PaymentState;
 import dev.switchback.sql.ReplicaLag;
-import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -74,9 +73,7 @@ final class PaymentText {
       return null;
     }
     // Refunds can add up to more than a long holds.
-    String currency = attempt.path("currency").textValue();
-    BigDecimal major = Money.major(1, currency).multiply(attempt.path(field).decimalValue());
-    return major.toPlainString() + (currency == null ? "" : " " + currency);
+    return Money.text(attempt.path(field).bigIntegerValue(), attempt.path("currency").textValue());
   }
 
   /** The journal's own words have amounts in minor units. */

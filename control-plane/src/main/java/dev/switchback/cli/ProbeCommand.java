@@ -5,7 +5,6 @@ import dev.switchback.health.probe.ProbeResult;
 import dev.switchback.health.probe.ProbeRun;
 import dev.switchback.health.probe.ProbeStatus;
 import dev.switchback.health.probe.ProbesConfig;
-import dev.switchback.json.Json;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -24,15 +23,12 @@ import picocli.CommandLine.Parameters;
       "  switchback probe wechat",
       "  switchback probe bank --no-trade --json"
     })
-final class ProbeCommand extends ConfiguredCommand {
+final class ProbeCommand extends JsonCommand {
   @Parameters(paramLabel = "NAME", description = "The channel.")
   private String name;
 
   @Option(names = "--no-trade", description = "Leave out the trade probe, which creates an order.")
   private boolean noTrade;
-
-  @Option(names = "--json", description = "Print JSON.")
-  private boolean json;
 
   private record Report(String channel, boolean passed, List<Line> probes) {}
 
@@ -61,11 +57,7 @@ final class ProbeCommand extends ConfiguredCommand {
       throw new Refusal(name + " has no probes to run; see channels." + name + ".probes");
     }
     Report report = new Report(name, lines.stream().allMatch(Line::hasPassed), lines);
-    if (json) {
-      out().println(Json.pretty(report));
-    } else {
-      table(lines).print(out(), ansi());
-    }
+    print(report, () -> print(table(lines)));
     return report.passed() ? 0 : 1;
   }
 

@@ -34,7 +34,7 @@ import picocli.CommandLine.Option;
       "  switchback reconcile --channel bank --date 2026-12-25 --file bill.csv --csv",
       "  switchback reconcile --channel bank --date 2026-12-25 --accept 'refunded'"
     })
-final class ReconcileCommand extends ConfiguredCommand {
+final class ReconcileCommand extends JsonCommand {
   private static final int DIFFERENCES = 3;
 
   @Option(
@@ -72,9 +72,6 @@ final class ReconcileCommand extends ConfiguredCommand {
       description = "Accept the last run's differences, which ends their alert.")
   private @Nullable String reason;
 
-  @Option(names = "--json", description = "Print JSON.")
-  private boolean json;
-
   @Option(names = "--csv", description = "Print the differences as CSV.")
   private boolean csv;
 
@@ -97,7 +94,7 @@ final class ReconcileCommand extends ConfiguredCommand {
         report.printCsv();
         requireWholeOutput();
         if (run.detail() != null) {
-          err().println(Table.plain("switchback: " + run.detail()));
+          warn(run.detail());
         }
       } else if (!json) {
         report.printTable(day.config().notation(), ansi());

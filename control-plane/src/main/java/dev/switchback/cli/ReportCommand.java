@@ -20,11 +20,8 @@ import picocli.CommandLine.Option;
       "  switchback report --from 2026-12-01 --to 2026-12-31 --csv > december.csv",
       "  switchback report --from 2026-12-01 --to 2026-12-31 --csv --incidents > incidents.csv"
     })
-final class ReportCommand extends ConfiguredCommand {
+final class ReportCommand extends JsonCommand {
   @Mixin private DayOptions days;
-
-  @Option(names = "--json", description = "Print JSON.")
-  private boolean json;
 
   @Option(names = "--csv", description = "Print CSV: a row for each channel, day and currency.")
   private boolean csv;
@@ -48,10 +45,9 @@ final class ReportCommand extends ConfiguredCommand {
               query.with("format", "csv").with("incidents", incidents).toString(), out()::print)
           .ifPresent(this::warn);
       requireWholeOutput();
-    } else if (json) {
-      out().println(Json.pretty(daemon.get(query.toString())));
     } else {
-      print(daemon.get(query.toString()));
+      JsonNode report = daemon.get(query.toString());
+      print(report, () -> print(report));
     }
     return ExitCode.OK;
   }
