@@ -23,7 +23,7 @@ final class InitCommand extends ConfiguredCommand {
     } catch (FileAlreadyExistsException e) {
       throw new Refusal(e.getFile() + " already exists, and is left as it is", e);
     } catch (IOException e) {
-      throw new Refusal(configFile() + " " + FileProblems.describe(e), e);
+      throw FileProblems.refusal(configFile(), e);
     }
     out().println("Wrote " + configFile() + ". Set gateway.backend and your channels, then run");
     out().println("  switchback up -c " + configFile());

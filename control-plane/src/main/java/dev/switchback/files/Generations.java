@@ -9,6 +9,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.Comparator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
 
 /** A bounded series of files or folders, each named {@code <stem>.<time>}. */
 public record Generations(Path stem, int kept) {
@@ -25,7 +26,7 @@ public record Generations(Path stem, int kept) {
               .sorted(Comparator.reverseOrder())
               .skip(kept - 1)
               .toList()) {
-        new ScratchFolder(old).close();
+        PathUtils.delete(old);
       }
     }
     return Path.of(stem + "." + TIME.format(Instant.now()));

@@ -7,7 +7,6 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import dev.switchback.Refusal;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
@@ -41,7 +40,7 @@ public final class PrivateFiles {
     try {
       return Files.readString(file).strip();
     } catch (IOException e) {
-      throw refusal(file, e);
+      throw FileProblems.refusal(file, e);
     }
   }
 
@@ -52,7 +51,7 @@ public final class PrivateFiles {
     } catch (NoSuchFileException e) {
       return Optional.empty();
     } catch (IOException e) {
-      throw refusal(file, e);
+      throw FileProblems.refusal(file, e);
     }
   }
 
@@ -74,7 +73,7 @@ public final class PrivateFiles {
     try {
       Files.move(draft(file, text), file, StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
-      throw refusal(file, e);
+      throw FileProblems.refusal(file, e);
     }
   }
 
@@ -87,7 +86,7 @@ public final class PrivateFiles {
       Optional<String> found = whole(Files.readAllBytes(file));
       return found.isPresent() ? found.get() : mend(file, text.get());
     } catch (IOException e) {
-      throw refusal(file, e);
+      throw FileProblems.refusal(file, e);
     }
   }
 
@@ -160,9 +159,5 @@ public final class PrivateFiles {
 
   private static Path folderOf(Path file) {
     return Objects.requireNonNull(file.toAbsolutePath().getParent());
-  }
-
-  private static Refusal refusal(Path file, IOException cause) {
-    return new Refusal(file + " " + FileProblems.describe(cause), cause);
   }
 }

@@ -43,6 +43,11 @@ public final class Inputs {
     return text == null ? null : parsed(name, text, parser);
   }
 
+  /** False when it is absent. */
+  public static boolean flag(Context request, String name) {
+    return Boolean.TRUE.equals(parameter(request, name, Values::bool));
+  }
+
   public static int limit(Context request) {
     return limit(request, DEFAULT_LIMIT);
   }

@@ -2,7 +2,6 @@ package dev.switchback.nginx;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.SerializationFeature;
-import dev.switchback.Refusal;
 import dev.switchback.crypto.Digests;
 import dev.switchback.files.FileProblems;
 import dev.switchback.files.PrivateFiles;
@@ -64,7 +63,7 @@ public final class GatewayFiles {
         }
       }
     } catch (IOException e) {
-      throw new Refusal(modules + " " + FileProblems.describe(e), e);
+      throw FileProblems.refusal(modules, e);
     }
   }
 
@@ -84,7 +83,7 @@ public final class GatewayFiles {
     try {
       Files.setPosixFilePermissions(path, PosixFilePermissions.fromString(permissions));
     } catch (IOException e) {
-      throw new Refusal(path + " " + FileProblems.describe(e), e);
+      throw FileProblems.refusal(path, e);
     }
   }
 
@@ -157,7 +156,7 @@ public final class GatewayFiles {
     try {
       Files.createDirectories(folder);
     } catch (IOException e) {
-      throw new Refusal(folder + " " + FileProblems.describe(e), e);
+      throw FileProblems.refusal(folder, e);
     }
   }
 
@@ -168,7 +167,7 @@ public final class GatewayFiles {
         Files.writeString(file, text);
       }
     } catch (IOException e) {
-      throw new Refusal(file + " " + FileProblems.describe(e), e);
+      throw FileProblems.refusal(file, e);
     }
   }
 }

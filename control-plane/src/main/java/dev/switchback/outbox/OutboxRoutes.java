@@ -3,7 +3,6 @@ package dev.switchback.outbox;
 import static io.javalin.http.HandlerType.GET;
 import static io.javalin.http.HandlerType.POST;
 
-import dev.switchback.config.Values;
 import dev.switchback.http.ApiProblem;
 import dev.switchback.http.Inputs;
 import dev.switchback.http.JsonBodies;
@@ -15,7 +14,6 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -57,9 +55,7 @@ record OutboxRoutes(Outbox outbox, Clock clock) {
     Inputs.allowOnly(request, "receiver", "dead", "limit");
     Outbox.Selection selection =
         new Outbox.Selection(
-            Inputs.parameter(request, "receiver"),
-            null,
-            Objects.requireNonNullElse(Inputs.parameter(request, "dead", Values::bool), false));
+            Inputs.parameter(request, "receiver"), null, Inputs.flag(request, "dead"));
     int limit = Inputs.limit(request);
     JsonBodies.answer(
         request,

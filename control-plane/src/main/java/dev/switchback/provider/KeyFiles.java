@@ -139,7 +139,7 @@ public final class KeyFiles {
       }
       return new String(bytes, UTF_8);
     } catch (IOException e) {
-      throw new Refusal(file + " " + FileProblems.describe(e), e);
+      throw FileProblems.refusal(file, e);
     }
   }
 

@@ -54,7 +54,7 @@ record ReconciliationRoutes(
             days.from(),
             days.to(),
             Inputs.parameter(request, "status", Values.choice(Run.Status.class)),
-            Boolean.TRUE.equals(Inputs.parameter(request, "open", Values::bool)));
+            Inputs.flag(request, "open"));
     var page = new SqlRunList(database).list(filter, offset(request), Inputs.limit(request));
     List<ObjectNode> runs = page.runs().stream().map(one -> document(named(one))).toList();
     List<Channel> channels =

@@ -1,10 +1,10 @@
 package dev.switchback.reconcile;
 
 import dev.switchback.sql.Database;
+import dev.switchback.sql.Where;
 import java.time.LocalDate;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -25,29 +25,23 @@ record SqlRunList(Database database) {
 
   /** Those with open differences first, then the newest. */
   Page list(Filter filter, int offset, int limit) {
-    Map<String, String> conditions = new LinkedHashMap<>();
-    add(conditions, " AND channel = ?", filter.channel());
-    add(conditions, " AND day >= ?", filter.from());
-    add(conditions, " AND day <= ?", filter.to());
-    add(conditions, " AND status = ?", filter.status());
-    String chosen =
-        " FROM reconciliations WHERE status IS NOT NULL"
-            + String.join("", conditions.keySet())
-            + (filter.onlyOpen() ? " AND open_differences > 0" : "");
+    Where match =
+        new Where()
+            .andIf(true, "status IS NOT NULL")
+            .and("channel = ?", filter.channel())
+            .and("day >= ?", Objects.toString(filter.from(), null))
+            .and("day <= ?", Objects.toString(filter.to(), null))
+            .and("status = ?", Objects.toString(filter.status(), null))
+            .andIf(filter.onlyOpen(), "open_differences > 0");
+    String chosen = " FROM reconciliations" + match.where();
     String page =
         "SELECT id, document%s ORDER BY open_differences = 0, day DESC, channel LIMIT %s OFFSET %s"
             .formatted(chosen, limit, offset);
-    Object[] values = conditions.values().toArray();
+    Object[] values = match.values();
     return database.browse(
         handle ->
             new Page(
                 handle.select(page, values).map(SqlRuns.STORED).list(),
                 handle.select("SELECT count(*)" + chosen, values).mapTo(long.class).one()));
-  }
-
-  private static void add(Map<String, String> conditions, String sql, @Nullable Object value) {
-    if (value != null) {
-      conditions.put(sql, value.toString());
-    }
   }
 }

@@ -3,6 +3,7 @@ package dev.switchback.reconcile;
 import dev.switchback.Refusal;
 import dev.switchback.json.Json;
 import dev.switchback.payment.sync.SqlJournalLog;
+import dev.switchback.sql.Batch;
 import dev.switchback.sql.Database;
 import java.time.LocalDate;
 import java.util.Collection;
@@ -13,7 +14,6 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.mapper.RowMapper;
-import org.jdbi.v3.core.statement.PreparedBatch;
 
 /** Reconciliation's tables. Differences are written in batches, so the journal gets its turns. */
 public record SqlRuns(Database database) implements Runs {
@@ -43,37 +43,34 @@ public record SqlRuns(Database database) implements Runs {
     database.write(
         handle -> {
           requireStillWanted(handle, id);
-          try (PreparedBatch found =
-                  handle.prepareBatch(
-                      "INSERT INTO reconciliation_differences VALUES (?, ?, ?, ?, ?)");
-              PreparedBatch kept =
-                  handle.prepareBatch(
-                      "INSERT INTO reconciliation_carried VALUES (?, ?, ?, ?, ?, ?)");
-              PreparedBatch refunds =
-                  handle.prepareBatch("INSERT INTO reconciliation_refunds VALUES (?, ?, ?)")) {
-            for (Difference one : differences) {
-              found
-                  .bind(0, id)
-                  .bind(1, one.order())
-                  .bind(2, one.kind().name())
-                  .bind(3, Json.write(one))
-                  .bind(4, one.line())
-                  .add();
-            }
-            carried.forEach(
-                one ->
-                    kept.add(
-                        id,
-                        one.order(),
-                        one.payments(),
-                        one.refunded(),
-                        one.currency(),
-                        one.oddRows()));
-            listed.forEach(one -> refunds.add(id, one.attempt(), one.proven() ? 1 : 0));
-            found.execute();
-            kept.execute();
-            refunds.execute();
-          }
+          Batch.execute(
+              handle,
+              "INSERT INTO reconciliation_differences VALUES (?, ?, ?, ?, ?)",
+              differences,
+              (values, one) ->
+                  values
+                      .number(id)
+                      .text(one.order())
+                      .text(one.kind().name())
+                      .text(Json.write(one))
+                      .number(one.line()));
+          Batch.execute(
+              handle,
+              "INSERT INTO reconciliation_carried VALUES (?, ?, ?, ?, ?, ?)",
+              carried,
+              (values, one) ->
+                  values
+                      .number(id)
+                      .text(one.order())
+                      .number(one.payments())
+                      .number(one.refunded())
+                      .text(one.currency())
+                      .number(one.oddRows()));
+          Batch.execute(
+              handle,
+              "INSERT INTO reconciliation_refunds VALUES (?, ?, ?)",
+              listed,
+              (values, one) -> values.number(id).text(one.attempt()).number(one.proven() ? 1 : 0));
         });
   }
 

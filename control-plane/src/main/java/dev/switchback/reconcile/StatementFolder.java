@@ -27,7 +27,7 @@ record StatementFolder(Path folder) implements StatementSource {
     try (Stream<Path> all = Files.list(folder)) {
       files = all.filter(file -> isStatement(file, name)).sorted().toList();
     } catch (IOException e) {
-      throw new Refusal(folder + " " + FileProblems.describe(e), e);
+      throw FileProblems.refusal(folder, e);
     }
     if (files.size() > 1) {
       throw new Refusal("several files match statement.file_pattern: " + files);

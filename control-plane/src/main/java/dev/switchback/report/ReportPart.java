@@ -1,7 +1,6 @@
 package dev.switchback.report;
 
 import static io.javalin.http.HandlerType.GET;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.switchback.config.Values;
 import dev.switchback.http.ApiProblem;
@@ -59,8 +58,7 @@ public final class ReportPart implements DaemonPart {
     Days days = Days.of(request);
     Period period = Inputs.built(() -> Period.of(days, clock.instant()));
     boolean isCsv = Inputs.parameter(request, "format", Values.choice(Format.class)) == Format.CSV;
-    boolean ofIncidents =
-        requireNonNullElse(Inputs.parameter(request, "incidents", Values::bool), false);
+    boolean ofIncidents = Inputs.flag(request, "incidents");
     if (ofIncidents && !isCsv) {
       throw new ApiProblem(400, "incidents=true goes with format=csv; JSON always has them");
     }
