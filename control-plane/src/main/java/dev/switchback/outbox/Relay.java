@@ -1,14 +1,13 @@
 package dev.switchback.outbox;
 
+import dev.switchback.FirstCauses;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,7 +19,6 @@ import org.slf4j.LoggerFactory;
 final class Relay {
   private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
   private static final Instant NEVER = Instant.ofEpochMilli(Long.MAX_VALUE);
-  private static final int MOST_CAUSES_LOGGED = 5;
 
   record Round(int taken, int failed) {}
 
@@ -29,7 +27,7 @@ final class Relay {
   private final Outbox outbox;
   private final List<Duration> retryAfter;
   private final Clock clock;
-  private final Set<String> causesLogged = new HashSet<>();
+  private final FirstCauses causesLogged = new FirstCauses();
 
   Relay(String name, Receiver receiver, Outbox outbox, List<Duration> retryAfter, Clock clock) {
     this.name = name;
@@ -63,14 +61,13 @@ final class Relay {
     return new Round(taken.size(), failures.size());
   }
 
-  /** Of an outage, each pause and the first few causes: the very first may be a mere timeout. */
+  /** Of an outage, each pause and the first few causes. */
   private void log(List<Outbox.Failure> failures) {
     if (failures.isEmpty()) {
       causesLogged.clear();
     }
     for (Outbox.Failure failure : failures) {
-      if (failure.pause() != null
-          || (causesLogged.size() < MOST_CAUSES_LOGGED && causesLogged.add(failure.error()))) {
+      if (failure.pause() != null || causesLogged.add(failure.error())) {
         LOG.warn("{} did not take an event: {}", name, failure.error());
         return;
       }

@@ -2,11 +2,10 @@ package dev.switchback.part;
 
 import dev.switchback.Background;
 import dev.switchback.Causes;
+import dev.switchback.FirstCauses;
 import dev.switchback.Pause;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,11 +15,10 @@ public final class Loop implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Loop.class);
   private static final Duration LEAST_PAUSE_AFTER_FAILURE = Duration.ofMillis(200);
   private static final Duration TIME_TO_STOP = Duration.ofSeconds(3);
-  private static final int MOST_CAUSES_LOGGED = 5;
 
   private final Pause rest = new Pause();
   private final Thread thread;
-  private final Set<String> causesLogged = new HashSet<>();
+  private final FirstCauses causesLogged = new FirstCauses();
   private volatile @Nullable RuntimeException failure;
   private volatile boolean closed;
 
@@ -67,7 +65,7 @@ public final class Loop implements AutoCloseable {
     } catch (RuntimeException e) {
       failure = e;
       String cause = Causes.root(e);
-      if (!closed && causesLogged.size() < MOST_CAUSES_LOGGED && causesLogged.add(cause)) {
+      if (!closed && causesLogged.add(cause)) {
         LOG.warn("{} failed and keeps trying: {}: {}", name, e.getClass().getSimpleName(), cause);
         LOG.debug("{} failed at", name, e);
       }
