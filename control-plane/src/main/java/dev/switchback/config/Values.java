@@ -138,6 +138,14 @@ public final class Values {
     return text;
   }
 
+  /** Such as a provider's number for a merchant or an application. */
+  public static String identifier(String text) {
+    if (!text.matches("\\w{1,32}")) {
+      throw expected("up to 32 letters and digits", text);
+    }
+    return text;
+  }
+
   public static String headerName(String text) {
     if (!text.matches("[A-Za-z0-9][A-Za-z0-9_-]*")) {
       throw expected("a header name of letters, digits, - and _", text);

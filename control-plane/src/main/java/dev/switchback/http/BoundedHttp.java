@@ -33,8 +33,13 @@ public final class BoundedHttp {
   private final HttpClient client;
 
   public BoundedHttp(@Nullable Path caFile) {
+    client = client(caFile);
+  }
+
+  /** Without the limits, for a caller that streams and keeps its own. */
+  public static HttpClient client(@Nullable Path caFile) {
     HttpClient.Builder builder = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
-    client = (caFile == null ? builder : builder.sslContext(Tls.trusting(caFile))).build();
+    return (caFile == null ? builder : builder.sslContext(Tls.trusting(caFile))).build();
   }
 
   public CompletableFuture<HttpResponse<byte[]>> send(

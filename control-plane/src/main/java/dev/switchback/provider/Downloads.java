@@ -3,9 +3,7 @@ package dev.switchback.provider;
 import dev.switchback.config.ProviderConfig;
 import dev.switchback.config.Values;
 import dev.switchback.http.BoundedHttp;
-import dev.switchback.http.Tls;
 import java.net.URI;
-import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
@@ -32,13 +30,8 @@ public final class Downloads {
   public static void save(
       ProviderConfig config, HttpRequest request, Path file, long maxBytes, Deadline deadline)
       throws ProviderException {
-    HttpClient.Builder client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
-    if (config.caFile() != null) {
-      client.sslContext(Tls.trusting(config.caFile()));
-    }
     CompletableFuture<HttpResponse<Path>> exchange =
-        client
-            .build()
+        BoundedHttp.client(config.caFile())
             .sendAsync(
                 request,
                 HttpResponse.BodyHandlers.ofFile(
@@ -55,8 +48,7 @@ public final class Downloads {
     } catch (ExecutionException e) {
       throw new ProviderException(Fault.DOWN, "the download failed: " + BoundedHttp.describe(e));
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new ProviderException(Fault.INCONCLUSIVE, "interrupted");
+      throw ProviderException.interrupted();
     } finally {
       exchange.cancel(true);
     }

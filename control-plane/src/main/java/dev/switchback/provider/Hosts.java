@@ -87,8 +87,7 @@ public final class Hosts {
     try {
       return finished.poll(patience.toNanos(), TimeUnit.NANOSECONDS);
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new ProviderException(Fault.INCONCLUSIVE, "interrupted");
+      throw ProviderException.interrupted();
     }
   }
 }

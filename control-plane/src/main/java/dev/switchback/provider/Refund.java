@@ -27,6 +27,13 @@ public record Refund(
     this(number, order, state, amount, currency, providerId, null);
   }
 
+  /**
+   * Under the number that its payment was asked about by, where the answer names a part of that.
+   */
+  public Refund ofOrder(String asked) {
+    return new Refund(number, asked, state, amount, currency, providerId, merchantNumber);
+  }
+
   /** A refund of which the provider told nothing but its state. */
   public static Refund bare(String number, RefundState state) {
     return new Refund(number, null, state, null, null, null);

@@ -79,9 +79,7 @@ final class Alipay implements Provider {
     JsonNode trade = answer.accepted();
     return Trades.read(name -> trade.path(name).asText(""))
         .filter(found -> found.number().equals(order))
-        .orElseThrow(
-            () ->
-                new ProviderException(Fault.DOWN, "the answer gives no known state of the order"));
+        .orElseThrow(() -> ProviderException.noKnownState("order"));
   }
 
   /** Never alipay.trade.cancel, which refunds an order that was paid meanwhile. */

@@ -29,8 +29,8 @@ record AlipayAccount(
   static AlipayAccount read(Section provider) {
     AlipayAccount account =
         new AlipayAccount(
-            provider.required("app_id", AlipayAccount::identifier),
-            provider.optional("seller_id", AlipayAccount::identifier).orElse(null),
+            provider.required("app_id", Values::identifier),
+            provider.optional("seller_id", Values::identifier).orElse(null),
             provider.optional("app_auth_token", AlipayAccount::token).orElse(null),
             provider.required("private_key_file", provider::resolve),
             provider.list("alipay_public_key_file", provider::resolve),
@@ -97,12 +97,5 @@ record AlipayAccount(
           "expected the token of the merchant's grant, without spaces");
     }
     return new Secret(text);
-  }
-
-  private static String identifier(String text) {
-    if (!text.matches("\\w{1,32}")) {
-      throw Values.expected("up to 32 letters and digits", text);
-    }
-    return text;
   }
 }

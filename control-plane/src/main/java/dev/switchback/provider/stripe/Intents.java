@@ -2,7 +2,6 @@ package dev.switchback.provider.stripe;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.provider.Deadline;
-import dev.switchback.provider.Fault;
 import dev.switchback.provider.Order;
 import dev.switchback.provider.OrderState;
 import dev.switchback.provider.ProviderException;
@@ -49,9 +48,7 @@ record Intents(StripeApi api, StripeObjects objects) {
     return objects
         .intent(intent)
         .filter(order -> order.number().equals(id))
-        .orElseThrow(
-            () ->
-                new ProviderException(Fault.DOWN, "the answer gives no known state of the intent"));
+        .orElseThrow(() -> ProviderException.noKnownState("intent"));
   }
 
   private boolean waitsForCustomer(String id, JsonNode intent) throws ProviderException {

@@ -64,12 +64,7 @@ record Sessions(StripeApi api, StripeObjects objects, Intents intents) {
   }
 
   private Order known(JsonNode session) throws ProviderException {
-    return objects
-        .session(session)
-        .orElseThrow(
-            () ->
-                new ProviderException(
-                    Fault.DOWN, "the answer gives no known state of the session"));
+    return objects.session(session).orElseThrow(() -> ProviderException.noKnownState("session"));
   }
 
   private Order read(String id, JsonNode session, Deadline deadline) throws ProviderException {

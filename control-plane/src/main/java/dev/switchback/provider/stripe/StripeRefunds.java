@@ -108,20 +108,9 @@ record StripeRefunds(StripeApi api, StripeObjects objects, OrderSearch search) {
   }
 
   private Refund read(JsonNode object, String order) throws ProviderException {
-    Refund refund =
-        objects
-            .refund(object)
-            .orElseThrow(
-                () ->
-                    new ProviderException(
-                        Fault.DOWN, "the answer gives no known state of the refund"));
-    return new Refund(
-        refund.number(),
-        order,
-        refund.state(),
-        refund.amount(),
-        refund.currency(),
-        refund.providerId(),
-        refund.merchantNumber());
+    return objects
+        .refund(object)
+        .orElseThrow(() -> ProviderException.noKnownState("refund"))
+        .ofOrder(order);
   }
 }

@@ -125,8 +125,7 @@ final class StripeStatements {
     try {
       Thread.sleep(millis);
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new ProviderException(Fault.INCONCLUSIVE, "interrupted");
+      throw ProviderException.interrupted();
     }
   }
 

@@ -30,9 +30,9 @@ record WechatAccount(
     WechatAccount account =
         new WechatAccount(
             new Merchant(
-                provider.required("mch_id", WechatAccount::identifier),
-                provider.optional("sub_mch_id", WechatAccount::identifier).orElse(null)),
-            provider.optional("app_id", WechatAccount::identifier).orElse(null),
+                provider.required("mch_id", Values::identifier),
+                provider.optional("sub_mch_id", Values::identifier).orElse(null)),
+            provider.optional("app_id", Values::identifier).orElse(null),
             provider.required("private_key_file", provider::resolve),
             provider.optionalPath("certificate_file").orElse(null),
             provider.optional("serial_no", WechatAccount::serial).orElse(null),
@@ -70,13 +70,6 @@ record WechatAccount(
   @Override
   public Provider connect(ProviderConfig config, Clock clock) {
     return new WechatPay(this, config, clock);
-  }
-
-  private static String identifier(String text) {
-    if (!text.matches("\\w{1,32}")) {
-      throw Values.expected("up to 32 letters and digits", text);
-    }
-    return text;
   }
 
   private static String serial(String text) {

@@ -2,7 +2,6 @@ package dev.switchback.provider.wechat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.provider.Deadline;
-import dev.switchback.provider.Fault;
 import dev.switchback.provider.Order;
 import dev.switchback.provider.OrderState;
 import dev.switchback.provider.ProviderException;
@@ -101,6 +100,6 @@ record WechatOrders(WechatApi api, Merchant merchant) {
   }
 
   private static ProviderException noKnownState() {
-    return new ProviderException(Fault.DOWN, "the answer gives no known state of the order");
+    return ProviderException.noKnownState("order");
   }
 }

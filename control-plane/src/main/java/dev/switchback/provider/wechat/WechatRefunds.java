@@ -24,16 +24,12 @@ record WechatRefunds(WechatApi api, Merchant merchant, WechatOrders orders) {
     Refund found =
         Transactions.readRefund(answer.accepted(), "status")
             .filter(read -> read.number().equals(refund))
-            .orElseThrow(
-                () ->
-                    new ProviderException(
-                        Fault.DOWN, "the answer gives no known state of the refund"));
+            .orElseThrow(() -> ProviderException.noKnownState("refund"));
     String named = Objects.requireNonNull(found.order());
     if (!named.equals(order)
         && orders.combined(order, deadline).filter(whole -> whole.hasPart(named)).isEmpty()) {
       throw new ProviderException(Fault.REJECTED, "the refund's number belongs to another order");
     }
-    return new Refund(
-        refund, order, found.state(), found.amount(), found.currency(), found.providerId());
+    return found.ofOrder(order);
   }
 }
