@@ -27,6 +27,7 @@ import dev.switchback.routing.RedisLease;
 import dev.switchback.routing.RoutingPart;
 import dev.switchback.routing.StandInPart;
 import dev.switchback.sql.Database;
+import dev.switchback.tally.TallyPart;
 import io.prometheus.client.CollectorRegistry;
 import io.prometheus.client.hotspot.MemoryPoolsExports;
 import io.prometheus.client.hotspot.StandardExports;
@@ -120,6 +121,7 @@ public final class Daemon implements AutoCloseable {
             outbox,
             reconcile,
             incidents,
+            new TallyPart(context),
             report,
             ledger);
     server =

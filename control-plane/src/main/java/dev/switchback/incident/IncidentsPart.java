@@ -6,11 +6,9 @@ import dev.switchback.part.Loop;
 import dev.switchback.routing.RedisHistory;
 import dev.switchback.routing.RoutingPart;
 import dev.switchback.routing.Status;
-import dev.switchback.tally.TallyPart;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import redis.clients.jedis.exceptions.JedisException;
@@ -29,7 +27,6 @@ public final class IncidentsPart implements DaemonPart {
   private final SqlEvents events;
   private final SqlRouteFaults storedFaults;
   private final RouteFaults faults = new RouteFaults();
-  private final TallyPart tally;
   private final Gaps gaps = new Gaps();
   private final Loop loop = new Loop("routing history", PAUSE, this::round);
 
@@ -39,13 +36,12 @@ public final class IncidentsPart implements DaemonPart {
     history = new RedisHistory(context.redis());
     events = new SqlEvents(context.database());
     storedFaults = new SqlRouteFaults(context.database());
-    tally = new TallyPart(context);
     routing.onChange(loop::wake);
   }
 
   /** With every event up to the moment of asking, on any daemon. */
   public Incidents incidents() {
-    Incidents stored = new SqlIncidents(context.database(), tally.tallies(), context.clock());
+    Incidents stored = new SqlIncidents(context.database(), context.clock());
     return (start, end) -> {
       try {
         routing.store().catchUp();
@@ -59,7 +55,7 @@ public final class IncidentsPart implements DaemonPart {
 
   @Override
   public List<Loop> loops() {
-    return Stream.concat(Stream.of(loop), tally.loops().stream()).toList();
+    return List.of(loop);
   }
 
   private void round() {

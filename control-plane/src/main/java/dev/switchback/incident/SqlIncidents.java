@@ -2,8 +2,8 @@ package dev.switchback.incident;
 
 import dev.switchback.sql.Database;
 import dev.switchback.tally.Counted;
+import dev.switchback.tally.SqlTallies;
 import dev.switchback.tally.Sum;
-import dev.switchback.tally.Tallies;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -17,13 +17,13 @@ public final class SqlIncidents implements Incidents {
 
   private final SqlOutages stored;
   private final SqlTrips trips;
-  private final Tallies tallies;
+  private final SqlTallies tallies;
   private final InstantSource clock;
 
-  public SqlIncidents(Database database, Tallies tallies, InstantSource clock) {
+  public SqlIncidents(Database database, InstantSource clock) {
     stored = new SqlOutages(new SqlEvents(database), new SqlRouteFaults(database));
     trips = new SqlTrips(database);
-    this.tallies = tallies;
+    tallies = new SqlTallies(database);
     this.clock = clock;
   }
 

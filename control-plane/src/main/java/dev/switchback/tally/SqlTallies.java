@@ -12,8 +12,8 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jdbi.v3.core.Handle;
 
-/** Reads the table {@code tallies}. */
-public final class SqlTallies implements Tallies {
+/** Counts of what left no row in the journal. They are a few seconds behind the gateways. */
+public record SqlTallies(Database database) {
   /** A quarter's seconds are read only for its amounts, or where the time begins or ends. */
   private static final String QUARTERS =
       """
@@ -25,13 +25,7 @@ public final class SqlTallies implements Tallies {
 
   private record Row(String counted, String currency, Total total) {}
 
-  private final Database database;
-
-  public SqlTallies(Database database) {
-    this.database = database;
-  }
-
-  @Override
+  /** The grain is one second, by the gateways' clocks. Each that overlaps [from, to) counts. */
   public Sum sum(String channel, Instant from, Instant to) {
     if (!from.isBefore(to)) {
       return Sum.NOTHING;

@@ -6,12 +6,7 @@ import dev.switchback.part.Loop;
 import java.time.Duration;
 import java.util.List;
 
-/**
- * The leader moves the gateways' counts from Redis into the database.
- *
- * <p>It runs inside {@code IncidentsPart}, which makes it with {@code new TallyPart(context)},
- * lists its {@link #loops} among its own, and reads {@link #tallies}.
- */
+/** The leader moves the gateways' counts from Redis into the database. */
 public final class TallyPart implements DaemonPart {
   private static final Duration PAUSE = Duration.ofMillis(500);
 
@@ -20,10 +15,6 @@ public final class TallyPart implements DaemonPart {
 
   public TallyPart(DaemonContext context) {
     this.context = context;
-  }
-
-  public Tallies tallies() {
-    return new SqlTallies(context.database());
   }
 
   @Override

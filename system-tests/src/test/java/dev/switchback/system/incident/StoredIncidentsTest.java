@@ -15,7 +15,6 @@ import dev.switchback.payment.sync.SqlJournalLog;
 import dev.switchback.sql.Database;
 import dev.switchback.sql.DatabaseConfig;
 import dev.switchback.system.harness.PostgresDatabase;
-import dev.switchback.tally.SqlTallies;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -241,7 +240,7 @@ class StoredIncidentsTest {
   }
 
   private static List<Incident> incidents() {
-    return new SqlIncidents(database, new SqlTallies(database), () -> DAY.plusMillis(99 * HOUR))
+    return new SqlIncidents(database, () -> DAY.plusMillis(99 * HOUR))
         .during(DAY, DAY.plusMillis(24 * HOUR));
   }
 
