@@ -53,6 +53,7 @@ public final class ApprovalPart implements DaemonPart {
     this.routing = routing;
     this.providers = providers;
     journal = new SqlAttempts(context.database());
+    context.metrics().register(new ApprovalMetrics(() -> routing.status().map(Status::routes)));
     setup = setup(topology, payments);
   }
 

@@ -53,8 +53,6 @@ final class RoutingMetrics extends Collector {
     if (reading != null) {
       all.addAll(channels(reading.status().channels()));
       all.add(routes(reading.status().routes()));
-      all.add(declining(reading.status().routes()));
-      all.add(approvalRates(reading.status().routes()));
       all.add(switches(reading.switches()));
       all.addAll(gateways(reading.status().gateways()));
       all.addAll(memory(reading.status().redis()));
@@ -109,43 +107,6 @@ final class RoutingMetrics extends Collector {
             "The route's channels that are in rotation.",
             List.of("route"));
     serving.forEach((route, count) -> family.addMetric(List.of(route), count));
-    return family;
-  }
-
-  private static MetricFamilySamples declining(List<RouteStatus> routes) {
-    Map<List<String>, Double> values = new LinkedHashMap<>();
-    for (RouteStatus route : routes) {
-      for (String channel : route.channels()) {
-        boolean declines = route.declining().contains(channel) && route.serving().contains(channel);
-        values.merge(List.of(route.name(), channel), declines ? 1.0 : 0.0, Math::max);
-      }
-    }
-    return byRouteAndChannel(
-        "switchback_route_channel_declining",
-        "The channel is in rotation and approves almost nothing, while a peer approves.",
-        values);
-  }
-
-  /** Segments get no label, because clients choose their values. */
-  private static MetricFamilySamples approvalRates(List<RouteStatus> routes) {
-    Map<List<String>, Double> values = new LinkedHashMap<>();
-    for (RouteStatus route : routes) {
-      Approval approval = route.approval();
-      for (String channel : route.channels()) {
-        Approval.Rate learned = approval == null ? null : approval.channels().get(channel);
-        if (learned != null && learned.rate() != null) {
-          values.merge(List.of(route.name(), channel), learned.rate(), Math::min);
-        }
-      }
-    }
-    return byRouteAndChannel(
-        "switchback_approval_rate", "The learned rate over all segments, from 0 to 1.", values);
-  }
-
-  private static MetricFamilySamples byRouteAndChannel(
-      String name, String help, Map<List<String>, Double> values) {
-    GaugeMetricFamily family = new GaugeMetricFamily(name, help, List.of("route", "channel"));
-    values.forEach(family::addMetric);
     return family;
   }
 

@@ -1,14 +1,16 @@
-package dev.switchback.routing;
+package dev.switchback.approval;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.switchback.routing.Approval;
+import dev.switchback.routing.RouteStatus;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
-class RoutingMetricsTest {
+class ApprovalMetricsTest {
   private static final List<String> BOTH = List.of("acq", "bank");
 
   private static RouteStatus route(
@@ -18,20 +20,7 @@ class RoutingMetricsTest {
   }
 
   private static List<String> series(String metric, RouteStatus... routes) {
-    Status status =
-        new Status(
-            List.of(),
-            List.of(routes),
-            List.of(),
-            new Status.Table(1, 1, 0L),
-            null,
-            List.of(),
-            List.of(),
-            new Status.Journal(0, 0, false, null),
-            new Memory(0, null),
-            0);
-    var reading = new RoutingMetrics.Reading(status, List.of(), List.of(), 0);
-    return new RoutingMetrics(() -> reading, () -> true, OptionalLong::empty)
+    return new ApprovalMetrics(() -> Optional.of(List.of(routes)))
         .collect().stream()
             .filter(family -> family.name.equals(metric))
             .flatMap(family -> family.samples.stream())
