@@ -17,7 +17,7 @@ public final class PagingChecks {
   private static Finding reach(PagingConfig config, URI url) {
     String subject = "Alertmanager at " + url.getHost();
     try {
-      new Pager(new BoundedHttp(config.caFile()), url, config.labels()).reach();
+      new AlertmanagerClient(new BoundedHttp(config.caFile()), url, config.labels()).reach();
       return Finding.ok(subject, "takes alerts");
     } catch (Refusal e) {
       return Finding.failure(subject, String.valueOf(e.getMessage()));

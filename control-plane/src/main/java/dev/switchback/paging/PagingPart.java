@@ -98,7 +98,7 @@ public final class PagingPart implements DaemonPart {
     if (!next.isEmpty()) {
       BoundedHttp http = new BoundedHttp(next.caFile());
       next.alertmanagers()
-          .forEach(url -> loops.add(page(new Pager(http, url, next.labels()), url)));
+          .forEach(url -> loops.add(page(new AlertmanagerClient(http, url, next.labels()), url)));
       for (Robot robot : next.robots()) {
         Chat chat = chat(new RobotClient(robot, http));
         newRelays.put(robot.name(), new Relay(chat, clock));
@@ -115,9 +115,9 @@ public final class PagingPart implements DaemonPart {
     senders = loops;
   }
 
-  private Loop page(Pager pager, URI url) {
+  private Loop page(AlertmanagerClient client, URI url) {
     return new Loop(
-        "paging " + url.getHost(), SEND_PAUSE, () -> pager.update(sight, clock.instant()));
+        "paging " + url.getHost(), SEND_PAUSE, () -> client.update(sight, clock.instant()));
   }
 
   private Chat chat(RobotClient client) {

@@ -56,7 +56,7 @@ public final class TestPage {
     Map<String, String> labels = new HashMap<>(config.labels());
     labels.putAll(Map.of("alertname", TITLE, "severity", "P0", "test", id));
     try {
-      new Pager(http, url, config.labels())
+      new AlertmanagerClient(http, url, config.labels())
           .raise(labels, Map.of("summary", summary, "runbook_url", RUNBOOK), now);
       return new Result(to, true, "took the alert, which ends by itself; see that it arrives");
     } catch (Refusal e) {

@@ -18,7 +18,7 @@ import java.util.Map;
  * <p>A page is never withdrawn; it runs out. Prometheus is a scrape behind, and would raise a
  * withdrawn page again as a new one.
  */
-final class Pager {
+final class AlertmanagerClient {
   private static final Duration LIFETIME = Duration.ofSeconds(30);
   private static final Duration REFRESH = Duration.ofSeconds(10);
 
@@ -27,7 +27,7 @@ final class Pager {
   private final Map<String, String> externalLabels;
   private final Map<String, Instant> sentAt = new HashMap<>();
 
-  Pager(BoundedHttp http, URI alertmanager, Map<String, String> externalLabels) {
+  AlertmanagerClient(BoundedHttp http, URI alertmanager, Map<String, String> externalLabels) {
     this.post = new JsonPost(http);
     this.alertmanager = alertmanager;
     this.externalLabels = externalLabels;
