@@ -5,6 +5,7 @@ import dev.switchback.statement.Oddity;
 import dev.switchback.statement.Row;
 import dev.switchback.statement.StatementReader;
 import dev.switchback.statement.Totals;
+import dev.switchback.statement.file.StatementFile;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.DoubleConsumer;
@@ -33,7 +34,7 @@ final class Reading {
 
   Result read(Statement statement, DoubleConsumer progress) {
     StatementReader.Summary summary =
-        StatementReader.read(
+        StatementFile.read(
             statement.file(), statement.name(), day.config(), this::add, this::addOdd, progress);
     if (2 * rowsOfTheDay < datedRows) {
       throw new Refusal(

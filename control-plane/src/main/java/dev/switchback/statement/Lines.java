@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A statement's lines, numbered and bounded. A byte order mark overrides the charset. */
 public final class Lines {
-  static final int MAX_LINE_BYTES = 64 * 1024;
+  public static final int MAX_LINE_BYTES = 64 * 1024;
 
   private final Charset charset;
   private final BufferedReader reader;
@@ -24,16 +24,17 @@ public final class Lines {
   private long number;
   private boolean endsInBreak;
 
-  Lines(StatementFile file, Charset usual, DoubleConsumer progress) throws IOException {
+  public Lines(InputStream content, long size, Charset usual, DoubleConsumer progress)
+      throws IOException {
     BOMInputStream in =
         BOMInputStream.builder()
-            .setInputStream(file.content())
+            .setInputStream(content)
             .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
             .get();
     charset = in.hasBOM() ? Charset.forName(in.getBOMCharsetName()) : usual;
     reader =
         new BufferedReader(
-            new InputStreamReader(watched(in, file.size(), progress), charset) {
+            new InputStreamReader(watched(in, size, progress), charset) {
               @Override
               public int read(char[] text, int offset, int length) throws IOException {
                 int count = super.read(text, offset, length);

@@ -1,24 +1,19 @@
 package dev.switchback.statement;
 
 import dev.switchback.Refusal;
-import dev.switchback.files.FileProblems;
-import java.io.EOFException;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.DoubleConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
 
 /** Streams a statement's rows. A row that is not certain is odd; a file that is not is refused. */
 public final class StatementReader {
   public static final long MAX_LINES = 20_000_000;
-  static final int MAX_TITLE_LINES = 100;
+  public static final int MAX_TITLE_LINES = 100;
 
   /** A first line that tells Excel the separator. */
   private static final Pattern DECLARED_SEPARATOR = Pattern.compile("(?i)\"?sep=([^\\w\"])\\W*");
@@ -42,34 +37,21 @@ public final class StatementReader {
    * The rows count only if this returns: the summary, which shows a cut-off file, comes last.
    *
    * @param name what a refusal calls the file
-   * @param progress is told the share of the file that has been read
    */
   public static Summary read(
-      Path path,
+      Lines lines,
       String name,
       StatementConfig config,
       Consumer<Row> rows,
-      Consumer<Oddity> oddities,
-      DoubleConsumer progress) {
-    try (StatementFile file = StatementFile.open(path, config)) {
-      if (file.size() == 0) {
-        throw new Unreadable("it is empty");
-      }
-      StatementReader reader =
-          new StatementReader(config, new Lines(file, config.notation().charset(), progress));
-      try {
-        return reader.readRows(rows, oddities);
-      } catch (Unreadable | OddRow e) {
-        throw new Refusal(name + ", line " + reader.line + ": " + e.getMessage(), e);
-      } catch (ArithmeticException e) {
-        throw new Refusal(name + ", line " + reader.line + ": the total is too large", e);
-      }
-    } catch (Unreadable e) {
-      throw new Refusal(name + ": " + e.getMessage(), e);
-    } catch (ZipException | EOFException e) {
-      throw new Refusal(name + ": the archive is damaged or cut off: " + e.getMessage(), e);
-    } catch (IOException e) {
-      throw new Refusal(name + " " + FileProblems.describe(e), e);
+      Consumer<Oddity> oddities)
+      throws IOException {
+    StatementReader reader = new StatementReader(config, lines);
+    try {
+      return reader.readRows(rows, oddities);
+    } catch (Unreadable | OddRow e) {
+      throw new Refusal(name + ", line " + reader.line + ": " + e.getMessage(), e);
+    } catch (ArithmeticException e) {
+      throw new Refusal(name + ", line " + reader.line + ": the total is too large", e);
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.switchback.statement;
 
 import dev.switchback.config.InlineSection;
+import dev.switchback.statement.file.StatementFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -28,7 +29,7 @@ record BankFile(
       Path file = Files.createTempFile("statement", ".csv");
       try {
         StatementReader.Summary summary =
-            StatementReader.read(
+            StatementFile.read(
                 Files.writeString(file, text),
                 "bill",
                 config,

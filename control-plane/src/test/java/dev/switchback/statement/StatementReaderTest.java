@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.fail;
 import dev.switchback.Refusal;
 import dev.switchback.daemon.Config;
 import dev.switchback.statement.Row.Standing;
+import dev.switchback.statement.file.StatementFile;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -243,7 +244,7 @@ class StatementReaderTest {
                 + "}}}");
     StatementConfig config = Config.load(file).statements().get("one");
     List<Row> rows = new ArrayList<>();
-    StatementReader.read(
+    StatementFile.read(
         Files.write(folder.resolve("bill"), content),
         "bill",
         config,

@@ -7,6 +7,7 @@ import dev.switchback.daemon.Config;
 import dev.switchback.statement.Oddity;
 import dev.switchback.statement.StatementReader;
 import dev.switchback.statement.Totals;
+import dev.switchback.statement.file.StatementFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -110,7 +111,7 @@ class AlipayLayoutTest {
             gateway: {backend: 'http://127.0.0.1:9000'}
             channels: {one: {statement: {format: alipay, charset: UTF-8}}}
             """);
-    return StatementReader.read(
+    return StatementFile.read(
         Files.writeString(folder.resolve("bill"), bill),
         "bill",
         Config.load(config).statements().get("one"),

@@ -12,6 +12,7 @@ import dev.switchback.statement.Oddity;
 import dev.switchback.statement.Row;
 import dev.switchback.statement.StatementConfig;
 import dev.switchback.statement.StatementReader;
+import dev.switchback.statement.file.StatementFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -72,7 +73,7 @@ class EpayStatementTest {
         Files.writeString(folder.resolve("s.yml"), "{format: epay, time_zone: \"" + zone + "\"}");
     StatementConfig config =
         ConfigFile.read(settings, Map.of(), keys -> StatementConfig.read(keys, null));
-    return StatementReader.read(
+    return StatementFile.read(
         folder.resolve("day"), "day", config, rows::add, oddities::add, share -> {});
   }
 

@@ -12,6 +12,7 @@ import dev.switchback.statement.Row;
 import dev.switchback.statement.Row.Standing;
 import dev.switchback.statement.StatementConfig;
 import dev.switchback.statement.StatementReader;
+import dev.switchback.statement.file.StatementFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -211,6 +212,6 @@ class StripeLayoutTest {
                     root.section("statement"),
                     root.optionalSection("provider").map(ProviderConfig::read).orElse(null)));
     Path file = Files.writeString(folder.resolve("report.csv"), text);
-    return StatementReader.read(file, "report.csv", config, rows::add, odd::add, share -> {});
+    return StatementFile.read(file, "report.csv", config, rows::add, odd::add, share -> {});
   }
 }

@@ -8,6 +8,7 @@ import dev.switchback.statement.Oddity;
 import dev.switchback.statement.Row;
 import dev.switchback.statement.StatementConfig;
 import dev.switchback.statement.StatementReader;
+import dev.switchback.statement.file.StatementFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -143,6 +144,6 @@ class WechatLayoutTest {
     Path settings = Files.writeString(folder.resolve("switchback.yml"), yaml);
     StatementConfig config = Config.load(settings).statements().get("one");
     Path file = Files.writeString(folder.resolve("bill"), bill);
-    return StatementReader.read(file, "bill", config, rows::add, oddities::add, share -> {});
+    return StatementFile.read(file, "bill", config, rows::add, oddities::add, share -> {});
   }
 }

@@ -14,6 +14,7 @@ import dev.switchback.statement.Row;
 import dev.switchback.statement.Row.Standing;
 import dev.switchback.statement.StatementConfig;
 import dev.switchback.statement.StatementReader;
+import dev.switchback.statement.file.StatementFile;
 import dev.switchback.system.harness.Reply;
 import java.net.URLDecoder;
 import java.nio.file.Path;
@@ -206,7 +207,7 @@ class StripeStatementsTest {
     ConfigSource source = new ConfigSource(Path.of("switchback.yml"), "format: stripe");
     StatementConfig config =
         ConfigFile.read(source, Map.of(), keys -> StatementConfig.read(keys, null));
-    return StatementReader.read(
+    return StatementFile.read(
         folder.resolve("day"), "day", config, rows::add, odd::add, share -> {});
   }
 }

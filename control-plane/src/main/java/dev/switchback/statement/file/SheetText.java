@@ -1,7 +1,10 @@
-package dev.switchback.statement;
+package dev.switchback.statement.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.switchback.statement.StatementConfig;
+import dev.switchback.statement.StatementReader;
+import dev.switchback.statement.Unreadable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;

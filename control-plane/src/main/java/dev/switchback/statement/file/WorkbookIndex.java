@@ -1,5 +1,6 @@
-package dev.switchback.statement;
+package dev.switchback.statement.file;
 
+import dev.switchback.statement.Unreadable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,13 +1,25 @@
-package dev.switchback.statement;
+package dev.switchback.statement.file;
 
+import dev.switchback.Refusal;
+import dev.switchback.files.FileProblems;
+import dev.switchback.statement.Lines;
+import dev.switchback.statement.Oddity;
+import dev.switchback.statement.Row;
+import dev.switchback.statement.StatementConfig;
+import dev.switchback.statement.StatementReader;
+import dev.switchback.statement.Unreadable;
 import java.io.Closeable;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.Consumer;
+import java.util.function.DoubleConsumer;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipEntry;
+import java.util.zip.ZipException;
 import org.apache.commons.io.function.IOSupplier;
 
 /**
@@ -15,10 +27,38 @@ import org.apache.commons.io.function.IOSupplier;
  * archive is unpacked once without being parsed, so a damaged or oversized one is refused before
  * any work is spent on its rows.
  */
-record StatementFile(InputStream content, long size, Closeable archive) implements Closeable {
+public record StatementFile(InputStream content, long size, Closeable archive)
+    implements Closeable {
   private static final int BUFFER_BYTES = 64 * 1024;
 
-  static StatementFile open(Path file, StatementConfig config) throws IOException {
+  /**
+   * Gives its text to {@link StatementReader#read}.
+   *
+   * @param progress is told the share of the file that has been read
+   */
+  public static StatementReader.Summary read(
+      Path path,
+      String name,
+      StatementConfig config,
+      Consumer<Row> rows,
+      Consumer<Oddity> oddities,
+      DoubleConsumer progress) {
+    try (StatementFile file = open(path, config)) {
+      if (file.size == 0) {
+        throw new Unreadable("it is empty");
+      }
+      Lines lines = new Lines(file.content, file.size, config.notation().charset(), progress);
+      return StatementReader.read(lines, name, config, rows, oddities);
+    } catch (Unreadable e) {
+      throw new Refusal(name + ": " + e.getMessage(), e);
+    } catch (ZipException | EOFException e) {
+      throw new Refusal(name + ": the archive is damaged or cut off: " + e.getMessage(), e);
+    } catch (IOException e) {
+      throw new Refusal(name + " " + FileProblems.describe(e), e);
+    }
+  }
+
+  private static StatementFile open(Path file, StatementConfig config) throws IOException {
     FileKind kind;
     try (InputStream in = Files.newInputStream(file)) {
       if (!Files.isRegularFile(file)) {

@@ -1,8 +1,8 @@
-package dev.switchback.statement;
+package dev.switchback.statement.file;
 
-import static dev.switchback.statement.Xlsx.number;
-import static dev.switchback.statement.Xlsx.row;
-import static dev.switchback.statement.Xlsx.text;
+import static dev.switchback.statement.file.Xlsx.number;
+import static dev.switchback.statement.file.Xlsx.row;
+import static dev.switchback.statement.file.Xlsx.text;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,6 +10,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.switchback.Refusal;
 import dev.switchback.daemon.Config;
+import dev.switchback.statement.Oddity;
+import dev.switchback.statement.Row;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -262,7 +264,7 @@ class WorkbookTest {
             "gateway: {backend: 'http://127.0.0.1:9000'}\nchannels: {one: {statement: {%s}}}"
                 .formatted(settings));
     List<Row> rows = new ArrayList<>();
-    StatementReader.read(
+    StatementFile.read(
         Files.write(folder.resolve("bill"), content),
         "bill",
         Config.load(config).statements().get("one"),

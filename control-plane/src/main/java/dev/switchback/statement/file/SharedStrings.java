@@ -1,7 +1,8 @@
-package dev.switchback.statement;
+package dev.switchback.statement.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.switchback.statement.Unreadable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import javax.xml.stream.XMLStreamException;

@@ -1,4 +1,4 @@
-package dev.switchback.statement;
+package dev.switchback.statement.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

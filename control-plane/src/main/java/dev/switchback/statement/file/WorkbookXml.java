@@ -1,4 +1,4 @@
-package dev.switchback.statement;
+package dev.switchback.statement.file;
 
 import static javax.xml.stream.XMLStreamConstants.CDATA;
 import static javax.xml.stream.XMLStreamConstants.CHARACTERS;
@@ -6,6 +6,8 @@ import static javax.xml.stream.XMLStreamConstants.DTD;
 import static javax.xml.stream.XMLStreamConstants.END_ELEMENT;
 import static javax.xml.stream.XMLStreamConstants.START_ELEMENT;
 
+import dev.switchback.statement.Lines;
+import dev.switchback.statement.Unreadable;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;

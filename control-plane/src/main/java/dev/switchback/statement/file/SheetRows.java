@@ -1,5 +1,8 @@
-package dev.switchback.statement;
+package dev.switchback.statement.file;
 
+import dev.switchback.statement.Cells;
+import dev.switchback.statement.Lines;
+import dev.switchback.statement.Unreadable;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;

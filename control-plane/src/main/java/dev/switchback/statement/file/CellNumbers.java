@@ -1,4 +1,4 @@
-package dev.switchback.statement;
+package dev.switchback.statement.file;
 
 import java.math.BigDecimal;
 import java.math.MathContext;

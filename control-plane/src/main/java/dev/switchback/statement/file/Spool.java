@@ -1,4 +1,4 @@
-package dev.switchback.statement;
+package dev.switchback.statement.file;
 
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;

@@ -1,8 +1,12 @@
-package dev.switchback.statement;
+package dev.switchback.statement.file;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.switchback.statement.WorkbookIndex.Sheet;
+import dev.switchback.statement.Header;
+import dev.switchback.statement.StatementConfig;
+import dev.switchback.statement.StatementReader;
+import dev.switchback.statement.Unreadable;
+import dev.switchback.statement.file.WorkbookIndex.Sheet;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
