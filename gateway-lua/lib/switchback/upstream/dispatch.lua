@@ -1,9 +1,7 @@
 -- One request's way through the channels: one deadline, and a move to the next channel only after "not sent".
 -- `run` sends with the gateway's own client. proxy.lua takes the same steps around proxy_pass.
 
-local Backends = require("switchback.upstream.backends")
 local Instances = require("switchback.upstream.instances")
-local OutcomeRules = require("switchback.upstream.outcomes")
 local Stickiness = require("switchback.choice.stickiness")
 local exchange = require("switchback.upstream.exchange")
 local headers = require("switchback.request.headers")
@@ -11,7 +9,6 @@ local incoming = require("switchback.request.incoming")
 local inflate = require("switchback.request.inflate")
 local problem = require("switchback.reply.problem")
 
-local LATENCY_BOUNDS_S = { 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 30 }
 -- A larger body takes several writes. When one of them fails, proxy_pass drops an answer that has already come.
 local ONE_WRITE_BYTES = 64 * 1024
 local MAX_INFLATED_BYTES = 1024 * 1024
@@ -19,26 +16,6 @@ local UNCHARGED = { NOT_SENT = true, RELEASED = true, FAILED = true }
 local RESULTS = { SUCCEEDED = "approved", FAILED = "declined", PENDING = "open" }
 local RETRY_RESULTS = { SUCCEEDED = "retry_approved", FAILED = "retry_declined", PENDING = "retry_open" }
 local OUTCOMES = { success = "success", failure = "failure", ignore = "ignored" }
-
----What all of a worker's dispatches share.
----@class Dispatcher
----@field gateway table its settings
----@field outcomes OutcomeRules
----@field default { backends: Backends, timeout_ms: number } for a request with no channel
----@field channels table<string, { backends: Backends, timeout_ms: number }>
----@field dropped table<string, boolean> the client's headers that the own client leaves behind
----@field dropped_if_guarded table<string, boolean>
----@field meets_interim_answers? boolean proxy_pass has shown that it cannot skip a backend's 100 or 103
----@field chooser Chooser
----@field stickiness Stickiness
----@field live switchback.live.Live
----@field turns Turns
----@field requests Counter
----@field unguarded_results Counter
----@field failovers Counter
----@field latency Histogram
-local Dispatcher = {}
-Dispatcher.__index = Dispatcher
 
 ---@class Dispatch
 ---@field shared Dispatcher
@@ -71,63 +48,10 @@ Dispatcher.__index = Dispatcher
 local Dispatch = {}
 Dispatch.__index = Dispatch
 
----@param deps { settings: table, names: Names, chooser: Chooser, stickiness: Stickiness, live: switchback.live.Live, turns: Turns, metrics: Metrics }
----@return Dispatcher
-function Dispatcher.new(deps)
-  local metrics, gateway, outcomes =
-    deps.metrics, deps.settings.gateway, OutcomeRules.new(deps.settings.outcomes)
-  local default = Backends.new(gateway.backends, gateway.upstream, gateway, deps.names)
-  local self = setmetatable({
-    gateway = gateway,
-    outcomes = outcomes,
-    default = { backends = default, timeout_ms = math.huge },
-    channels = {},
-    dropped = {
-      host = gateway.host_header == "backend",
-      ["x-forwarded-for"] = gateway.forwarded_for,
-      -- A compressed answer would hide its fields from the outcome rules.
-      ["accept-encoding"] = outcomes.reads_bodies,
-    },
-    chooser = deps.chooser,
-    stickiness = deps.stickiness,
-    live = deps.live,
-    turns = deps.turns,
-    requests = metrics:counter("switchback_requests_total", "Attempts by outcome.", { "channel", "outcome" }),
-    unguarded_results = metrics:counter(
-      "switchback_unguarded_results_total",
-      "What the service answered to writes that the journal never hears of.",
-      { "route", "channel", "result" }
-    ),
-    failovers = metrics:counter(
-      "switchback_failovers_total",
-      "Requests that moved on after a channel was not reached.",
-      { "from_ch", "to_ch" }
-    ),
-    latency = metrics:histogram(
-      "switchback_request_duration_seconds",
-      "How long an attempt took.",
-      "channel",
-      LATENCY_BOUNDS_S
-    ),
-  }, Dispatcher)
-  -- The answer may be replayed to a client that takes other encodings.
-  self.dropped_if_guarded = setmetatable({ ["accept-encoding"] = true }, { __index = self.dropped })
-  for _, channel in ipairs(deps.settings.channels) do
-    self.channels[channel.name] = {
-      backends = channel.backends and Backends.new(channel.backends, channel.upstream, gateway, deps.names)
-        or default,
-      timeout_ms = channel.timeout_ms or math.huge,
-    }
-    for _, outcome in ipairs({ "success", "failure", "ignored", "not_sent" }) do
-      self.requests:add(0, channel.name, outcome)
-    end
-  end
-  return self
-end
-
----@return Dispatch dispatch for one request after another
-function Dispatcher:new_dispatch()
-  return setmetatable({ shared = self, instances = Instances.new(self.live, self.turns) }, Dispatch)
+---@param shared Dispatcher
+---@return Dispatch
+function Dispatch.new(shared)
+  return setmetatable({ shared = shared, instances = Instances.new(shared.live, shared.turns) }, Dispatch)
 end
 
 ---@param request Request
@@ -451,4 +375,4 @@ function Dispatch:run(channel, repin, subject)
   return self:give_up()
 end
 
-return Dispatcher
+return Dispatch
