@@ -1,5 +1,5 @@
+local Facts = require("switchback.observe.facts")
 local Observer = require("switchback.observe")
-local Tally = require("switchback.observe.tally")
 local cjson = require("cjson")
 local described = require("request.described")
 local new_decider = require("request.new_decider")
@@ -16,7 +16,7 @@ describe("writes that several workers observe at once", function()
     { method = "POST", path = "/refund", action = "refund" },
     { action = "pass" },
   }, payments, { id_field = "no", amount_field = "fee", currency_spellings = {} })
-  local real_ngx, observer, tally, effects = _G.ngx, nil, nil, nil
+  local real_ngx, observer, facts, effects = _G.ngx, nil, nil, nil
 
   local function nothing() end
 
@@ -30,7 +30,7 @@ describe("writes that several workers observe at once", function()
 
   local function start(seed)
     math.randomseed(seed)
-    tally, effects = Tally.new(shared_dict()), {}
+    facts, effects = Facts.new(shared_dict()), {}
     local function count_effect(_, _, _, effect)
       effects[effect] = (effects[effect] or 0) + 1
     end
@@ -39,7 +39,7 @@ describe("writes that several workers observe at once", function()
       routes = { all = { { action = "refund", mode = "observe" } } },
       dict = workers.shared_dict(),
       locks = workers.shared_dict(),
-      tally = tally,
+      survey_facts = facts,
       metrics = {
         counter = function(_, name)
           return { add = name == "switchback_observed_total" and count_effect or nothing }
@@ -65,7 +65,7 @@ describe("writes that several workers observe at once", function()
   end
 
   local function surveyed(fact)
-    return cjson.decode((assert(tally:report(math.huge)))).rows["POST /api/pay\t" .. fact .. "\t\t"]
+    return cjson.decode((assert(facts:report(math.huge)))).rows["POST /api/pay\t" .. fact .. "\t\t"]
   end
 
   local function in_any_order(behaviour, test)

@@ -1,5 +1,5 @@
+local Facts = require("switchback.observe.facts")
 local Survey = require("switchback.observe.survey")
-local Tally = require("switchback.observe.tally")
 local cjson = require("cjson")
 local described = require("request.described")
 local new_digest = require("observe.new_digest")
@@ -7,12 +7,12 @@ local shared_dict = require("shared_dict")
 local writes = require("switchback.observe.writes")
 
 describe("the survey", function()
-  local digests, counts, tally, survey, now_s
+  local digests, counts, counted, survey, now_s
 
   before_each(function()
     digests, counts, now_s = shared_dict(), shared_dict(), 0
-    tally = Tally.new(counts)
-    survey = Survey.new(digests, new_digest(), tally)
+    counted = Facts.new(counts)
+    survey = Survey.new(digests, new_digest(), counted)
   end)
 
   local function see(path, body, answer, channel)
@@ -36,7 +36,7 @@ describe("the survey", function()
 
   local function report()
     now_s = now_s + 60
-    return cjson.decode((assert(tally:report(now_s))))
+    return cjson.decode((assert(counted:report(now_s))))
   end
 
   ---The counts of one fact, by the rest of their rows.
@@ -205,9 +205,9 @@ describe("the survey", function()
 
   it("is reported when it changes, and now and then in case Redis has lost it", function()
     report()
-    assert.is_nil(tally:report(now_s + 1))
+    assert.is_nil(counted:report(now_s + 1))
     see("/pay", {})
-    assert.is_string(tally:report(now_s + 2))
-    assert.is_string(tally:report(now_s + 12))
+    assert.is_string(counted:report(now_s + 2))
+    assert.is_string(counted:report(now_s + 12))
   end)
 end)

@@ -40,7 +40,7 @@ local LOCKED_PARTS = { "key", "refund", "order" }
 local Observer = {}
 Observer.__index = Observer
 
----@param deps { settings: table, routes: Routes, dict: table, locks: ngx.shared.DICT, tally: Tally, metrics: Metrics, chooser: Chooser, live: switchback.live.Live, guard: Guard }
+---@param deps { settings: table, routes: Routes, dict: table, locks: ngx.shared.DICT, survey_facts: Facts, metrics: Metrics, chooser: Chooser, live: switchback.live.Live, guard: Guard }
 ---@return Observer
 function Observer.new(deps)
   local function digest(text)
@@ -61,7 +61,7 @@ function Observer.new(deps)
     refunds = RefundRehearsal.new(deps.dict, digest, rehearsal),
     observes_refunds = observes_refunds,
     stickiness = Stickiness.new(deps.dict, deps.locks),
-    survey = Survey.new(deps.dict, digest, deps.tally),
+    survey = Survey.new(deps.dict, digest, deps.survey_facts),
     effects = deps.metrics:counter(
       "switchback_observed_total",
       "Observed requests, by what enforcing would have done.",

@@ -1,5 +1,5 @@
 -- Counts, for each method and path, what `switchback observed` needs to find the order, the retries and the errors.
--- Values are compared by their digests. Only the names and codes that the censor allows reach the tally, in these facts:
+-- Values are compared by their digests. Only the names and codes that the censor allows are counted, in these facts:
 --
 --   writes, unread_body, unread_answer     has ROLE          volatile NAME, number NAME (fields in that role)
 --   order NAME (where it was)              new, again, moved (orders)       after ENDPOINT (where it came first)
@@ -42,16 +42,16 @@ local TELLING_ROLES = names.set_of("amount method refund result")
 ---@class Survey
 ---@field private dict ngx.shared.DICT
 ---@field private digest Digest
----@field private tally Tally
+---@field private facts Facts
 local Survey = {}
 Survey.__index = Survey
 
 ---@param dict ngx.shared.DICT whose oldest entries give way when it is full
 ---@param digest Digest
----@param tally Tally
+---@param facts Facts
 ---@return Survey
-function Survey.new(dict, digest, tally)
-  return setmetatable({ dict = dict, digest = digest, tally = tally }, Survey)
+function Survey.new(dict, digest, facts)
+  return setmetatable({ dict = dict, digest = digest, facts = facts }, Survey)
 end
 
 ---@param write Write
@@ -198,7 +198,7 @@ function Survey:count_answer(write, endpoint, censor)
   if not answer or answer.status < 200 or answer.status > 299 then
     return
   elseif not answer.body then
-    self.tally:add("answers", endpoint, "unread_answer")
+    self.facts:add("answers", endpoint, "unread_answer")
     return
   end
   local sent = { [write.order and write.order.value or ""] = true }
@@ -208,9 +208,9 @@ function Survey:count_answer(write, endpoint, censor)
   local summary = answers.summarise(answer, sent, censor, is_about_refunds(write))
   local flags = (summary.is_bare and " bare" or "") .. (answer.is_ruled and " ruled" or "")
   local codes = table.concat(summary.codes, " ")
-  self.tally:add("answers", endpoint, "answer", codes, answer.status .. " " .. summary.tone .. flags)
+  self.facts:add("answers", endpoint, "answer", codes, answer.status .. " " .. summary.tone .. flags)
   for name, likelihood in pairs(summary.references) do
-    self.tally:add("fields", endpoint, "reference", name, likelihood)
+    self.facts:add("fields", endpoint, "reference", name, likelihood)
   end
 end
 
@@ -224,15 +224,15 @@ function Survey:count(write)
   if not pool then
     return
   end
-  local dict, tally = self.dict, self.tally
+  local dict, facts = self.dict, self.facts
   local order = write.order and (write.identity or "") .. "\n" .. write.order.value
   local censor = Censor.new(dict, self.digest, order)
   local endpoint = endpoint_of(write, censor)
-  if #endpoint > MAX_PATH_BYTES or not tally:add(pool, endpoint, "writes") then
+  if #endpoint > MAX_PATH_BYTES or not facts:add(pool, endpoint, "writes") then
     return
   end
   local function add(fact, subject, detail)
-    tally:add("fields", endpoint, fact, subject, detail)
+    facts:add("fields", endpoint, fact, subject, detail)
   end
   for role in pairs(has) do
     add("has", role)

@@ -34,7 +34,7 @@ local function now_ms()
   return math.floor(ngx.now() * 1000)
 end
 
----@param deps { settings: table, dict: ngx.shared.DICT, redis: RedisClient, metrics: table, tally: Tally }
+---@param deps { settings: table, dict: ngx.shared.DICT, redis: RedisClient, metrics: table, survey_facts: Facts }
 ---@return Routing
 function Routing.new(deps)
   local last_good = LastGood.new(deps.dict, deps.settings.channels, deps.settings.state_dir)

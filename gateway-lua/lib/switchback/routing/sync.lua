@@ -12,14 +12,14 @@ local METRICS_EVERY_S = 0.9
 ---@field private redis RedisClient
 ---@field private last_good LastGood
 ---@field private metrics table
----@field private tally Tally
+---@field private survey_facts Facts
 ---@field private topology_json string
 ---@field private metrics_sent_at number
 ---@field private failing boolean
 local Sync = {}
 Sync.__index = Sync
 
----@param deps { settings: table, redis: RedisClient, metrics: table, tally: Tally }
+---@param deps { settings: table, redis: RedisClient, metrics: table, survey_facts: Facts }
 ---@param last_good LastGood
 ---@return RoutingSync
 function Sync.new(deps, last_good)
@@ -28,7 +28,7 @@ function Sync.new(deps, last_good)
     settings = deps.settings,
     redis = deps.redis,
     metrics = deps.metrics,
-    tally = deps.tally,
+    survey_facts = deps.survey_facts,
     last_good = last_good,
     topology_json = cjson.encode(deps.settings.topology),
     metrics_sent_at = 0,
@@ -68,7 +68,7 @@ function Sync:metrics_due()
   end
   self.metrics_sent_at = ngx.now()
   local families = self.metrics:snapshot()
-  return cjson.encode(families), self.tally:report(ngx.now()) or "", carried_in(families)
+  return cjson.encode(families), self.survey_facts:report(ngx.now()) or "", carried_in(families)
 end
 
 ---@private

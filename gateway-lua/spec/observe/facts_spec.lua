@@ -1,17 +1,17 @@
-local Tally = require("switchback.observe.tally")
+local Facts = require("switchback.observe.facts")
 local cjson = require("cjson")
 local workers = require("workers")
 
-describe("the survey's tally", function()
+describe("the survey's facts", function()
   it("reports at the next turn what another worker counted during a report", function()
     for seed = 1, 100 do
       math.randomseed(seed)
-      local tally, last = Tally.new(workers.shared_dict()), nil
+      local facts, last = Facts.new(workers.shared_dict()), nil
       local function report()
-        last = tally:report(60) or last
+        last = facts:report(60) or last
       end
       workers.at_once(report, function()
-        tally:add("fields", "POST /pay", "new")
+        facts:add("fields", "POST /pay", "new")
       end)
       report()
       assert.same({ ["POST /pay\tnew\t\t"] = 1 }, cjson.decode(last).rows, "seed " .. seed)

@@ -3,7 +3,7 @@
 local cjson = require("cjson")
 
 local ROW = "="
--- An unchanged tally is sent again now and then, since Redis may have lost it.
+-- Unchanged counts are sent again now and then, since Redis may have lost them.
 local RESEND_S = 10
 -- With the dict's own header, a row takes 512 bytes at most.
 local MAX_ROW_BYTES = 420
@@ -19,24 +19,24 @@ local POOLS = {
   answers = { rows = 1024, per_endpoint = 96 },
 }
 
----@class Tally
+---@class Facts
 ---@field private dict ngx.shared.DICT
 ---@field private sent_revision number?
 ---@field private sent_at_s number
-local Tally = {}
-Tally.__index = Tally
+local Facts = {}
+Facts.__index = Facts
 
 ---@param dict ngx.shared.DICT
----@return Tally tally that takes about 2 MiB of the dict at most
-function Tally.new(dict)
-  return setmetatable({ dict = dict, sent_at_s = 0 }, Tally)
+---@return Facts facts that take about 2 MiB of the dict at most
+function Facts.new(dict)
+  return setmetatable({ dict = dict, sent_at_s = 0 }, Facts)
 end
 
 ---@private
 ---@param counter string
 ---@param limit number
 ---@return boolean
-function Tally:takes_room(counter, limit)
+function Facts:takes_room(counter, limit)
   if limit == math.huge then
     return true
   end
@@ -50,7 +50,7 @@ end
 ---@param subject? string
 ---@param detail? string
 ---@return boolean is_counted
-function Tally:add(pool, endpoint, fact, subject, detail)
+function Facts:add(pool, endpoint, fact, subject, detail)
   local dict, room = self.dict, POOLS[pool]
   local row = ROW .. endpoint .. "\t" .. fact .. "\t" .. (subject or "") .. "\t" .. (detail or "")
   local is_counted = dict:incr(row, 1) ~= nil
@@ -73,7 +73,7 @@ end
 
 ---@param now_s number
 ---@return string? json when it is due; each row is its four parts, joined by tabs
-function Tally:report(now_s)
+function Facts:report(now_s)
   local dict, rows = self.dict, {}
   local revision = dict:get("revision") --[[@as number?]]
   if revision == self.sent_revision and now_s - self.sent_at_s < RESEND_S then
@@ -88,4 +88,4 @@ function Tally:report(now_s)
   return cjson.encode({ rows = rows, dropped = dict:get("dropped") or 0 })
 end
 
-return Tally
+return Facts
