@@ -41,7 +41,6 @@ final class EventsCommand extends JsonCommand {
   }
 
   private void print(List<RoutingEvent> events) {
-
     if (events.isEmpty()) {
       out().println("no events yet");
       return;

@@ -114,7 +114,6 @@ public record GatewayConfig(
 
   public Map<String, Object> forGateway() {
     return new GatewayJson()
-        .with("listen", listen.toString())
         .with("backends", backends.stream().map(Backend::forGateway).toList())
         .with("timeout_ms", timeout.toMillis())
         .with("connect_timeout_ms", connectTimeout.toMillis())
