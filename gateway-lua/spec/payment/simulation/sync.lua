@@ -71,7 +71,7 @@ function Sync:refill(redis, since_ms, reached)
   for i, row in ipairs(rows) do
     records[i] = row.entry
   end
-  world:lag(10, 1000)
+  world:lag(50, 1500)
   local reply = world:run("payment/restore", {
     check = redis.check.name,
     turn = redis.check.turn,

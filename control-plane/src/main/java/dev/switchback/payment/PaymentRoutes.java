@@ -81,7 +81,7 @@ public record PaymentRoutes(
         request,
         Stream.concat(FILTERS.stream(), Stream.of("after", "limit")).toArray(String[]::new));
     int limit = Inputs.limit(request);
-    Reading reading = readingOfList(request, tryToCatchUp(commits));
+    Reading reading = readingOfList(request, commits.tryToCatchUp());
     Histories histories = reading.histories();
     String term = term(request, histories);
     PaymentFilter filter = filter(request, term);
@@ -105,8 +105,7 @@ public record PaymentRoutes(
 
   private Reading reading(Context request, boolean journalHasAll) {
     Optional<Replica> replica = primary.database().replica();
-    if (Boolean.TRUE.equals(Inputs.parameter(request, "primary", Values::bool))
-        || replica.isEmpty()) {
+    if (Inputs.flag(request, "primary") || replica.isEmpty()) {
       return new Reading(primary, Freshness.of(journalHasAll, null));
     }
     return new Reading(primary.onReplica(), Freshness.of(journalHasAll, replica.get().lag()));
@@ -134,7 +133,7 @@ public record PaymentRoutes(
 
   private void export(Context request) throws IOException {
     Inputs.allowOnly(request, FILTERS.toArray(String[]::new));
-    boolean journalHasAll = tryToCatchUp(commits);
+    boolean journalHasAll = commits.tryToCatchUp();
     Reading reading = reading(request, journalHasAll);
     if (!journalHasAll) {
       request.header(Download.WARNING, whatMayBeMissing());
@@ -205,7 +204,7 @@ public record PaymentRoutes(
         Inputs.parameter(request, "identity"),
         requireNonNullElse(Inputs.parameter(request, "state", anyOf(PaymentState.class)), Set.of()),
         Inputs.parameter(request, "channel"),
-        requireNonNullElse(Inputs.parameter(request, "conflict", Values::bool), false),
+        Inputs.flag(request, "conflict"),
         Stream.of(days.start(), newerThan)
             .filter(Objects::nonNull)
             .max(Comparator.naturalOrder())
@@ -221,20 +220,10 @@ public record PaymentRoutes(
         Arrays.stream(list.split(",")).map(Values.choice(type)).collect(Collectors.toSet());
   }
 
-  /** Operators need the journal most when something else is broken. */
-  public static boolean tryToCatchUp(Commits commits) {
-    try {
-      commits.catchUpBriefly();
-      return true;
-    } catch (Unavailable | JedisException e) {
-      return false;
-    }
-  }
-
   private void show(Context request) {
     String attempt =
         Inputs.required("attempt", Inputs.name("attempt", request.pathParam("attempt")));
-    tryToCatchUp(commits);
+    commits.tryToCatchUp();
     JsonBodies.answer(
         request,
         200,

@@ -80,15 +80,13 @@ public record SqlJournal(Database database) implements Journal {
     String sql =
         "SELECT 1 FROM payments WHERE state = 'IN_FLIGHT' AND created_ms <= ? AND channel = ?"
             + " AND kind = 'payment' LIMIT 1";
-    return database.read(
-        handle -> handle.select(sql, claimedByMs, channel).mapTo(int.class).findOne().isPresent());
+    return database.hasRow(sql, claimedByMs, channel);
   }
 
   @Override
   public boolean isStuck(Payment refund) {
     String sql = "SELECT 1 FROM payments WHERE attempt = ? AND " + SqlStuckRefunds.IS_STUCK;
-    return database.read(
-        handle -> handle.select(sql, refund.attempt()).mapTo(int.class).findOne().isPresent());
+    return database.hasRow(sql, refund.attempt());
   }
 
   @Override

@@ -106,8 +106,7 @@ public record SqlBookings(Database database) implements Bookings {
   @Override
   public boolean hasParts(String channel) {
     String sql = "SELECT 1 FROM order_parts WHERE channel = ? LIMIT 1";
-    return database.read(
-        handle -> handle.select(sql, channel).mapTo(int.class).findOne().isPresent());
+    return database.hasRow(sql, channel);
   }
 
   @Override

@@ -14,7 +14,6 @@ import dev.switchback.incident.Incidents;
 import dev.switchback.part.DaemonContext;
 import dev.switchback.part.DaemonPart;
 import dev.switchback.payment.Commits;
-import dev.switchback.payment.PaymentRoutes;
 import dev.switchback.sql.Database;
 import dev.switchback.sql.Replica;
 import io.javalin.http.Context;
@@ -62,7 +61,7 @@ public final class ReportPart implements DaemonPart {
     if (ofIncidents && !isCsv) {
       throw new ApiProblem(400, "incidents=true goes with format=csv; JSON always has them");
     }
-    boolean journalHasAll = PaymentRoutes.tryToCatchUp(commits);
+    boolean journalHasAll = commits.tryToCatchUp();
     Freshness freshness =
         Freshness.of(journalHasAll, database.replica().map(Replica::lag).orElse(null));
     if (isCsv) {

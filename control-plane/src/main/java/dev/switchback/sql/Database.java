@@ -82,6 +82,12 @@ public final class Database implements AutoCloseable {
     return pools().read().withHandle(query::apply);
   }
 
+  /** For a query that gives one row at most. */
+  public boolean hasRow(String sql, @Nullable Object... values) {
+    return read(handle -> handle.select(sql, values).map((row, context) -> true).findOne())
+        .isPresent();
+  }
+
   /** Reads in a transaction, without which PostgreSQL's driver loads every row at once. */
   public void scan(Consumer<Handle> query) {
     pools().read().useTransaction(query::accept);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.cli.DrillCommand.Plan;
 import dev.switchback.drill.ScheduledFault.Kind;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
@@ -13,7 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class FaultScheduleTest {
-  private static final Duration LENGTH = Duration.ofMinutes(3);
+  private static final Duration LENGTH = Duration.ofMinutes(4);
 
   @Test
   void aSeedAlwaysGivesItsOwnSchedule() {
@@ -22,7 +23,7 @@ class FaultScheduleTest {
 
   @ParameterizedTest
   @ValueSource(longs = {1, 2, 3, -4, Long.MAX_VALUE})
-  void threeMinutesHoldEveryKindOfFaultAndItsEnd(long seed) {
+  void fourMinutesHoldEveryKindOfFaultAndItsEnd(long seed) {
     List<ScheduledFault> faults = underSentinel(seed);
 
     assertThat(faults)
@@ -33,8 +34,8 @@ class FaultScheduleTest {
 
   @ParameterizedTest
   @ValueSource(longs = {1, 2, 3, -4, Long.MAX_VALUE})
-  void fourMinutesOnAClusterHoldEveryKindButThoseOfSentinel(long seed) {
-    assertThat(onCluster(seed, Duration.ofMinutes(4)))
+  void fiveMinutesOnAClusterHoldEveryKindButThoseOfSentinel(long seed) {
+    assertThat(onCluster(seed, Duration.ofMinutes(5)))
         .extracting(ScheduledFault::kind)
         .hasSameElementsAs(allBut(Kind.RESTART_REDIS, Kind.REPLACE_LIVE_REDIS));
   }
@@ -49,8 +50,28 @@ class FaultScheduleTest {
     }
   }
 
+  @Test
+  void anUpgradeIsTheSystemsFirstFaultAndComesOnce() {
+    Plan plan = new Plan(1, LENGTH, 100, false, false, false, Path.of("release.jar"));
+
+    assertThat(FaultSchedule.of(plan))
+        .extracting(ScheduledFault::kind)
+        .filteredOn(kind -> kind.track == ScheduledFault.Track.SYSTEM)
+        .startsWith(Kind.ROLLING_UPGRADE)
+        .containsOnlyOnce(Kind.ROLLING_UPGRADE);
+  }
+
+  @Test
+  void noFaultIsSpentOnCallbacksThatOnlyTheCashierGets() {
+    assertThat(FaultSchedule.of(new Plan(1, LENGTH, 100, false, false, true, null)))
+        .isNotEmpty()
+        .noneMatch(fault -> fault.kind().track == ScheduledFault.Track.CALLBACKS);
+  }
+
   private static Set<Kind> allBut(Kind first, Kind last) {
-    return EnumSet.complementOf(EnumSet.range(first, last));
+    Set<Kind> kinds = EnumSet.complementOf(EnumSet.range(first, last));
+    kinds.remove(Kind.ROLLING_UPGRADE);
+    return kinds;
   }
 
   private static List<ScheduledFault> underSentinel(long seed) {

@@ -33,7 +33,7 @@ record SqlNeighbours(Database database, Commits commits, Predicate<String> hasRe
   @Override
   public boolean routeUses(Payment payment, String channel) {
     String sql = "SELECT record FROM payments WHERE route = ? AND channel = ? LIMIT 1";
-    return !payments(sql, payment.route(), channel).isEmpty();
+    return database.hasRow(sql, payment.route(), channel);
   }
 
   @Override
@@ -42,8 +42,7 @@ record SqlNeighbours(Database database, Commits commits, Predicate<String> hasRe
     String sql =
         "SELECT record FROM payments WHERE route = ? AND channel = ? AND %s <> %s LIMIT 1"
             .formatted(names.reference(), names.lock());
-    return mayHaveReferences(payment)
-        && !payments(sql, payment.route(), payment.channel()).isEmpty();
+    return mayHaveReferences(payment) && database.hasRow(sql, payment.route(), payment.channel());
   }
 
   @Override
@@ -69,7 +68,7 @@ record SqlNeighbours(Database database, Commits commits, Predicate<String> hasRe
     catchUp();
     String sql =
         "SELECT record FROM payments WHERE refund_no = ? AND identity = ? AND refunded_order <> ? LIMIT 1";
-    return !payments(sql, refund.lock(), refund.identity(), refund.order()).isEmpty();
+    return database.hasRow(sql, refund.lock(), refund.identity(), refund.order());
   }
 
   private List<Payment> payments(String sql, @Nullable Object... values) {
@@ -101,8 +100,7 @@ record SqlNeighbours(Database database, Commits commits, Predicate<String> hasRe
   private boolean anotherIdentityHas(Payment payment, Where name) {
     Where match = name.and("identity <> ?", payment.identity());
     String sql = "SELECT 1 FROM payments" + match.where() + " LIMIT 1";
-    return database.read(
-        handle -> handle.select(sql, match.values()).mapTo(int.class).findOne().isPresent());
+    return database.hasRow(sql, match.values());
   }
 
   @Override

@@ -74,8 +74,7 @@ record SqlUnclaimed(Database database, SqlOutbox outbox) implements Unclaimed {
             .and("created_ms <= ?", success.createdMs())
             .and("(amount IS NULL OR amount = ?)", success.amount());
     String sql = "SELECT 1 FROM payments" + match.where() + " LIMIT 1";
-    return database.read(
-        handle -> handle.select(sql, match.values()).mapTo(int.class).findOne().isPresent());
+    return database.hasRow(sql, match.values());
   }
 
   @Override
