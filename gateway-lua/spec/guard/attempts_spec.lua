@@ -8,7 +8,7 @@ describe("an answer that Redis cannot take yet", function()
   for is_unkept, expected in pairs({ [true] = { "claim" }, [false] = {} }) do
     it("gives back its claim once, if the claim log lacks it: " .. tostring(is_unkept), function()
       local given, attempt = {}, { record = "claim", is_unkept = is_unkept or nil }
-      local attempts = { observe = function() end, keeper = {} }
+      local attempts = { observe = function() end, keeper = { last_given = function() end } }
       function attempts.keeper.give_back(_, record)
         given[#given + 1] = record
         return true
@@ -19,6 +19,33 @@ describe("an answer that Redis cannot take yet", function()
       end
 
       assert.same(expected, given)
+    end)
+  end
+
+  for _, case in ipairs({
+    { "is dropped if its attempt is gone although the log has been given back", "new", nil, 0 },
+    { "gives back its claim if that is gone, and the log has yet to be given back", "old", nil, 1 },
+    { "gives back its claim if that is gone, and the log never had it", "new", true, 1 },
+  }) do
+    local name, last_given, is_unkept, expected = case[1], case[2], case[3], case[4]
+
+    it(name, function()
+      local given, attempts = 0, { keeper = {} }
+      function attempts.observe()
+        return { result = "missing", check = "new" }
+      end
+      function attempts.keeper.last_given()
+        return last_given
+      end
+      function attempts.keeper.give_back()
+        given = given + 1
+        return true
+      end
+
+      local reply =
+        Attempts.report(attempts, { record = "claim", check = "old", is_unkept = is_unkept }, "{}")
+
+      assert.same({ expected, expected == 0 }, { given, reply ~= nil })
     end)
   end
 end)

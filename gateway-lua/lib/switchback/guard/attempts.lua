@@ -244,6 +244,7 @@ end
 ---@param stored? string
 ---@return table? reply nil when it must be submitted again
 function Attempts:report(attempt, observation, stored)
+  local given = not attempt.is_unkept and self.keeper:last_given()
   local reply = self:observe(observation, stored)
   -- While Redis is checked or refilled, it cannot say that an attempt is missing.
   if not reply and attempt.is_unkept and self.keeper:give_back(attempt.record) then
@@ -251,6 +252,9 @@ function Attempts:report(attempt, observation, stored)
   end
   -- Under one check nothing is lost: an attempt that is gone has left for the journal.
   if not reply or reply.result ~= "missing" or reply.check == (attempt.check or reply.check) then
+    return reply
+  elseif reply.check == given then
+    -- The same goes once the log has been given back. To give it again would stop all payments for another check.
     return reply
   elseif self.keeper:give_back(attempt.record) then
     attempt.check = nil

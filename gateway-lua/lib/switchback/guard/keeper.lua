@@ -20,6 +20,7 @@ local BATCH = 200
 ---@field private claims ClaimLog
 ---@field private partition? KeptPartition
 ---@field private begun string in the shared dict: the check for which this gateway last began to give back its claims
+---@field private ended string likewise, the check for which it last gave them all
 ---@field private unkept Counter
 ---@field private closed_at? { check: string, last_id: string } where the stream stood after the log was closed
 local Keeper = {}
@@ -44,6 +45,7 @@ function Keeper.new(deps, claims, partition)
     claims = claims,
     partition = partition,
     begun = "give_back" .. (partition and partition.number or ""),
+    ended = "given_back" .. (partition and partition.number or ""),
     unkept = unkept,
   }, Keeper)
 end
@@ -52,6 +54,11 @@ end
 ---@return boolean is_current false once the log is being given back for another
 function Keeper:is_current(check)
   return (self.dict:get(self.begun) or check) == check
+end
+
+---@return string? check the latest for which Redis has had the whole log
+function Keeper:last_given()
+  return self.dict:get(self.ended) --[[@as string?]]
 end
 
 ---Redis still has what cannot be written here, so a full disk stops no payment.
@@ -114,6 +121,7 @@ function Keeper:round()
       return (self:call({}, records) or {}).check == check
     end)
     if gave_all and (not self.partition or self.partition.rebind(check)) then
+      self.dict:set(self.ended, check)
       self:call({ given = check })
     end
   elseif not closed_at or closed_at.check ~= check then

@@ -63,12 +63,13 @@ final class Node {
     up = release == null ? startThisVersion() : start("-jar", release.toAbsolutePath().toString());
   }
 
-  /** The release knows no refund route. */
+  /** The release knows no refund route, and no statement's column for refunds. */
   private ObjectNode withoutRefunds() {
     ObjectNode older = settings.deepCopy().without("refunds");
     older
         .withArrayProperty("routes")
         .removeIf(route -> route.path("action").asText().equals("refund"));
+    older.withObject("/channels/bank/statement/columns").remove("refund");
     return older;
   }
 

@@ -63,7 +63,6 @@ final class ServiceInstance implements AutoCloseable {
       throw new InternalServerErrorResponse();
     }
     if (sickness == Kind.INSTANCE_STALLS) {
-      request.bodyAsBytes();
       LockSupport.parkNanos(STALL.toNanos());
     }
   }
