@@ -1,6 +1,7 @@
 package dev.switchback.payment;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.switchback.json.Json;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -112,6 +113,11 @@ public record Payment(
 
   private static @Nullable Long minorUnits(JsonNode record, String field) {
     return record.hasNonNull(field) ? Long.valueOf(record.path(field).asText()) : null;
+  }
+
+  /** As if that route had sent it. */
+  public Payment onRoute(String id) {
+    return parse(((ObjectNode) Json.tree(json)).put("route", id).toString());
   }
 
   /** What it moved, or would move. */

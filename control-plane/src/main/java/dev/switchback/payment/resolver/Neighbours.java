@@ -16,8 +16,8 @@ interface Neighbours {
    */
   List<Payment> latestOfRoute(Payment payment, List<PaymentState> states, int limit);
 
-  /** Whether its route has sent any payment to that channel. */
-  boolean routeUses(Payment payment, String channel);
+  /** The routes that have sent payments to that channel. */
+  List<String> routesTo(String channel);
 
   /** Whether its channel knows any payment of its route by another name than the order. */
   boolean haveReferences(Payment payment);

@@ -21,6 +21,19 @@ record SqlNeighbours(Database database, Commits commits, Predicate<String> hasRe
       ORDER BY created_ms DESC LIMIT ?
       """;
 
+  // One step in the index for each route, where DISTINCT would read every payment.
+  private static final String ROUTES_TO =
+      """
+      WITH RECURSIVE found (id) AS (
+        SELECT min(route) FROM payments WHERE route IS NOT NULL
+        UNION ALL
+        SELECT (SELECT min(route) FROM payments WHERE route > found.id)
+        FROM found WHERE id IS NOT NULL)
+      SELECT id FROM found WHERE (
+        SELECT kind FROM payments WHERE route = found.id AND channel = ?
+        ORDER BY created_ms DESC LIMIT 1) = 'payment'
+      """;
+
   @Override
   public List<Payment> latestOfRoute(Payment payment, List<PaymentState> states, int limit) {
     SqlNames names = SqlNames.of(payment.kind());
@@ -31,9 +44,8 @@ record SqlNeighbours(Database database, Commits commits, Predicate<String> hasRe
   }
 
   @Override
-  public boolean routeUses(Payment payment, String channel) {
-    String sql = "SELECT record FROM payments WHERE route = ? AND channel = ? LIMIT 1";
-    return database.hasRow(sql, payment.route(), channel);
+  public List<String> routesTo(String channel) {
+    return database.read(handle -> handle.select(ROUTES_TO, channel).mapTo(String.class).list());
   }
 
   @Override

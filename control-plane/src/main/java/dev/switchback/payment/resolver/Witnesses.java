@@ -6,6 +6,7 @@ import dev.switchback.payment.PaymentState;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -61,8 +62,25 @@ final class Witnesses {
 
   /** Why this provider's "not found" proves nothing of the payment, unless it does. */
   Optional<String> doubt(Payment payment, StatusSource provider, Runnable beforeCall) {
-    return doubtOfRoute(payment, provider, beforeCall)
-        .or(() -> mayBeElsewhere(payment, beforeCall));
+    return payment.route() == null
+        ? doubtOfEveryRoute(payment, provider, beforeCall)
+        : doubtOfRoute(payment, provider, beforeCall).or(() -> mayBeElsewhere(payment, beforeCall));
+  }
+
+  /**
+   * Format 1 recorded no route. By the time that a code has expired, its route has sent others, so
+   * it is among those that use the channel.
+   */
+  private Optional<String> doubtOfEveryRoute(
+      Payment payment, StatusSource provider, Runnable beforeCall) {
+    List<Payment> onEach =
+        payment.state() == PaymentState.PENDING
+            ? neighbours.routesTo(payment.channel()).stream().map(payment::onRoute).toList()
+            : List.of();
+    if (onEach.isEmpty() || onEach.stream().anyMatch(neighbours::haveReferences)) {
+      return Optional.of("an earlier release took this payment, and did not record its route");
+    }
+    return onEach.stream().flatMap(one -> doubt(one, provider, beforeCall).stream()).findFirst();
   }
 
   /**
@@ -74,7 +92,7 @@ final class Witnesses {
       String channel = other.getKey();
       if (payment.isRefund()
           || channel.equals(payment.channel())
-          || !neighbours.routeUses(payment, channel)) {
+          || !neighbours.routesTo(channel).contains(payment.route())) {
         continue;
       }
       beforeCall.run();
@@ -95,10 +113,7 @@ final class Witnesses {
 
   private Optional<String> doubtOfRoute(
       Payment payment, StatusSource provider, Runnable beforeCall) {
-    String route = payment.route();
-    if (route == null) {
-      return Optional.of("an earlier release took this payment, and did not record its route");
-    }
+    String route = Objects.requireNonNull(payment.route());
     Function<Payment, StatusAnswer> control =
         witness -> {
           beforeCall.run();

@@ -51,8 +51,12 @@ final class FakeNeighbours implements Neighbours {
   }
 
   @Override
-  public boolean routeUses(Payment payment, String channel) {
-    return ofRoute.stream().anyMatch(other -> other.channel().equals(channel));
+  public List<String> routesTo(String channel) {
+    return ofRoute.stream()
+        .filter(other -> other.channel().equals(channel))
+        .map(Payment::route)
+        .distinct()
+        .toList();
   }
 
   @Override

@@ -37,6 +37,19 @@ class SqlNeighboursTest extends WithStores {
   }
 
   @Test
+  void aChannelsRoutesAreThoseThatHaveSentItAPayment() {
+    journal(
+        payment("first", SUCCEEDED, "route", "wallet"),
+        payment("second", PENDING, "route", "wallet"),
+        payment("third", UNKNOWN, "route", "card"),
+        payment("old", SUCCEEDED, "route", null),
+        payment("back", SUCCEEDED, "route", "refunds", "kind", "refund"),
+        payment("elsewhere", SUCCEEDED, "route", "bank", "channel", "alipay"));
+
+    assertThat(neighbours.routesTo("wechat")).containsExactlyInAnyOrder("card", "wallet");
+  }
+
+  @Test
   void anOrderIsSharedOnceAnotherIdentityHasAnyAttemptWithItsNumber() {
     journal(LOST, payment("other-order", SUCCEEDED, "identity", "rival"));
     assertThat(neighbours.shareOrder(LOST, null)).isFalse();

@@ -90,6 +90,20 @@ class WitnessesTest {
   }
 
   @Test
+  void aCodeWithoutARouteIsFreedOnlyIfEveryRouteOfItsChannelIsVouchedFor() {
+    Payment code = payment("old", PaymentState.PENDING, "route", null);
+    assertThat(doubt(code)).isPresent();
+
+    witness(SUCCEEDED, "SUCCEEDED");
+    assertThat(doubt(code)).isEmpty();
+
+    // The first route's verdict stands, so only the second's is tested.
+    atProvider.put("o0", "MISSING");
+    journal.ofRoute.add(payment("other", UNKNOWN, "route", "combined"));
+    assertThat(doubt(code)).isPresent();
+  }
+
+  @Test
   void trustIsSharedForSecondsAndThenTestedAgain() {
     witness(SUCCEEDED, "SUCCEEDED");
     doubt(LOST);
