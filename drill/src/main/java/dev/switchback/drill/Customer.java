@@ -33,12 +33,16 @@ final class Customer {
   /** Past its {@code retention}. */
   private static final int RETURN_AFTER_MS = 22_000;
 
+  /** The release forgot a paid order after its retention, so later tries wait for the upgrade. */
+  private static final int RELEASE_REMEMBERS_MS = 12_000;
+
   private static final int LONGEST_THOUGHT_MS = 1500;
   private static final List<Encoding> ENCODINGS = List.of(Encoding.values());
 
   private final LoadGenerator load;
   private final Installation system;
   private final int number;
+  private final long arrivedMs;
   private final SplittableRandom random;
   private final Sale sale;
   private final Habit habit;
@@ -59,6 +63,7 @@ final class Customer {
     this.number = number;
     this.random = random;
     system = load.system;
+    arrivedMs = load.trace.nowMs();
     habit = load.allowed(Habit.of(random.nextInt(1000)));
     tries = new ArrayDeque<>(habit.tries(random));
     // Signing a callback costs the sandbox more than all the rest of a payment.
@@ -86,6 +91,10 @@ final class Customer {
 
   private void pay() {
     long sentMs = load.trace.nowMs();
+    if (!system.upgraded().isDone() && sentMs - arrivedMs > RELEASE_REMEMBERS_MS) {
+      load.http.after(system.upgraded(), 0, this::pay);
+      return;
+    }
     load.http.send(
         gateway(),
         request(),
@@ -206,7 +215,7 @@ final class Customer {
     }
     int awayMs = RETURN_AFTER_MS + random.nextInt(8000);
     if (isFirst && random.nextInt(30) == 0 && load.lastsAnother(awayMs)) {
-      load.http.after(awayMs, () -> load.http.after(system.upgraded(), 0, this::payAgain));
+      load.http.after(awayMs, this::payAgain);
     } else {
       load.leave(sale.order(), FinalAnswer.PAID);
     }

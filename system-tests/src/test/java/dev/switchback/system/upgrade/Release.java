@@ -17,7 +17,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** The release that stored payments in format 1, built from its commit. */
-final class Release {
+public final class Release {
   /** On a new machine Maven first downloads what that commit needs. */
   static final int BUILD_MINUTES = 15;
 
@@ -26,6 +26,12 @@ final class Release {
   private static final Path JAR = FOLDER.resolve(COMMIT + ".jar");
 
   private Release() {}
+
+  /** Builds it if need be. */
+  public static Path jar() throws IOException {
+    build();
+    return JAR;
+  }
 
   static List<String> switchback(String... arguments) {
     return Checkout.java(JAR, arguments);
