@@ -5,11 +5,11 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.switchback.drill.ScheduledFault.Part;
 import dev.switchback.drill.Trace.Outcome;
 import dev.switchback.drill.Trace.Request;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -29,42 +29,50 @@ final class RefusalAudit {
   private RefusalAudit() {}
 
   static Audit.Check of(Collection<Request> requests, List<ScheduledFault> faults) {
-    List<String> cases = new ArrayList<>();
-    requests.stream()
-        .collect(groupingBy(Request::order))
-        .forEach((order, own) -> judge(own, faults, cases));
-    cases.sort(null);
+    List<String> cases =
+        requests.stream().collect(groupingBy(Request::order)).values().stream()
+            .flatMap(own -> breach(own, faults).stream())
+            .sorted()
+            .toList();
     return new Audit.Check(
         "No payment is refused for longer than promised", "orders refused for too long", cases);
   }
 
-  private static void judge(List<Request> own, List<ScheduledFault> faults, List<String> cases) {
+  private static Optional<String> breach(List<Request> own, List<ScheduledFault> faults) {
     own.sort(Comparator.comparingLong(Request::sentMs));
-    int first = 0;
-    for (int last = 0; last < own.size(); last++) {
-      Outcome outcome = own.get(last).outcome();
-      if (last + 1 < own.size() && own.get(last + 1).outcome() == outcome) {
-        continue;
+    Outcome before = Outcome.CONCLUDED;
+    boolean isNewOrder = true;
+    long fromMs = Long.MAX_VALUE;
+    for (Request request : own) {
+      Outcome outcome = request.outcome();
+      isNewOrder &= outcome == own.get(0).outcome();
+      long sentMs = request.sentMs();
+      Set<Part> excuses = excuses(outcome, isNewOrder);
+      // A lock lasts from one refusal to the next. An outage may have ended between them.
+      boolean isLock = outcome == Outcome.LOCKED;
+      boolean counts =
+          outcome.isRefusal() && (isLock || unexplainedMs(sentMs, sentMs + 1, faults, excuses) > 0);
+      if (!counts || outcome != before) {
+        fromMs = Long.MAX_VALUE;
       }
-      if (outcome.isRefusal()) {
-        long fromMs = own.get(first).answeredMs();
-        long untilMs = own.get(last).sentMs();
-        long unexplainedMs = unexplainedMs(fromMs, untilMs, faults, excuses(outcome, first == 0));
-        if (unexplainedMs > (outcome == Outcome.LOCKED ? LONGEST_LOCK_MS : LONGEST_HICCUP_MS)) {
-          cases.add(
+      before = outcome;
+      if (counts) {
+        fromMs = Math.min(fromMs, request.answeredMs());
+        long unexplainedMs = unexplainedMs(fromMs, sentMs, faults, excuses);
+        if (unexplainedMs > (isLock ? LONGEST_LOCK_MS : LONGEST_HICCUP_MS)) {
+          return Optional.of(
               "%s%d: %s from %d to %d ms, of which no fault explains %d ms"
                   .formatted(
                       Customer.ORDER_PREFIX,
-                      own.get(last).order(),
+                      request.order(),
                       outcome,
                       fromMs,
-                      untilMs,
+                      sentMs,
                       unexplainedMs));
-          return;
         }
       }
-      first = last + 1;
     }
+    return Optional.empty();
   }
 
   /** A new order needs neither a daemon nor the database. One that comes again may. */

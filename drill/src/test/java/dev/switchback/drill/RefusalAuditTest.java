@@ -6,6 +6,7 @@ import dev.switchback.drill.ScheduledFault.Kind;
 import dev.switchback.drill.Trace.Outcome;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -43,7 +44,7 @@ class RefusalAuditTest {
           """)
   void aRefusalMayOutlastOnlyAFaultThatCanCauseItAndOnlyByItsLimit(
       Kind fault, Outcome refusal, long untilMs, boolean isBreach) {
-    answer(refusal, 10_000, 11_000, untilMs);
+    answer(refusal, LongStream.rangeClosed(10_000, untilMs).toArray());
 
     assertThat(isBreach(fault)).isEqualTo(isBreach);
   }
@@ -58,9 +59,16 @@ class RefusalAuditTest {
 
   @Test
   void theTimeBeforeAFaultCountsAndTwoFaultsAtOnceExplainNoMoreThanOne() {
-    answer(Outcome.UNAVAILABLE, 8500, 19_000);
+    answer(Outcome.LOCKED, 0, 21_001);
 
     assertThat(isBreach(Kind.EMPTY_REDIS, Kind.FILL_REDIS)).isTrue();
+  }
+
+  @Test
+  void anOutageIsNotTakenToLastUntilTheCustomersNextTry() {
+    answer(Outcome.UNAVAILABLE, 7000, 11_000, 22_000);
+
+    assertThat(isBreach(Kind.EMPTY_REDIS)).isFalse();
   }
 
   @Test
