@@ -6,6 +6,7 @@ import dev.switchback.Background;
 import dev.switchback.health.probe.CallbackInbox;
 import dev.switchback.health.probe.Probe;
 import dev.switchback.health.probe.ProbeResult;
+import dev.switchback.health.probe.ProbeStatus;
 import dev.switchback.health.probe.ProbeType;
 import dev.switchback.health.probe.Probes;
 import dev.switchback.health.probe.ProbesConfig;
@@ -31,6 +32,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -82,6 +84,21 @@ public final class HealthPart implements DaemonPart {
     String address = CallbackInbox.PATH + "/{order}/{token}";
     routes.open(HandlerType.POST, address, this::takeCallback);
     routes.open(HandlerType.GET, address, this::takeCallback);
+  }
+
+  /** By channel, what each of this daemon's probes last found. Takes no I/O. */
+  public Map<String, Map<ProbeType, ProbeStatus>> latestProbes() {
+    Map<String, Map<ProbeType, ProbeStatus>> found = new HashMap<>();
+    monitor
+        .vote()
+        .channels()
+        .forEach(
+            (channel, report) ->
+                found.put(
+                    channel,
+                    report.readings().stream()
+                        .collect(Collectors.toMap(Reading::type, Reading::latest))));
+    return found;
   }
 
   /** Judging stops first: a probe that is cut short must not count as a failure. */

@@ -48,6 +48,7 @@ public final class ReconcilePart implements DaemonPart, Desk {
       List.of(new Loop("reconciliation", PAUSE, this::runWhatIsDue), counting);
   private final SqlRefundGuard refundGuard;
   private volatile @Nullable Map<String, Long> differences;
+  private volatile @Nullable Map<String, Long> overdue;
   private volatile Map<String, StatementConfig> statements;
   private volatile RefundSetup refunds;
   private @Nullable RefundSetup noted;
@@ -159,21 +160,28 @@ public final class ReconcilePart implements DaemonPart, Desk {
   private void count() {
     noteRefundGuard();
     Map<String, Long> counted = new HashMap<>();
+    Map<String, Long> late = new HashMap<>();
     statements.forEach(
         (channel, config) -> {
           long open = runs.openDifferences(channel);
           counted.put(channel, open);
           openDifferences.labels(channel).set((double) open);
-          overdueDays
-              .labels(channel)
-              .set(dueDays(channel, config).map(DueDays::overdueDays).orElse(0L).doubleValue());
+          long days = dueDays(channel, config).map(DueDays::overdueDays).orElse(0L);
+          late.put(channel, days);
+          overdueDays.labels(channel).set((double) days);
         });
     differences = counted;
+    overdue = late;
   }
 
   /** By channel, as last counted; empty while they cannot be. Takes no I/O. */
   public Optional<Map<String, Long>> openDifferences() {
     return Optional.ofNullable(differences).filter(counts -> counting.failure().isEmpty());
+  }
+
+  /** As {@link #openDifferences}, of the days whose run is overdue. */
+  public Optional<Map<String, Long>> overdueDays() {
+    return Optional.ofNullable(overdue).filter(counts -> counting.failure().isEmpty());
   }
 
   /** Empty for a channel whose statements only come by hand. */

@@ -74,6 +74,10 @@ final class JournalMetrics extends Collector {
     }
   }
 
+  boolean isRedisUnchecked() {
+    return !partitions.values().stream().allMatch(Instance::isVerified);
+  }
+
   void setSplit(boolean split) {
     this.split = split;
   }

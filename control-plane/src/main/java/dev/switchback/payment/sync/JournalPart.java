@@ -143,6 +143,11 @@ public final class JournalPart implements DaemonPart {
     return counting.failure().isEmpty();
   }
 
+  /** Whether Redis, or a partition, took no claims when last read. Takes no I/O. */
+  public boolean isRedisUnchecked() {
+    return metrics.isRedisUnchecked();
+  }
+
   /** Why this daemon cannot write or read the journal. Takes no I/O. */
   public Optional<String> problem() {
     return Stream.of(draining, counting)
