@@ -1,7 +1,7 @@
 # promtool test rules prometheus/tests/*.yml
 # The alerts that the daemon also raises itself. promtool runs these cases on the rules, and
-# SharedCasesTest runs them on the daemon's conditions. A series has one value a minute, and a check comes
-# a minute after a change, since the rules wait longer than the daemon.
+# SharedCasesTest runs them on the daemon's conditions. The daemon looks once for each value, and a check
+# comes a minute after a change, since the rules wait longer than the daemon.
 # AllChannelsDown and RouteWithoutChannel need no case: their rules read the daemon's verdict.
 rule_files: [../rules.yml]
 evaluation_interval: 15s
@@ -149,3 +149,114 @@ tests:
         exp_samples:
           - {labels: '{alertname="OutboxDeadLetters",severity="P1",receiver="shop"}', value: 1}
           - {labels: '{alertname="ReconciliationDifferences",severity="P2",channel="bank"}', value: 1}
+
+  - name: the database is down until it answers
+    interval: 1m
+    input_series:
+      - {series: 'switchback_redis_up', values: 1x19}
+      - {series: 'switchback_database_up', values: 0 0 1}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 0m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 1m
+        exp_samples:
+          - {labels: '{alertname="DatabaseDown",severity="P1"}', value: 1}
+      - expr: *firing
+        eval_time: 2m
+        exp_samples: []
+
+  - name: Redis is nearly full above 80%, and the journal lags above 10 seconds
+    interval: 1m
+    input_series:
+      - {series: 'switchback_redis_up', values: 1x19}
+      - {series: 'switchback_redis_memory_max_bytes', values: 100x4}
+      - {series: 'switchback_redis_memory_used_bytes', values: 80 80 81 81 80}
+      - {series: 'switchback_journal_lag_seconds', values: 10 10 11 11 0}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 1m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 2m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 3m
+        exp_samples:
+          - {labels: '{alertname="RedisNearlyFull",severity="P1"}', value: 1}
+          - {labels: '{alertname="JournalLagging",severity="P1"}', value: 1}
+      - expr: *firing
+        eval_time: 4m
+        exp_samples: []
+
+  - name: the last gateway is missed until one reports
+    interval: 1m
+    input_series:
+      - {series: 'switchback_redis_up', values: 1x19}
+      - {series: 'switchback_gateways', values: 1 0 0 1}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 1m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 2m
+        exp_samples:
+          - {labels: '{alertname="NoGateway",severity="P1"}', value: 1}
+      - expr: *firing
+        eval_time: 3m
+        exp_samples: []
+
+  - name: the guard's refusals page when they go on, and not for one burst
+    interval: 15s
+    input_series:
+      - {series: 'switchback_redis_up', values: 1x24}
+      - {series: 'switchback_guard_requests_total{result="unavailable"}', values: 0 9x8 10 11 12 13 14 15 16 17x8}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 1m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 2m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 4m
+        exp_samples:
+          - {labels: '{alertname="GuardUnavailable",severity="P1"}', value: 1}
+      - expr: *firing
+        eval_time: 6m
+        exp_samples: []
+
+  - name: rejected credentials page until they are taken
+    interval: 1m
+    input_series:
+      - {series: 'switchback_redis_up', values: 1x19}
+      - {series: 'switchback_probe_verdict{channel="wechat",probe_type="http",verdict="credentials"}', values: 1 1 0}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 0m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 1m
+        exp_samples:
+          - {labels: '{alertname="ProviderCredentialsRejected",severity="P1",channel="wechat",probe_type="http"}', value: 1}
+      - expr: *firing
+        eval_time: 2m
+        exp_samples: []
+
+  - name: an overdue day has 15 minutes to be reconciled
+    interval: 1m
+    input_series:
+      - {series: 'switchback_redis_up', values: 1x19}
+      - {series: 'switchback_reconciliation_overdue_days{channel="bank"}', values: 1x15 0}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 14m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{alertname="ReconciliationMissed",severity="P2",channel="bank"}', value: 1}
+      - expr: *firing
+        eval_time: 16m
+        exp_samples: []

@@ -91,7 +91,7 @@ public final class Daemon implements AutoCloseable {
             providers,
             config.statements(),
             config.forReconciling());
-    LookoutPart lookout = new LookoutPart(context, routing, journal, outbox, reconcile);
+    LookoutPart lookout = new LookoutPart(context, routing, health, journal, outbox, reconcile);
     paging = new PagingPart(context, lookout, config.paging());
     ledger =
         new LedgerPart(

@@ -4,6 +4,7 @@ import static dev.switchback.paging.alert.Severity.P0;
 import static dev.switchback.paging.alert.Severity.P1;
 import static dev.switchback.paging.alert.Severity.P2;
 
+import java.time.Duration;
 import java.util.Locale;
 import java.util.Set;
 
@@ -42,6 +43,17 @@ public enum Alert {
       P0,
       "A refund is in conflict; a customer may have been refunded too much",
       "No refund is in conflict any more"),
+  DATABASE_DOWN("DatabaseDown", P1, "The database fails a daemon", "The database works again"),
+  REDIS_NEARLY_FULL(
+      "RedisNearlyFull", P1, "Redis uses over 80% of its maxmemory", "Redis has room again"),
+  GUARD_UNAVAILABLE(
+      "GuardUnavailable",
+      P1,
+      "The guard is unavailable and refuses payments or refunds",
+      "The guard has stopped refusing payments and refunds"),
+  NO_GATEWAY("NoGateway", P1, "No gateway reports to Redis", "A gateway reports again"),
+  JOURNAL_LAGGING(
+      "JournalLagging", P1, "The journal is over 10 seconds behind", "The journal has caught up"),
   CHANNEL_DOWN(
       "ChannelDown",
       P1,
@@ -62,6 +74,11 @@ public enum Alert {
       P1,
       "The payment service at {backend} fails while other instances work",
       "The payment service at {backend} is no longer avoided"),
+  PROVIDER_CREDENTIALS_REJECTED(
+      "ProviderCredentialsRejected",
+      P1,
+      "The provider of {channel} rejects our credentials or clock",
+      "The provider of {channel} no longer rejects our credentials or clock"),
   UNKNOWN_PAYMENT_OLD(
       "UnknownPaymentOld",
       P1,
@@ -86,7 +103,12 @@ public enum Alert {
       "ReconciliationDifferences",
       P2,
       "The statements of {channel} differ from the journal",
-      "The statements of {channel} have no open difference");
+      "The statements of {channel} have no open difference"),
+  RECONCILIATION_MISSED(
+      "ReconciliationMissed",
+      P2,
+      "Some days of {channel} have not been reconciled",
+      "No day of {channel} is overdue any more");
 
   private final String title;
   private final Severity severity;
@@ -127,9 +149,22 @@ public enum Alert {
     return severity == P0 && this != REDIS_DOWN;
   }
 
+  /** How long its condition must hold: longer than a start, a failover or catching up takes. */
+  Duration patience() {
+    return switch (this) {
+      case DATABASE_DOWN, REDIS_NEARLY_FULL, GUARD_UNAVAILABLE, NO_GATEWAY, JOURNAL_LAGGING ->
+          Duration.ofSeconds(30);
+      case PROVIDER_CREDENTIALS_REJECTED -> Duration.ofMinutes(1);
+      case RECONCILIATION_MISSED -> Duration.ofMinutes(15);
+      default -> Duration.ZERO;
+    };
+  }
+
   /** The alerts that this one explains, where they agree with it in all of its labels. */
   public Set<Alert> effects() {
     return switch (this) {
+      case REDIS_DOWN -> Set.of(GUARD_UNAVAILABLE);
+      case DATABASE_DOWN -> Set.of(JOURNAL_LAGGING);
       case ALL_CHANNELS_DOWN ->
           Set.of(
               ROUTE_WITHOUT_CHANNEL,

@@ -156,6 +156,17 @@ public final class JournalAlerts {
                 "switchback reconcile --channel " + channel + " --date DAY --stored"));
   }
 
+  public static Sight ofOverdueDays(Map<String, Long> byChannel) {
+    return aboveZero(
+        byChannel,
+        (channel, count) ->
+            new Page(
+                Alert.RECONCILIATION_MISSED,
+                Map.of("channel", channel),
+                List.of("Overdue days: " + count),
+                "switchback reconcile --channel " + channel + " --date DAY"));
+  }
+
   private static Sight aboveZero(Map<String, Long> counts, BiFunction<String, Long, Page> page) {
     return Sight.of(
         counts.entrySet().stream()

@@ -4,17 +4,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.switchback.config.Values;
+import dev.switchback.health.probe.ProbeStatus;
+import dev.switchback.health.probe.ProbeType;
 import dev.switchback.payment.AttemptKind;
 import dev.switchback.payment.Backlog;
 import dev.switchback.routing.ChannelState;
+import dev.switchback.routing.Status;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -29,6 +36,9 @@ class SharedCasesTest {
 
   private final RoutingAlerts routing = new RoutingAlerts();
   private final RedisAlert redis = new RedisAlert("daemon");
+  private final ProcessAlerts processes = new ProcessAlerts();
+  private final GuardAlert guard = new GuardAlert();
+  private final Patience patience = new Patience();
 
   static Stream<Named<JsonNode>> cases() throws IOException {
     return new YAMLMapper()
@@ -41,14 +51,15 @@ class SharedCasesTest {
   @ParameterizedTest
   @MethodSource("cases")
   void theDaemonRaisesWhatTheRulesRaise(JsonNode test) {
-    int minute = 0;
+    Duration interval = Values.duration(test.path("interval").asText());
+    int step = 0;
     for (JsonNode check : test.required("promql_expr_test")) {
-      int checked = Integer.parseInt(check.path("eval_time").asText().replace("m", ""));
-      while (minute < checked) {
-        look(test, minute++);
+      int minute = Integer.parseInt(check.path("eval_time").asText().replace("m", ""));
+      while (step < Duration.ofMinutes(minute).dividedBy(interval)) {
+        look(test, interval, step++);
       }
 
-      assertThat(look(test, minute).firing())
+      assertThat(look(test, interval, step).firing())
           .as("at minute %d", minute)
           .map(page -> page.labels(Map.of()))
           .containsExactlyInAnyOrderElementsOf(expected(check).toList());
@@ -72,17 +83,41 @@ class SharedCasesTest {
     return checks.findValuesAsText("labels").stream().map(SharedCasesTest::labels);
   }
 
-  private Sight look(JsonNode test, int minute) {
-    Instant now = Instant.ofEpochSecond(60L * minute);
+  private Sight look(JsonNode test, Duration interval, int step) {
+    Instant now = Instant.EPOCH.plus(interval.multipliedBy(step));
+    Map<String, Map<ProbeType, ProbeStatus>> probes = new HashMap<>();
     Statuses status = new Statuses().channel("spare", ChannelState.ACTIVE);
     Sight sight = Sight.of(List.of());
     for (JsonNode input : test.path("input_series")) {
       String series = input.path("series").asText();
       Map<String, String> labels = labels(series);
       String channel = labels.get("channel");
-      long value = values(input.path("values").asText()).get(minute);
+      long value = values(input.path("values").asText()).get(step);
       switch (series.replaceAll("^switchback_|\\{.*", "")) {
-        case "database_up" -> assertThat(value).isOne();
+        case "database_up" -> {
+          Optional<String> problem = value == 1 ? Optional.empty() : Optional.of("disk is full");
+          sight = sight.and(ProcessAlerts.ofDatabase("daemon", problem, true, Optional.empty()));
+        }
+        case "redis_memory_max_bytes" -> assertThat(value).isEqualTo(100);
+        case "redis_memory_used_bytes" -> status.redisPercentFull(value);
+        case "journal_lag_seconds" -> status.journalBehind(Duration.ofSeconds(value));
+        case "gateways" -> {
+          if (value == 0) {
+            status.gatewaySilent();
+          }
+        }
+        case "guard_requests_total" ->
+            sight = sight.and(guard.look(Statuses.refusals("gateway", value), false, now));
+        case "probe_verdict" -> {
+          status.channel(channel, ChannelState.ACTIVE);
+          probes.put(
+              channel,
+              Map.of(
+                  ProbeType.valueOf(labels.get("probe_type").toUpperCase(Locale.ROOT)),
+                  value == 1 ? ProbeStatus.CREDENTIALS : ProbeStatus.PASSED));
+        }
+        case "reconciliation_overdue_days" ->
+            sight = sight.and(JournalAlerts.ofOverdueDays(Map.of(channel, value)));
         case "redis_up" -> sight = sight.and(value == 1 ? redis.answered() : redis.failed("", now));
         case "payment_conflicts_open", "refund_conflicts_open" ->
             sight = sight.and(backlog(series, Map.of(), value, now));
@@ -106,7 +141,13 @@ class SharedCasesTest {
         }
       }
     }
-    return sight.and(routing.look(status.at(now.toEpochMilli())));
+    Status seen = status.at(now.toEpochMilli());
+    return patience.of(
+        sight
+            .and(routing.look(seen))
+            .and(processes.look(seen))
+            .and(CredentialsAlert.of(probes, seen)),
+        now);
   }
 
   private static void raise(Statuses status, String series, Map<String, String> labels) {

@@ -3,9 +3,11 @@ package dev.switchback.paging.alert;
 import dev.switchback.routing.Approval;
 import dev.switchback.routing.ChannelState;
 import dev.switchback.routing.ChannelStatus;
+import dev.switchback.routing.GatewayMetric;
 import dev.switchback.routing.Memory;
 import dev.switchback.routing.RouteStatus;
 import dev.switchback.routing.Status;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,7 +25,21 @@ final class Statuses {
   private final Map<String, ChannelStatus> channels = new LinkedHashMap<>();
   private final List<RouteStatus> routes = new ArrayList<>();
   private final List<String> backends = new ArrayList<>();
-  private boolean gatewayLives = true;
+  private final List<Status.Node> daemons = new ArrayList<>();
+  private List<Status.Node> gateways = List.of(node("gateway", true, null));
+  private Memory memory = new Memory(0, null);
+  private Duration lag = Duration.ZERO;
+
+  /** A gateway's report, with so many payments refused for want of the guard. */
+  static List<GatewayMetric> refusals(String gateway, long count) {
+    String name = "switchback_guard_requests_total";
+    var sample = new GatewayMetric.Sample(name, Map.of("result", "unavailable"), (double) count);
+    return List.of(new GatewayMetric(gateway, name, "counter", "", List.of(sample)));
+  }
+
+  private static Status.Node node(String name, boolean live, @Nullable String journalProblem) {
+    return new Status.Node(name, live, false, 0, 0, null, journalProblem);
+  }
 
   Statuses channel(String name, ChannelState state) {
     boolean alive = ALIVE.contains(state);
@@ -156,7 +172,27 @@ final class Statuses {
   }
 
   Statuses gatewaySilent() {
-    gatewayLives = false;
+    gateways = List.of(node("gateway", false, null));
+    return this;
+  }
+
+  Statuses noGatewayListed() {
+    gateways = List.of();
+    return this;
+  }
+
+  Statuses daemon(String name, boolean live, String journalProblem) {
+    daemons.add(node(name, live, journalProblem));
+    return this;
+  }
+
+  Statuses redisPercentFull(long percent) {
+    memory = new Memory(percent, 100L);
+    return this;
+  }
+
+  Statuses journalBehind(Duration by) {
+    lag = by;
     return this;
   }
 
@@ -167,10 +203,10 @@ final class Statuses {
         backends,
         new Status.Table(1, 1, 0L),
         null,
-        List.of(new Status.Node("gateway", gatewayLives, false, 0, 0, null, null)),
-        List.of(),
-        new Status.Journal(0, 0, false, null),
-        new Memory(0, null),
+        gateways,
+        daemons,
+        new Status.Journal(0, lag.toMillis(), false, null),
+        memory,
         nowMs);
   }
 }
