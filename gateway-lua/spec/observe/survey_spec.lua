@@ -131,6 +131,36 @@ describe("the survey", function()
     assert.same({ ["refund_no number"] = 3, ["refund_fee amount"] = 1 }, facts("refund_part"))
   end)
 
+  for name, part in pairs({
+    amount = "sum",
+    total_fee = "sum",
+    payAmount = "sum",
+    ["amount.total"] = "sum",
+    ["amount.value"] = "sum",
+    fee = "other",
+    price = "other",
+    coupon_amount = "other",
+    ["item.amount"] = "other",
+    subject = false,
+  }) do
+    it(("takes a payment's %s for %s"):format(name, part or "nothing"), function()
+      see("/pay", { order_no = "A1", [name] = "30" })
+
+      assert.same(part and { [name .. " " .. part] = 1 } or {}, facts("amount"))
+    end)
+  end
+
+  it("notes a payment's decimals, and the values that the guard could not read", function()
+    see("/pay", { order_no = "A1", amount = "1.005", currency = "KWD" })
+    assert.same({}, facts("fine"))
+    see("/pay", { order_no = "A2", amount = "1.005" })
+    see("/pay", { order_no = "A3", amount = "1,00", currency = "euro", price_id = "price_7" })
+
+    assert.same({ { amount = 2 }, { amount = 1 } }, { facts("decimal"), facts("fine") })
+    assert.same({ ["amount sum"] = 2, ["amount odd"] = 1 }, facts("amount"))
+    assert.same({ ["currency code"] = 1, ["currency odd"] = 1 }, facts("currency"))
+  end)
+
   it("takes neither the payment's nor the provider's number for a refund's reference", function()
     local answer = { payOrderId = "P000001", refundOrderId = "R000001", refund_id = "5000001" }
     see("/refund", { order_no = "A1" }, answer)

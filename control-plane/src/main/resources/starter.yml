@@ -4,7 +4,8 @@
 # This file only observes: requests pass unchanged, and nothing is protected. To go on:
 #   1. Set gateway.backend and your channels, run `switchback up`, and send payments through it.
 #   2. Replace everything from `payments:` down with what `switchback observed --suggest` prints.
-#   3. Set gateway.mode to enforce.
+#   3. Run `switchback check`, and mend what it finds.
+#   4. Set gateway.mode to enforce, and run `switchback reload`.
 data_dir: ./data
 
 gateway:
@@ -33,7 +34,7 @@ channels: # the service is told which to use in X-Payment-Channel
 
 payments:
   order_field: out_trade_no # the request's field that names the order
-  # amount_field: total_fee # what is paid; refunds have no cap until both amount fields are set
+  # amount_field: total_fee # what is paid, and so the most that can be refunded
   # amount_unit: major # if amounts are written as 9.99, not as 999
   # currency_field: fee_type # needed for yen, or for several currencies
   # Asked when a payment's result is unknown:

@@ -50,6 +50,12 @@ local PLAIN_AMOUNT = set_of("amount amt price money")
 local REFUND_AMOUNT = set_of([[
   refundamount refundamt refundfee refundprice refundmoney refundcents refundfen refundamountvalue amountrefund
 ]])
+local SUM = set_of("amount amt total money")
+local BESIDE_A_SUM = set_of([[
+  fee price value cents fen yuan minor in pay payment order trade txn trans transaction data biz content body params
+  request
+]])
+local CURRENCY = set_of("currency currencycode transcurrency feetype")
 local PARTY = set_of([[
   user customer cust member buyer payer client account acct uid openid unionid card pan cvv cvc iban phone mobile tel
   email mail name address ip device terminal session token password secret key auth app appid mch mchid merchant partner
@@ -57,7 +63,19 @@ local PARTY = set_of([[
 ]])
 
 names.WORDS = {}
-for _, set in ipairs({ ORDERS, NUMBERS, MERCHANTS, DEALS, VOLATILE, ENVELOPES, RESULT, METHOD, AMOUNT, PARTY }) do
+for _, set in ipairs({
+  ORDERS,
+  NUMBERS,
+  MERCHANTS,
+  DEALS,
+  VOLATILE,
+  ENVELOPES,
+  RESULT,
+  METHOD,
+  AMOUNT,
+  BESIDE_A_SUM,
+  PARTY,
+}) do
   for word in pairs(set) do
     names.WORDS[word] = true
   end
@@ -174,6 +192,23 @@ function names.refund_part(path)
     return (owner == "" or without_ending(owner, MERCHANTS)) and "number" or "possible_number"
   end
   return thing and "possible_number" or nil
+end
+
+---@param path string dotted
+---@return boolean whether it is named as all that is paid, and not as a discount, a fee or an item's price
+function names.is_sum(path)
+  for _, word in ipairs(names.words(path)) do
+    if not SUM[word] and not BESIDE_A_SUM[word] then
+      return false
+    end
+  end
+  return has_word(path, SUM)
+end
+
+---@param path string dotted
+---@return boolean
+function names.is_currency(path)
+  return CURRENCY[names.leaf(path)] ~= nil
 end
 
 ---@param segment string of a URL's path

@@ -10,10 +10,16 @@
 --
 --   refund_part NAME PART                  keyed (writes with a key that is not their order)
 --   decimal NAME (an amount with a point)  shared NAME (a number that another order had too)
+--
+-- and elsewhere:
+--
+--   amount NAME sum|other|odd              currency NAME code|odd (odd: a value that could not be read as one)
+--   decimal NAME                           fine NAME (an amount with more decimals than its currency has)
 
 local Censor = require("switchback.observe.censor")
 local amount = require("switchback.request.amount")
 local answers = require("switchback.observe.answers")
+local currencies = require("switchback.request.currencies")
 local names = require("switchback.observe.names")
 local writes = require("switchback.observe.writes")
 
@@ -161,6 +167,44 @@ local function count_fields(write, censor, add)
   end
 end
 
+---@param fields SeenField[]
+---@param censor Censor
+---@param add AddFact
+---@return string? currency
+local function count_currencies(fields, censor, add)
+  local currency
+  for _, field in ipairs(fields) do
+    if names.is_currency(field.name) and censor:allows(field.name) then
+      local is_code = field.value:find("^%a%a%a$") or field.value:find("^%d%d%d$")
+      add("currency", field.name, is_code and "code" or "odd")
+      currency = field.value
+    end
+  end
+  return currency
+end
+
+---@param fields SeenField[]
+---@param censor Censor
+---@param add AddFact
+local function count_money(fields, censor, add)
+  local places = currencies.exponent(count_currencies(fields, censor, add))
+  for _, field in ipairs(fields) do
+    local name, value = field.name, field.value
+    if field.role == "amount" then
+      local is_sum, is_number = names.is_sum(name), amount.sort_key(value) ~= nil
+      if (is_sum or is_number) and censor:allows(name) then
+        add("amount", name, not is_number and "odd" or is_sum and "sum" or "other")
+        if is_number and value:find(".", 1, true) then
+          add("decimal", name)
+          if not amount.minor(value, places) then
+            add("fine", name)
+          end
+        end
+      end
+    end
+  end
+end
+
 ---@private
 ---@param write Write
 ---@param order string? with its identity
@@ -246,6 +290,8 @@ function Survey:count(write)
   count_fields(write, censor, add)
   if is_about_refunds(write) then
     self:count_refund(write, order, censor, add)
+  else
+    count_money(write.fields or {}, censor, add)
   end
   self:count_answer(write, endpoint, censor)
 end

@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 
 /** A survey, read in the light of a configuration. */
 record Reading(Survey survey, Setup setup) {
+  private static final int STRAY_ANSWERS = 2;
 
   Purpose purposeOf(Endpoint endpoint) {
     List<RouteConfig> routes = setup.routesOf(endpoint);
@@ -84,6 +85,15 @@ record Reading(Survey survey, Setup setup) {
 
   List<Errors.Kind> errors() {
     return Errors.among(answers(), setup.outcomes());
+  }
+
+  /** More than a stray few on one path may be good answers of a format of their own. */
+  boolean hasManyUnreadAnswers() {
+    return judged().anyMatch(one -> areMany(one.count("unread_answer"), one.count("answer")));
+  }
+
+  private static boolean areMany(long unread, long read) {
+    return unread > 0 && (unread >= read || unread > Math.max(STRAY_ANSWERS, (unread + read) / 10));
   }
 
   long unreadAnswers() {

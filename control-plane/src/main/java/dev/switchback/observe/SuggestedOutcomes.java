@@ -20,6 +20,7 @@ final class SuggestedOutcomes {
   private final List<OutcomeRule> configured;
   private final List<Kind> uncovered;
   private final long unread;
+  private final boolean hasManyUnread;
   private final Map<String, String> success;
   private final List<Answer> toRefunds;
 
@@ -27,9 +28,10 @@ final class SuggestedOutcomes {
     configured = reading.setup().outcomes();
     uncovered = reading.errors().stream().filter(kind -> !kind.isCovered()).toList();
     unread = reading.unreadAnswers();
+    hasManyUnread = reading.hasManyUnreadAnswers();
     toRefunds = Answer.to(reading.refunds().stream());
     boolean isOpenEnded = configured.stream().noneMatch(SuggestedOutcomes::takesEverySuccess);
-    success = isOpenEnded && unread == 0 ? Errors.signOfSuccess(reading.answers()) : Map.of();
+    success = isOpenEnded && !hasManyUnread ? Errors.signOfSuccess(reading.answers()) : Map.of();
   }
 
   void write(List<?> written, Yaml yaml) {
@@ -43,7 +45,13 @@ final class SuggestedOutcomes {
       yaml.comment("", "Some 2xx answers had an `error` and no code, which no rule can match.");
     }
     if (unread > 0) {
-      yaml.comment("", unread + " answers were too long, or too strangely encoded, to be read.");
+      yaml.comment(
+          "",
+          unread
+              + " answers were too long, or too strangely encoded, to be read."
+              + (hasManyUnread
+                  ? " They may be good ones, so no last rule for unseen errors is suggested."
+                  : ""));
     }
     if (!toRefunds.isEmpty()) {
       writeNoteOnRefunds(yaml);

@@ -40,18 +40,14 @@ final class SuggestedPayments {
     return orderField;
   }
 
-  void write(Map<?, ?> written, boolean isInMajorUnits, Yaml yaml) {
+  void write(Map<?, ?> written, SuggestedAmount amount, Yaml yaml) {
     Map<Object, Object> rest = new LinkedHashMap<>(written);
     Yaml body = new Yaml();
     if (orderField != null && !orderField.equals(configured.orderField())) {
       rest.remove("order_field");
       body.entry(INDENT, "order_field", orderField);
     }
-    if (isInMajorUnits) {
-      rest.remove("amount_unit");
-      body.comment(INDENT, "Refunds had amounts with decimals.")
-          .entry(INDENT, "amount_unit", "major");
-    }
+    amount.write(rest, body);
     writeIgnored(rest, body);
     if (configured.referenceField() == null) {
       writeReference(endpoints, rest, body);

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -65,7 +66,7 @@ final class SuggestedRefunds {
   }
 
   /** The unit holds for payments too, so it is changed only while none of theirs is read. */
-  private boolean mayChangeUnit() {
+  boolean mayChangeUnit() {
     return payments.amountField() == null
         && !setup.protectsAny()
         && setup.routes().stream().allMatch(route -> route.amountField() == null);
@@ -81,6 +82,20 @@ final class SuggestedRefunds {
     return payments.amountUnit() == AmountUnit.MINOR
         && mayChangeUnit()
         && endpoints.stream().anyMatch(one -> amountOf(one).filter(one::hasDecimals).isPresent());
+  }
+
+  /** One that lacks its own would be read by the payments' field, or ask for all that is left. */
+  boolean haveTheirAmounts() {
+    return endpoints.stream().noneMatch(one -> amountOf(one).isEmpty() && mayBePartial(one));
+  }
+
+  private static boolean mayBePartial(RefundFields refund) {
+    return !refund.amounts().isEmpty() || refund.refundsInParts();
+  }
+
+  boolean anyAmount(BiPredicate<Endpoint, String> test) {
+    return endpoints.stream()
+        .anyMatch(one -> amountOf(one).filter(name -> test.test(one.endpoint(), name)).isPresent());
   }
 
   private Optional<String> ownAmountField(Endpoint endpoint) {
@@ -157,7 +172,7 @@ final class SuggestedRefunds {
     String amount = amountOf(refund).orElse(null);
     if (amount == null) {
       // Whatever is read in its place is the order's total, or is absent and asks for all of it.
-      if (read != null && (!refund.amounts().isEmpty() || refund.refundsInParts())) {
+      if (read != null && mayBePartial(refund)) {
         fit.doubts().add(whichAmount(refund));
       }
     } else if (!canRead(refund, amount)) {
@@ -174,7 +189,7 @@ final class SuggestedRefunds {
             .formatted(String.join(", ", refund.amounts()));
   }
 
-  void write(Map<?, ?> written, Yaml yaml) {
+  void write(Map<?, ?> written, boolean isPaidAmountRead, Yaml yaml) {
     Map<Object, Object> rest = new LinkedHashMap<>(written);
     Yaml body = new Yaml();
     RefundsConfig configured = payments.refunds();
@@ -190,13 +205,13 @@ final class SuggestedRefunds {
       SuggestedPayments.writeReference(reading.refunds(), rest, body);
     }
     rest.forEach((key, value) -> body.entry(INDENT, key.toString(), value));
-    writeAdvice(body);
+    writeAdvice(isPaidAmountRead, body);
     if (!body.toString().isEmpty()) {
       yaml.line("").section("refunds", body);
     }
   }
 
-  private void writeAdvice(Yaml yaml) {
+  private void writeAdvice(boolean isPaidAmountRead, Yaml yaml) {
     for (RefundFields refund : endpoints) {
       boolean isOverruled =
           refund.amount().isPresent() && !refund.amount().equals(amountOf(refund));
@@ -204,11 +219,23 @@ final class SuggestedRefunds {
         yaml.comment(INDENT, refund.endpoint() + ": " + whichAmount(refund));
       }
     }
-    if (!endpoints.isEmpty() && payments.amountField() == null) {
+    if (endpoints.isEmpty()
+        && isPaidAmountRead
+        && amountField == null
+        && setup.routes().stream()
+            .anyMatch(
+                route ->
+                    route.action() == RouteConfig.Action.REFUND && route.amountField() == null)) {
       yaml.comment(
           INDENT,
-          "A refund has no cap until its payment's amount is read: set payments.amount_field, and"
-              + " `amount_unit: major` there if amounts are written as 9.99, not as 999.");
+          "No refund was observed. If yours name their amount otherwise than payments do, set"
+              + " amount_field, or each will ask for the whole order.");
+    }
+    if (!endpoints.isEmpty() && !isPaidAmountRead) {
+      yaml.comment(
+          INDENT,
+          "A refund has no cap until its payment's amount is known, which takes a provider's"
+              + " confirmation or payments.amount_field. Set that, and `amount_unit: major` there if amounts are written as 9.99, not as 999.");
     }
   }
 }

@@ -34,8 +34,9 @@ public final class Suggestion {
     }
     SuggestedPayments payments = new SuggestedPayments(reading);
     SuggestedRefunds refunds = new SuggestedRefunds(reading, payments.orderField());
-    payments.write(entries(file.get("payments")), refunds.needsMajorUnits(), yaml.line(""));
-    refunds.write(entries(file.get("refunds")), yaml);
+    SuggestedAmount amount = new SuggestedAmount(reading, refunds);
+    payments.write(entries(file.get("payments")), amount, yaml.line(""));
+    refunds.write(entries(file.get("refunds")), amount.isRead(), yaml);
     new SuggestedRouting(reading, payments.orderField(), refunds)
         .write(items(file.get("routes")), yaml.line(""));
     new SuggestedOutcomes(reading).write(items(file.get("outcomes")), yaml.line(""));

@@ -7,6 +7,7 @@ import dev.switchback.config.ConfigFile;
 import dev.switchback.config.ConfigSource;
 import dev.switchback.daemon.Config;
 import dev.switchback.files.Resources;
+import dev.switchback.payment.PaymentsConfig;
 import dev.switchback.payment.RefundsConfig;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SuggestionTest {
   private static final String STARTER = Resources.text("starter.yml");
@@ -277,6 +279,87 @@ class SuggestionTest {
     traffic.to("/refund", ORDER, NUMBER, REFUNDED, "decimal|refund_fee");
 
     assertThat(paste(HEAD).payments().amountUnit()).isEqualTo(AmountUnit.MAJOR);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      value = {
+        "amount|amount|sum; amount MINOR null",
+        "amount|amount|sum currency|currency|code; amount MINOR currency",
+        "amount|total_fee|sum currency|fee_type|odd; total_fee MINOR null",
+        "amount|money|sum decimal|money; money MAJOR null",
+        "amount|amount|sum decimal|amount currency|currency|code; amount MAJOR currency"
+      })
+  void thePaymentsAmountIsReadWhereOnlyOneFieldAndUnitFit(String facts, String read) {
+    traffic.to("/payments", (ORDER + " " + facts).split(" "));
+
+    PaymentsConfig payments = paste(STARTER).payments();
+
+    assertThat(
+            payments.amountField() + " " + payments.amountUnit() + " " + payments.currencyField())
+        .isEqualTo(read);
+    assertThat(comments()).contains("No refund was observed");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      value = {
+        "amount|amount|sum amount|shipping_fee|other; refund_part|refundAmount|amount; Is it one of amount, shipping_fee?",
+        "amount|price|other; refund_part|refundAmount|amount; named as all that is paid",
+        "amount|amount|sum amount|amount|odd; refund_part|refundAmount|amount; always a number",
+        "amount|total_amount|sum; refund_part|refund_amount|amount; does not show its unit",
+        "amount|amount|sum decimal|amount; refund_part|refund_fee|amount; does not show its unit",
+        "amount|total_fee|sum; refund_part|amount|plain_amount decimal|amount; does not show its unit",
+        "amount|amount|sum decimal|amount fine|amount; keyed; currency_field that was not found",
+        "amount|total_fee|sum; refund_part|total_fee|other_amount; the refunds' own amount_field"
+      })
+  void aPaymentsAmountInDoubtGetsOnlyAComment(String ofPayments, String ofRefunds, String comment) {
+    traffic.to("/payments", (ORDER + " " + ofPayments).split(" "));
+    traffic.to("/refund", (ORDER + " " + NUMBER + " " + ofRefunds).split(" "));
+
+    assertThat(paste(STARTER).payments().amountField()).isNull();
+    assertThat(comments()).contains("CHECK: set amount_field", comment, "no cap until");
+    assertThat(routesFor(STARTER)).contains("REFUND /refund");
+  }
+
+  @Test
+  void aFewWholeAmountsDoNotShowTheirUnit() {
+    traffic.to("/payments", ORDER).add(9, "/payments", "amount|amount|sum");
+    assertThat(paste(STARTER).payments().amountField()).isNull();
+
+    traffic.add(1, "/payments", "amount|amount|sum");
+    assertThat(paste(STARTER).payments().amountField()).isEqualTo("amount");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{match: {path: /other}, action: pay, mode: enforce}",
+        "{match: {path: /other, amount: {min: 5000}}, channels: [bank]}"
+      })
+  void anAmountIsNotSuggestedWhereItWouldChangeAnotherRoute(String route) {
+    traffic.to("/pay", ORDER, "amount|total_fee|sum");
+
+    assertThat(paste(HEAD + "routes: [" + route + "]").payments().amountField()).isNull();
+  }
+
+  @Test
+  void aFewUnreadAnswersLeaveTheLastRulesAndManyDoNot() {
+    traffic
+        .to("/payments", ORDER, "answer|code=0|200 success")
+        .add(2, "/payments", "unread_answer");
+    assertThat(outcomesFor(STARTER)).containsExactly("PENDING code=[0]", "UNKNOWN");
+
+    traffic.add(8, "/payments", "unread_answer");
+    assertThat(outcomesFor(STARTER)).isEmpty();
+    assertThat(comments()).contains("no last rule");
+  }
+
+  @Test
+  void theStartersStepsCheckTheFileBeforeItIsEnforced() {
+    assertThat(HEAD).containsSubsequence("--suggest", "`switchback check`", "enforce");
   }
 
   @Test
