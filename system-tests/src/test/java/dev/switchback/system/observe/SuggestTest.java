@@ -104,6 +104,8 @@ class SuggestTest {
                 """
                 payments:
                   order_field: mchOrderNo
+                  amount_field: amount
+                  currency_field: currency
                   fingerprint_ignore: [reqTime, sign]
                   reference_field: data.payOrderId
                 refunds: {id_field: mchRefundNo, amount_field: refundAmount}
@@ -121,6 +123,8 @@ class SuggestTest {
     enforce(stack, text);
     assertSentOnceAndReplayed(() -> jeepayOrder("GOOD2000"));
     assertSentOnceAndLocked(() -> jeepayOrder("BAD2000"));
+    String tooMuch = "\"mchRefundNo\": \"R2000\", \"refundAmount\": 101,";
+    assertThat(jeepay("/api/refund/refundOrder", "GOOD2000", tooMuch).status()).isEqualTo(422);
     assertThat(jeepay("/api/pay/query", "GOOD2000", "").status()).isEqualTo(200);
     assertThat(yaml(suggestion(stack, 28))).as("a second round").isEqualTo(yaml(text));
   }
@@ -203,7 +207,9 @@ class SuggestTest {
     String text = suggestion(stack, 5);
 
     assertThat(yaml(text).get("payments"))
-        .isEqualTo(yaml("{order_field: out_trade_no, fingerprint_ignore: [nonce_str, sign]}"));
+        .isEqualTo(
+            yaml(
+                "{order_field: out_trade_no, amount_field: total_fee, fingerprint_ignore: [nonce_str, sign]}"));
     assertThat(yaml(text).get("outcomes"))
         .isEqualTo(
             yaml(
@@ -236,7 +242,6 @@ class SuggestTest {
 
   @Test
   void partialRefundsUnderThePayRouteBesideTheirQueriesAndNotices() {
-    stack.configure("payments: {amount_field: total_fee}").reload();
     stack
         .backend()
         .answer(
