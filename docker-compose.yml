@@ -58,7 +58,7 @@ services:
     image: redis:7.2.12-bookworm
     command:
       [redis-server, --requirepass, *redis-password, --appendonly, "yes", --appendfsync, always,
-       --maxmemory-policy, noeviction, --save, ""]
+       --maxmemory, 1gb, --maxmemory-policy, noeviction, --save, ""]
     environment:
       REDISCLI_AUTH: *redis-password
     networks: [redis]

@@ -1,5 +1,6 @@
 package dev.switchback.process;
 
+import com.sun.management.OperatingSystemMXBean;
 import dev.switchback.Refusal;
 import dev.switchback.config.Address;
 import dev.switchback.crypto.Digests;
@@ -7,6 +8,7 @@ import dev.switchback.files.PrivateFiles;
 import dev.switchback.redis.RedisConfig;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -74,10 +76,11 @@ public final class PrivateRedis {
         save ""
         appendonly yes
         appendfsync always
+        maxmemory %d
         maxmemory-policy noeviction
         loglevel warning
         """
-            .formatted(url.getPort(), url.getUserInfo().substring(1));
+            .formatted(url.getPort(), url.getUserInfo().substring(1), maxMemoryBytes());
     return new Child.Launch(
         List.of(program.toString(), "-", "--dir", dir.toString()),
         settings,
@@ -86,6 +89,15 @@ public final class PrivateRedis {
             next.set(line);
           }
         });
+  }
+
+  /**
+   * A quarter of the machine's memory, or of its container's. Rewriting the append-only file may
+   * take as much again, and the daemon and the gateway live here too.
+   */
+  private static long maxMemoryBytes() {
+    return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize()
+        / 4;
   }
 
   private static URI newUrl(Path urlFile) {
