@@ -70,7 +70,7 @@ public record RedisConfig(
     String prefix = redis.unlessBlank("prefix", RedisConfig::prefix).orElse("");
     Duration timeout = redis.get("timeout", Values::duration, DEFAULT_TIMEOUT);
     Path caFile = redis.optionalFile("ca_file").orElse(null);
-    Section cluster = redis.section("cluster");
+    Section cluster = redis.sectionWithKeys("cluster");
     if (cluster.has("nodes") || redis.has("cluster")) {
       if (redis.has("sentinel")) {
         throw redis.error("sentinel", "give sentinel or cluster, not both");

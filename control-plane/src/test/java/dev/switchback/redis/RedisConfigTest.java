@@ -56,6 +56,7 @@ class RedisConfigTest {
           {url: 'redis://a', sentinel: {master: m, nodes: a:1}} | redis.url            | not both
           {url: 'redis://a', cluster: {nodes: a:1}}             | redis.url            | not both
           {cluster: {nodes: a:1}, sentinel: {master: m}}        | redis.sentinel       | not both
+          {url: 'redis://a', cluster: ~}                        | redis.cluster        | has no value
           {cluster: {nodes: []}}                                | redis.cluster.nodes  | is required
           {cluster: {nodes: a:1}, db: 2}                        | redis.db             | only database 0
           {sentinel: {master: m}}                               | redis.sentinel.nodes | is required
