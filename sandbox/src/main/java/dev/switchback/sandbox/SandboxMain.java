@@ -51,11 +51,6 @@ public final class SandboxMain implements Callable<Integer> {
   private boolean hasCashier;
 
   @Option(
-      names = "--cashier-callbacks",
-      description = "Send the cashier's wallet callbacks to --gateway, not to the cashier.")
-  private boolean gatewayTakesCashierCallbacks;
-
-  @Option(
       names = "--more-channels",
       description = "Also give the shop Stripe and epay, on the next two ports.")
   private boolean hasMoreChannels;
@@ -81,10 +76,6 @@ public final class SandboxMain implements Callable<Integer> {
       System.err.println("--port must be between 1 and " + lastStart);
       return 2;
     }
-    if (gatewayTakesCashierCallbacks && (!hasCashier || gateway.isEmpty())) {
-      System.err.println("--cashier-callbacks needs --cashier and --gateway");
-      return 2;
-    }
     if (isPartner && hasCashier) {
       System.err.println(
           "--partner cannot go with --cashier, whose cashier.yml is a merchant's own");
@@ -94,9 +85,6 @@ public final class SandboxMain implements Callable<Integer> {
         Sandbox.listen(dir, () -> new Listener.Address(bind, host, port++), extras())) {
       if (!gateway.isEmpty()) {
         sandbox.sendCallbacksTo(gateway);
-      }
-      if (gatewayTakesCashierCallbacks) {
-        sandbox.cashier().service().sendCallbacksTo(gateway + "/_switchback/callbacks/");
       }
       if (hasCashier) {
         KeyFiles.write(dir.resolve("cashier.yml"), sandbox.cashierConfig());
