@@ -1,7 +1,6 @@
 package dev.switchback.cli;
 
 import dev.switchback.Refusal;
-import dev.switchback.config.Secret;
 import dev.switchback.sql.DatabaseConfig;
 import dev.switchback.sql.PostgresUrl;
 import dev.switchback.sql.copy.JournalCopy;
@@ -18,7 +17,7 @@ import picocli.CommandLine.Option;
       "",
       "Stop the daemon first. The SQLite file keeps its content, and a copy that fails leaves",
       "the target empty. What the URL lacks of the login is taken from database.user and",
-      "database.password, or else the password from $PGPASSWORD or ~/.pgpass.",
+      "database.password, or else the password from ~/.pgpass.",
       "",
       "Example:",
       "  switchback journal copy --to 'jdbc:postgresql://db/switchback?user=switchback'"
@@ -47,13 +46,8 @@ final class JournalCopyCommand extends ConfiguredCommand {
   }
 
   private DatabaseConfig target(DatabaseConfig source) {
-    String ofEnvironment = System.getenv("PGPASSWORD");
-    Secret password =
-        source.password() == null && ofEnvironment != null
-            ? new Secret(ofEnvironment)
-            : source.password();
     try {
-      return new DatabaseConfig(PostgresUrl.checked(to), source.user(), password);
+      return new DatabaseConfig(PostgresUrl.checked(to), source.user(), source.password());
     } catch (IllegalArgumentException e) {
       throw usageError("--to: " + e.getMessage());
     }
