@@ -235,15 +235,18 @@ class JournalCopyTest {
   }
 
   @Test
-  void thePasswordCanComeFromTheEnvironment() {
+  void thePasswordComesFromWhereTheDaemonWillFindIt() {
     journalOnePayment();
     List<String> command =
         Checkout.switchback(
             "journal", "copy", "--to", target.url().replaceFirst("&password.*", ""));
 
-    Program.Result wrong = Program.run(stack.dir(), Map.of("PGPASSWORD", "mistyped"), command);
-    Program.Result right = Program.run(stack.dir(), Map.of("PGPASSWORD", password()), command);
+    Program.Result unread = Program.run(stack.dir(), Map.of("PGPASSWORD", password()), command);
+    stack.configure("database: {password: '${DB_PASSWORD}'}");
+    Program.Result wrong = Program.run(stack.dir(), Map.of("DB_PASSWORD", "mistyped"), command);
+    Program.Result right = Program.run(stack.dir(), Map.of("DB_PASSWORD", password()), command);
 
+    assertThat(unread.exit()).isNotZero();
     assertThat(wrong.err()).contains("password authentication failed").doesNotContain("mistyped");
     assertThat(right.exit()).as(right.err()).isZero();
     assertThat(right.err()).isEmpty();
