@@ -172,6 +172,19 @@ class StripeWebhooksTest {
   }
 
   @Test
+  void aRefundsNumberIsReadFromTheKeyThatTheAccountNames() throws Exception {
+    String refund =
+        "'id':'re_1','status':'succeeded','amount':300,'currency':'jpy','payment_intent':'pi_1',"
+            + "'metadata':{'refund_id':'other','rma':'R1'}";
+    StripeWebhooks own =
+        webhooks(
+            "secret_key: sk_live_1, webhook_secret: [whsec_old, whsec_new], refund_metadata: rma");
+
+    assertThat(own.verifyRefund(signed(event("refund.updated", refund, ""), NOW)))
+        .contains(new Refund("re_1", "pi_1", RefundState.SUCCEEDED, 300L, "JPY", "re_1", "R1"));
+  }
+
+  @Test
   void otherEventsAndASessionWithNothingToPaySayNothing() throws Exception {
     String free = SESSION + "'status':'complete','payment_status':'no_payment_required'";
     for (String event :
