@@ -35,6 +35,15 @@ public final class ProviderChecks {
     }
   }
 
+  /** Likewise. */
+  public static boolean closesOrders(ProviderConfig account) {
+    try {
+      return !Providers.connect(account, Clock.systemUTC()).ordersOnlyExpire();
+    } catch (Refusal wrongFile) {
+      return true;
+    }
+  }
+
   private static List<Finding> forEachProvider(
       Map<String, ProviderConfig> accounts,
       BiFunction<String, ProviderConfig, List<Finding>> check) {
