@@ -1,6 +1,7 @@
 package dev.switchback.daemon;
 
 import dev.switchback.config.Finding;
+import dev.switchback.config.ProviderConfig;
 import dev.switchback.health.HealthChecks;
 import dev.switchback.nginx.NginxProgram;
 import dev.switchback.outbox.OutboxChecks;
@@ -14,6 +15,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /** Everything that {@code switchback check} looks at, once the file has been read. */
 public final class Checks {
@@ -28,22 +31,7 @@ public final class Checks {
     findings.addAll(CaFiles.failures(config));
     findings.addAll(HealthChecks.offline(config.probes()));
     findings.addAll(ProviderChecks.offline(config.providers()));
-    findings.addAll(
-        PaymentChecks.settling(
-            config.payments(),
-            config.channels().keySet(),
-            config.providers().keySet(),
-            config.routes().stream().anyMatch(route -> route.action() == RouteConfig.Action.PAY)));
-    if (config.routes().stream().anyMatch(route -> route.action() == RouteConfig.Action.REFUND)) {
-      Map<String, Boolean> knowsRefunds = new HashMap<>();
-      config
-          .providers()
-          .forEach(
-              (channel, account) ->
-                  knowsRefunds.put(channel, ProviderChecks.knowsRefunds(account)));
-      findings.addAll(
-          PaymentChecks.refunding(config.payments(), config.channels().keySet(), knowsRefunds));
-    }
+    findings.addAll(ofPayments(config));
     findings.addAll(PaymentChecks.keeping(config.redis(), config.database()));
     if (live) {
       findings.addAll(RedisChecks.live(config.redis()));
@@ -55,5 +43,35 @@ public final class Checks {
       findings.addAll(PaymentChecks.live(config.redis(), config.database()));
     }
     return findings;
+  }
+
+  private static List<Finding> ofPayments(Config config) {
+    Set<String> channels = config.channels().keySet();
+    List<RouteConfig> paying =
+        config.routes().stream().filter(route -> route.action() == RouteConfig.Action.PAY).toList();
+    List<Finding> findings =
+        new ArrayList<>(
+            PaymentChecks.settling(
+                config.payments(),
+                channels,
+                byProvider(config, ProviderChecks::closesOrders),
+                !paying.isEmpty()));
+    if (config.routes().stream().anyMatch(route -> route.action() == RouteConfig.Action.REFUND)) {
+      boolean routesReadAmounts =
+          !paying.isEmpty() && paying.stream().allMatch(route -> route.amountField() != null);
+      findings.addAll(
+          PaymentChecks.refunding(
+              config.payments(),
+              channels,
+              byProvider(config, ProviderChecks::knowsRefunds),
+              routesReadAmounts));
+    }
+    return findings;
+  }
+
+  private static Map<String, Boolean> byProvider(Config config, Predicate<ProviderConfig> can) {
+    Map<String, Boolean> answers = new HashMap<>();
+    config.providers().forEach((channel, account) -> answers.put(channel, can.test(account)));
+    return answers;
   }
 }

@@ -9,6 +9,7 @@ import dev.switchback.sql.DatabaseConfig;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,11 @@ public final class PaymentChecks {
   private PaymentChecks() {}
 
   public static List<Finding> settling(
-      PaymentsConfig config, Set<String> channels, Set<String> withProvider, boolean hasPayRoute) {
+      PaymentsConfig config,
+      Set<String> channels,
+      Map<String, Boolean> providerCloses,
+      boolean hasPayRoute) {
+    Set<String> withProvider = providerCloses.keySet();
     List<Finding> findings = new ArrayList<>();
     if (!withProvider.isEmpty() && !config.hasOrders()) {
       findings.add(
@@ -31,23 +36,33 @@ public final class PaymentChecks {
         channels.stream()
             .filter(channel -> !withProvider.contains(channel) || !config.hasOrders())
             .collect(Collectors.joining(", "));
-    findings.add(backendUrls(config.resolver(), withoutProvider));
+    List<Finding> unsettled = new ArrayList<>();
+    backendUrls(config.resolver(), withoutProvider).ifPresent(unsettled::add);
+    lostAnswers(config).ifPresent(unsettled::add);
+    findings.addAll(unsettled.isEmpty() ? List.of(settled(channels, providerCloses)) : unsettled);
     boolean mayLackKey = hasPayRoute && config.hasOrders() && !withoutProvider.isEmpty();
     findings.addAll(gaps("payments.status_url", config.resolver().statusUrl(), config, mayLackKey));
     findings.addAll(gaps("payments.cancel_url", config.resolver().cancelUrl(), config, mayLackKey));
     return findings;
   }
 
-  /** For a configuration with a refund route. */
+  /**
+   * For a configuration with a refund route.
+   *
+   * @param routesReadAmounts there are {@code pay} routes, and each has its own amount_field
+   */
   public static List<Finding> refunding(
-      PaymentsConfig config, Set<String> channels, Map<String, Boolean> providerKnowsRefunds) {
+      PaymentsConfig config,
+      Set<String> channels,
+      Map<String, Boolean> providerKnowsRefunds,
+      boolean routesReadAmounts) {
     RefundsConfig refunds = config.refunds();
     List<Finding> findings = new ArrayList<>();
-    if (config.amountField() == null) {
+    if (config.amountField() == null && !routesReadAmounts) {
       findings.add(
           Finding.warning(
               "payments.amount_field",
-              "is not set, so what was paid is not known, and refunds have no cap"));
+              "is not set, so a refund has a cap only if its payment's route has an amount_field, or a provider or a report has said what was paid"));
     }
     if (providerKnowsRefunds.containsValue(true) && refunds.idField() == null) {
       findings.add(
@@ -109,20 +124,46 @@ public final class PaymentChecks {
     return findings;
   }
 
-  private static Finding backendUrls(ResolverConfig resolver, String withoutProvider) {
+  private static Optional<Finding> backendUrls(ResolverConfig resolver, String withoutProvider) {
     if (!withoutProvider.isEmpty() && resolver.statusUrl() == null) {
-      return Finding.warning(
-          "payments.status_url",
-          "is not set, so an UNKNOWN payment on %s can never settle by itself, and stays locked until it is reported or resolved by hand"
-              .formatted(withoutProvider));
+      return Optional.of(
+          Finding.warning(
+              "payments.status_url",
+              "is not set, so an UNKNOWN payment on %s can never settle by itself, and stays locked until it is reported or resolved by hand"
+                  .formatted(withoutProvider)));
     }
     if (!withoutProvider.isEmpty() && resolver.cancelUrl() == null) {
-      return Finding.warning(
-          "payments.cancel_url",
-          "is not set, so an abandoned PENDING payment on %s locks its order until the channel ends it"
-              .formatted(withoutProvider));
+      return Optional.of(
+          Finding.warning(
+              "payments.cancel_url",
+              "is not set, so an abandoned PENDING payment on %s locks its order until the channel ends it"
+                  .formatted(withoutProvider)));
     }
-    return Finding.ok("payments", "open payments can be queried and closed on every channel");
+    return Optional.empty();
+  }
+
+  private static Optional<Finding> lostAnswers(PaymentsConfig config) {
+    UrlTemplate url = config.resolver().statusUrl();
+    if (config.referenceField() == null || (url != null && !url.uses("channel_reference"))) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        Finding.warning(
+            "payments.reference_field",
+            "is only in the service's answer, so a payment whose answer is lost cannot be queried, and its order stays locked; a status_url by {order} or {key} would settle it"));
+  }
+
+  private static Finding settled(Set<String> channels, Map<String, Boolean> providerCloses) {
+    String unclosable =
+        channels.stream()
+            .filter(channel -> !providerCloses.getOrDefault(channel, true))
+            .collect(Collectors.joining(", "));
+    return Finding.ok(
+        "payments",
+        unclosable.isEmpty()
+            ? "open payments can be queried and closed on every channel"
+            : "open payments can be queried on every channel; on %s they cannot be closed, and only expire"
+                .formatted(unclosable));
   }
 
   public static List<Finding> live(RedisConfig redisConfig, DatabaseConfig database) {

@@ -67,8 +67,7 @@ record RedisDurability(Redis redis) {
         "noeviction",
         text ->
             Finding.failure(
-                "redis",
-                text + ": after each eviction, payments stop until Redis has been refilled"));
+                "redis", text + ": each eviction stops guarded payments for a second or two"));
   }
 
   private static Finding judge(

@@ -26,7 +26,10 @@ class RefundChecksTest {
       String payments, String refunds, boolean knowsRefunds, String subjects) {
     assertThat(
             PaymentChecks.refunding(
-                payments(payments, refunds), Set.of("wechat"), Map.of("wechat", knowsRefunds)))
+                payments(payments, refunds),
+                Set.of("wechat"),
+                Map.of("wechat", knowsRefunds),
+                false))
         .map(Finding::subject)
         .containsExactly(subjects.split(" ", -1));
   }
