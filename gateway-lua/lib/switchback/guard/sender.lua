@@ -81,9 +81,9 @@ end
 ---@param dispatch Dispatch
 ---@return string? record as `Attempts:finish` gives it
 function Sender:record(attempt, answer, dispatch)
-  local intent, state, is_answered = dispatch.plan.intent, dispatch.payment, dispatch.is_answered
+  local intent, is_answered = dispatch.plan.intent, dispatch.is_answered
   ---@cast intent PaymentIntent
-  ---@cast state PaymentState
+  local state = dispatch.payment --[[@as PaymentState]]
   local ending = is_answered and receipt.read(answer, self:reference_field(intent)) or {}
   ---@cast ending Ending
   -- A refund is never closed.

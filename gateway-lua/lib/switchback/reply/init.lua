@@ -69,6 +69,8 @@ function reply.body_and_part(answer)
     ngx.eof()
     return
   end
+  ---@cast socket table
+  ---@type table[]|string[]
   local lines = { ("HTTP/1.1 %d \r\nConnection: close\r\n"):format(answer.status) }
   for name, value in pairs(ngx.resp.get_headers(0, true)) do
     if name:lower() ~= "connection" then

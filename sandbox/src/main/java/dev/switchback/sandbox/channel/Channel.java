@@ -163,6 +163,11 @@ public abstract class Channel implements AutoCloseable {
     return wire.calls();
   }
 
+  /** How many requests {@link Fault#DROP_AND_CHARGE} has dropped and not yet carried out. */
+  public long unlanded() {
+    return wire.unlanded();
+  }
+
   @Override
   public void close() {
     listener.close();

@@ -22,6 +22,7 @@ final class Wire {
 
   private final Faults faults;
   private final AtomicLong calls = new AtomicLong();
+  private final AtomicLong unlanded = new AtomicLong();
 
   Wire(Faults faults) {
     this.faults = faults;
@@ -29,6 +30,10 @@ final class Wire {
 
   long calls() {
     return calls.get();
+  }
+
+  long unlanded() {
+    return unlanded.get();
   }
 
   /** A backup host shares the channel's troubles, except those of the network. */
@@ -69,7 +74,10 @@ final class Wire {
     if (request.method().equals(HandlerType.POST) && faults.strikes(Fault.DROP_AND_CHARGE)) {
       // The request must stay readable, so only our side of the connection ends.
       connection(request).shutdownOutput();
-      return after(SLOWNESS).thenRun(() -> answer(request, protocol, endpoint));
+      unlanded.incrementAndGet();
+      return after(SLOWNESS)
+          .thenRun(() -> answer(request, protocol, endpoint))
+          .whenComplete((result, failure) -> unlanded.decrementAndGet());
     }
     Duration delay = faults.strikes(Fault.SLOW) ? SLOWNESS : Duration.ZERO;
     return after(delay).thenCompose(unused -> send(request, answer(request, protocol, endpoint)));

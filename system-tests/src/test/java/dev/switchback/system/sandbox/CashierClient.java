@@ -1,14 +1,16 @@
 package dev.switchback.system.sandbox;
 
 import dev.switchback.sandbox.cashier.Cashier;
+import dev.switchback.sandbox.cashier.Encoding;
 import dev.switchback.system.harness.Answer;
+import dev.switchback.system.harness.Http;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A client of the cashier. It sends no key, and signs each request anew. */
-public record CashierClient(String url, BodyFormat format) {
+public record CashierClient(String url, Encoding format) {
   public static final String WECHAT = "WX_NATIVE";
   public static final String ALIPAY = "ALI_QR";
   public static final String CARD = "CARD";
@@ -17,7 +19,7 @@ public record CashierClient(String url, BodyFormat format) {
   private static final AtomicLong CLOCK = new AtomicLong(System.currentTimeMillis());
 
   public CashierClient(String url) {
-    this(url, BodyFormat.JSON);
+    this(url, Encoding.JSON);
   }
 
   public Answer pay(String order, String way) {
@@ -57,6 +59,7 @@ public record CashierClient(String url, BodyFormat format) {
   private Answer post(String path, SortedMap<String, String> fields) {
     fields.put("reqTime", Long.toString(CLOCK.incrementAndGet()));
     fields.putIfAbsent("sign", Cashier.signature(fields));
-    return format.post(url + path, fields);
+    Encoding.Body body = format.of(fields);
+    return Http.send("POST", url + path, body.bytes(), "Content-Type", body.type());
   }
 }

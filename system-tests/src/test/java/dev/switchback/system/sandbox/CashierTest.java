@@ -12,6 +12,7 @@ import dev.switchback.harness.Ports;
 import dev.switchback.harness.Scratch;
 import dev.switchback.sandbox.Sandbox;
 import dev.switchback.sandbox.cashier.Cashier;
+import dev.switchback.sandbox.cashier.Encoding;
 import dev.switchback.sandbox.channel.Channel;
 import dev.switchback.sandbox.channel.Fault;
 import dev.switchback.system.harness.Answer;
@@ -79,7 +80,7 @@ class CashierTest {
 
   @ParameterizedTest
   @EnumSource
-  void theSignatureHoldsInEveryFormat(BodyFormat format) {
+  void theSignatureHoldsInEveryFormat(Encoding format) {
     Answer answer = new CashierClient(usual.url(), format).pay(format.name(), CARD);
 
     assertThat(data(answer, "orderState")).as("%s", answer).isEqualTo("2");

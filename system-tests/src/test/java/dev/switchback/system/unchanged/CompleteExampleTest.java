@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.switchback.harness.Program;
 import dev.switchback.sandbox.Sandbox;
 import dev.switchback.sandbox.cashier.Cashier;
+import dev.switchback.sandbox.cashier.Encoding;
 import dev.switchback.sandbox.channel.Channel;
 import dev.switchback.sandbox.channel.Days;
 import dev.switchback.sandbox.channel.Fault;
@@ -21,7 +22,6 @@ import dev.switchback.system.harness.Answer;
 import dev.switchback.system.harness.Checkout;
 import dev.switchback.system.harness.Http;
 import dev.switchback.system.harness.Stack;
-import dev.switchback.system.sandbox.BodyFormat;
 import dev.switchback.system.sandbox.CashierClient;
 import java.io.IOException;
 import java.io.InputStream;
@@ -62,7 +62,7 @@ class CompleteExampleTest {
 
   @ParameterizedTest
   @EnumSource
-  void aRefreshedPageGetsTheSameCode(BodyFormat format) {
+  void aRefreshedPageGetsTheSameCode(Encoding format) {
     CashierClient client = new CashierClient(CLIENT.url(), format);
     Answer first = client.pay(format.name(), WECHAT);
 

@@ -7,9 +7,9 @@ import static dev.switchback.system.sandbox.CashierClient.WECHAT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.sandbox.Sandbox;
+import dev.switchback.sandbox.cashier.Encoding;
 import dev.switchback.sandbox.channel.Channel;
 import dev.switchback.sandbox.channel.Fault;
-import dev.switchback.system.sandbox.BodyFormat;
 import dev.switchback.system.sandbox.CashierClient;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,8 +31,8 @@ record Storm(Sandbox sandbox, String gatewayUrl, List<Channel> victims, Runnable
   List<Customer> endure(Fault fault, String prefix) {
     List<Customer> customers = new ArrayList<>();
     for (String way : List.of(WECHAT, ALIPAY, CARD, CARD, CARD)) {
-      BodyFormat[] formats = BodyFormat.values();
-      BodyFormat format = formats[(fault.ordinal() + customers.size()) % formats.length];
+      Encoding[] formats = Encoding.values();
+      Encoding format = formats[(fault.ordinal() + customers.size()) % formats.length];
       CashierClient client = new CashierClient(gatewayUrl, format);
       String order = "%s-%s-%d".formatted(prefix, fault.label(), customers.size());
       customers.add(new Customer(client, fault, order, way));
@@ -42,6 +42,7 @@ record Storm(Sandbox sandbox, String gatewayUrl, List<Channel> victims, Runnable
     victims.forEach(channel -> channel.inject(fault));
     payAtOnce(Stream.concat(customers.stream(), Stream.of(doubleClicker)).toList());
     victims.forEach(Channel::heal);
+    eventually(() -> assertThat(victims).allMatch(channel -> channel.unlanded() == 0));
     afterHealing.run();
     eventually(
         () -> {
