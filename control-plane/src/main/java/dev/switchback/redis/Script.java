@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.switchback.crypto.Digests;
 import dev.switchback.files.Resources;
 import java.util.HexFormat;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -16,7 +18,13 @@ public record Script(String source, String sha1) {
   private static final Pattern INCLUDE =
       Pattern.compile("^ *--#include (\\S*?(\\w+)\\.lua)$", Pattern.MULTILINE);
 
+  private static final Map<String, Script> LOADED = new ConcurrentHashMap<>();
+
   public static Script load(String name) {
+    return LOADED.computeIfAbsent(name, Script::read);
+  }
+
+  private static Script read(String name) {
     String source = resolve("redis/" + name + ".lua");
     return new Script(
         source, HexFormat.of().formatHex(Digests.hash("SHA-1", source.getBytes(UTF_8))));
