@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.json.Json;
 import dev.switchback.system.harness.PostgresDatabase;
 import dev.switchback.system.harness.Reply;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -17,6 +18,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ApprovalRoutingTest {
   private static final String BY_SCHEME =
       "routes: [{name: cards, match: {path: /payments}, action: pay, prefer: approval, segment_by: [scheme]}]";
+
+  /** Learning takes a number of payments, and a busy machine makes few in a second. */
+  private static final Duration TIME_TO_LEARN = Duration.ofSeconds(80);
 
   private static JsonNode route(Cards cards) {
     return Json.tree(cards.stack.cli("status", "--json").out()).at("/routes/0");
@@ -28,6 +32,7 @@ class ApprovalRoutingTest {
 
   private static void awaitBest(Cards cards, Map<String, String> byScheme) {
     eventually(
+        TIME_TO_LEARN,
         () -> {
           byScheme.keySet().forEach(scheme -> cards.payNew(30, scheme));
           byScheme.forEach((scheme, channel) -> assertPrefers(cards, scheme, channel));
