@@ -3,9 +3,11 @@ package dev.switchback.system.harness;
 import static dev.switchback.system.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.switchback.process.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -19,7 +21,16 @@ public record Launcher(Path prefix) {
     Files.copy(
         Checkout.root().resolve("packaging/src/switchback"),
         Files.createDirectories(prefix.resolve("bin")).resolve("switchback"));
+    launcher.keepNormalPriority();
     return launcher;
+  }
+
+  /** At a low priority, the archive would get no processor while other tests keep all busy. */
+  private void keepNormalPriority() throws IOException {
+    Path nice = prefix.resolve("bin/nice");
+    Files.writeString(
+        nice, "#!/bin/sh\nexec '%s' -n 0 \"$@\"\n".formatted(Programs.find("nice").orElseThrow()));
+    Files.setPosixFilePermissions(nice, PosixFilePermissions.fromString("rwxr-xr-x"));
   }
 
   public Path jar() {
@@ -31,7 +42,11 @@ public record Launcher(Path prefix) {
   }
 
   public Map<String, String> environment() {
-    return Map.of("HOME", prefix.toString(), "XDG_CACHE_HOME", "", "TMPDIR", prefix.toString());
+    return Map.ofEntries(
+        Map.entry("HOME", prefix.toString()),
+        Map.entry("XDG_CACHE_HOME", ""),
+        Map.entry("TMPDIR", prefix.toString()),
+        Map.entry("PATH", prefix.resolve("bin") + ":" + System.getenv("PATH")));
   }
 
   public Path cache() {
