@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.switchback.harness.Program;
 import dev.switchback.harness.Unchecked;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 import org.awaitility.core.ThrowingRunnable;
@@ -13,6 +16,11 @@ import org.awaitility.core.ThrowingRunnable;
 public final class Eventually {
   public static final Duration PATIENCE = Duration.ofSeconds(30);
 
+  private static final Duration STEP = Duration.ofMillis(50);
+  private static final Duration LONGEST_STEP = Duration.ofMillis(300);
+  private static final int PAUSE_PER_WORK = 9;
+  private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+
   private Eventually() {}
 
   public static void eventually(ThrowingRunnable assertion) {
@@ -20,7 +28,7 @@ public final class Eventually {
   }
 
   public static void eventually(Duration limit, ThrowingRunnable assertion) {
-    polling().atMost(limit).ignoreExceptions().untilAsserted(assertion);
+    sparingPolling().atMost(limit).ignoreExceptions().untilAsserted(assertion);
   }
 
   /** Fails at once, with the program's output, if the program ends first. */
@@ -30,7 +38,7 @@ public final class Eventually {
 
   /** Waits for a start-up, but fails at once when {@code stillPossible} does. */
   static void whilePossible(Unchecked.Action stillPossible, Unchecked.Action assertion) {
-    polling()
+    sparingPolling()
         .atMost(PATIENCE.multipliedBy(2))
         .ignoreExceptions()
         .failFast(stillPossible::run)
@@ -60,6 +68,19 @@ public final class Eventually {
         .pollInSameThread()
         .dontCatchUncaughtExceptions()
         .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(50));
+        .pollInterval(STEP);
+  }
+
+  /** A costly check, such as a command, would otherwise take a core from what it waits for. */
+  private static ConditionFactory sparingPolling() {
+    AtomicLong used = new AtomicLong(THREADS.getCurrentThreadCpuTime());
+    return polling()
+        .pollInterval(
+            (count, previous) -> {
+              long now = THREADS.getCurrentThreadCpuTime();
+              long pause = PAUSE_PER_WORK * (now - used.getAndSet(now));
+              return Duration.ofNanos(
+                  Math.max(STEP.toNanos(), Math.min(pause, LONGEST_STEP.toNanos())));
+            });
   }
 }
