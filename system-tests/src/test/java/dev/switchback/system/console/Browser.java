@@ -23,7 +23,10 @@ import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
 import org.openqa.selenium.logging.LoggingPreferences;
 
-/** Debian's headless Chromium. Both programs are named, so Selenium downloads nothing. */
+/**
+ * Debian's Chromium without its toolbar and menus, which take seconds to start. Both programs are
+ * named, so Selenium downloads nothing.
+ */
 final class Browser implements AutoCloseable {
   private static final Path SCREENSHOTS = Path.of("target/screenshots");
   private static final int MOST_TABS = 80;
@@ -54,7 +57,7 @@ final class Browser implements AutoCloseable {
     logs.enable(LogType.BROWSER, Level.WARNING);
     ChromeOptions options =
         new ChromeOptions()
-            .setBinary("/usr/bin/chromium")
+            .setBinary("/usr/lib/chromium/chromium-headless-shell")
             .addArguments(
                 "--headless",
                 // Chromium's own sandbox does not start as root, which CI is.
