@@ -86,7 +86,11 @@
         </executions>
         <configuration>
           <forkCount>2</forkCount>
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <!-- The optimising compiler repays its time only in RSA and digests. -->
+          <argLine>
+            -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-DisplayVMOutput
+            -XX:CompilerDirectivesFile=src/test/resources/compiler.json
+          </argLine>
         </configuration>
       </plugin>
     </plugins>
