@@ -91,6 +91,9 @@
             -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-DisplayVMOutput
             -XX:CompilerDirectivesFile=src/test/resources/compiler.json
           </argLine>
+          <systemPropertyVariables>
+            <test.class.archive>true</test.class.archive>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
     </plugins>

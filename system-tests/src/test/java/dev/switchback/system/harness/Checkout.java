@@ -29,20 +29,34 @@ public final class Checkout {
     return Json.MAPPER.valueToTree(new Yaml().load(text)).path("services");
   }
 
+  static Path jar() {
+    return root().resolve("control-plane/target/switchback.jar");
+  }
+
   public static List<String> switchback(String... arguments) {
-    return java(root().resolve("control-plane/target/switchback.jar"), arguments);
+    return java(ClassArchive.options(), jar(), arguments);
   }
 
   /** Starts an {@code up} command, whose daemon is short-lived too. */
   public static Program startUp(Path dir, List<String> command) {
+    List<String> options = new ArrayList<>(QUICK);
+    if (command.contains(jar().toString())) {
+      // The variable is split at spaces.
+      ClassArchive.options().stream().filter(one -> !one.contains(" ")).forEach(options::add);
+    }
     return Program.start(
-        dir, Map.of("SWITCHBACK_DAEMON_JAVA_OPTIONS", String.join(" ", QUICK)), command);
+        dir, Map.of("SWITCHBACK_DAEMON_JAVA_OPTIONS", String.join(" ", options)), command);
   }
 
   public static List<String> java(Path jar, String... arguments) {
+    return java(List.of(), jar, arguments);
+  }
+
+  static List<String> java(List<String> options, Path jar, String... arguments) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(QUICK);
+    command.addAll(options);
     command.addAll(List.of("-jar", jar.toString()));
     command.addAll(List.of(arguments));
     return command;

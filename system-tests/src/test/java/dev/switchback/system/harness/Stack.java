@@ -86,7 +86,11 @@ public final class Stack implements AutoCloseable {
 
   /** Starts the daemon as a process, which can be killed or frozen. */
   public Program spawnDaemon() {
-    daemonProcess = Program.start(dir(), Checkout.switchback("daemon"));
+    return spawnDaemon(Checkout.switchback("daemon"));
+  }
+
+  Program spawnDaemon(List<String> command) {
+    daemonProcess = Program.start(dir(), command);
     Eventually.whileAlive(daemonProcess, this::assertDaemonReady);
     return daemonProcess;
   }
