@@ -11,6 +11,8 @@
 
   <properties>
     <test.jvm.timeout.seconds>1800</test.jvm.timeout.seconds>
+    <!-- More than there are cores, because these tests wait for much of their time. -->
+    <test.forks>4</test.forks>
   </properties>
 
   <dependencies>
@@ -85,7 +87,9 @@
           </execution>
         </executions>
         <configuration>
-          <forkCount>2</forkCount>
+          <forkCount>${test.forks}</forkCount>
+          <!-- The same on every machine, and with the classes that wait longest well before the end. -->
+          <runOrder>alphabetical</runOrder>
           <!-- The optimising compiler repays its time only in RSA and digests. -->
           <argLine>
             -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-DisplayVMOutput
