@@ -268,7 +268,9 @@ class CallbacksTest {
   private static void assertAcknowledged(Channel channel, Notification callback) {
     Answer answer = MERCHANT.deliver(channel, callback);
     if (channel == ALIPAY) {
-      assertThat(answer.status() + " " + answer.text()).isEqualTo("200 success");
+      assertThat(answer.status() + " " + answer.text())
+          .as(MERCHANT.daemon()::output)
+          .isEqualTo("200 success");
     } else {
       assertThat(answer.status()).as(answer.text()).isIn(200, 204);
     }
