@@ -18,7 +18,6 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
-import redis.clients.jedis.exceptions.JedisException;
 
 /**
  * Waits for the drain. On the leader, waiters hurry it and share its next commit; on another daemon
@@ -98,13 +97,8 @@ public final class Commits {
   }
 
   /** As {@link #catchUp}, but a person would sooner have an answer that may be behind. */
-  public boolean tryToCatchUp() {
-    try {
-      catchUp(PATIENCE_OF_PEOPLE, instances(live.partitions()));
-      return true;
-    } catch (Unavailable | JedisException e) {
-      return false;
-    }
+  void catchUpBriefly() {
+    catchUp(PATIENCE_OF_PEOPLE, instances(live.partitions()));
   }
 
   void requireNothingLost() {

@@ -27,7 +27,7 @@ public record OrderRoutes(Histories histories, Commits commits) {
     if (attempt != null && (order != null || identity != null)) {
       throw new ApiProblem(400, "attempt goes with neither order nor identity");
     }
-    boolean current = commits.tryToCatchUp();
+    boolean current = PaymentRoutes.tryToCatchUp(commits);
     Orders orders = new Orders(histories);
     Optional<Orders.Order> found =
         attempt != null

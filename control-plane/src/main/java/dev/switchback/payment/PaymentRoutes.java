@@ -81,7 +81,7 @@ public record PaymentRoutes(
         request,
         Stream.concat(FILTERS.stream(), Stream.of("after", "limit")).toArray(String[]::new));
     int limit = Inputs.limit(request);
-    Reading reading = readingOfList(request, commits.tryToCatchUp());
+    Reading reading = readingOfList(request, tryToCatchUp(commits));
     Histories histories = reading.histories();
     String term = term(request, histories);
     PaymentFilter filter = filter(request, term);
@@ -133,7 +133,7 @@ public record PaymentRoutes(
 
   private void export(Context request) throws IOException {
     Inputs.allowOnly(request, FILTERS.toArray(String[]::new));
-    boolean journalHasAll = commits.tryToCatchUp();
+    boolean journalHasAll = tryToCatchUp(commits);
     Reading reading = reading(request, journalHasAll);
     if (!journalHasAll) {
       request.header(Download.WARNING, whatMayBeMissing());
@@ -220,10 +220,20 @@ public record PaymentRoutes(
         Arrays.stream(list.split(",")).map(Values.choice(type)).collect(Collectors.toSet());
   }
 
+  /** Operators need the journal most when something else is broken. */
+  public static boolean tryToCatchUp(Commits commits) {
+    try {
+      commits.catchUpBriefly();
+      return true;
+    } catch (Unavailable | JedisException e) {
+      return false;
+    }
+  }
+
   private void show(Context request) {
     String attempt =
         Inputs.required("attempt", Inputs.name("attempt", request.pathParam("attempt")));
-    commits.tryToCatchUp();
+    tryToCatchUp(commits);
     JsonBodies.answer(
         request,
         200,

@@ -14,6 +14,7 @@ import dev.switchback.incident.Incidents;
 import dev.switchback.part.DaemonContext;
 import dev.switchback.part.DaemonPart;
 import dev.switchback.payment.Commits;
+import dev.switchback.payment.PaymentRoutes;
 import dev.switchback.sql.Database;
 import dev.switchback.sql.Replica;
 import io.javalin.http.Context;
@@ -61,7 +62,7 @@ public final class ReportPart implements DaemonPart {
     if (ofIncidents && !isCsv) {
       throw new ApiProblem(400, "incidents=true goes with format=csv; JSON always has them");
     }
-    boolean journalHasAll = commits.tryToCatchUp();
+    boolean journalHasAll = PaymentRoutes.tryToCatchUp(commits);
     Freshness freshness =
         Freshness.of(journalHasAll, database.replica().map(Replica::lag).orElse(null));
     if (isCsv) {
