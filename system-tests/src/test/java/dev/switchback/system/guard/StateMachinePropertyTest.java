@@ -32,7 +32,7 @@ class StateMachinePropertyTest {
       UNKNOWN | answer query callback report statement operator | PENDING SUCCEEDED FAILED CANCELLED
       UNKNOWN | close | PENDING SUCCEEDED FAILED CANCELLED>RELEASED
       UNKNOWN | query close | NOT_FOUND>RELEASED
-      UNKNOWN | operator abort | RELEASED
+      UNKNOWN | answer operator abort | RELEASED
       PENDING | query close callback report statement operator | SUCCEEDED FAILED CANCELLED
       """;
 

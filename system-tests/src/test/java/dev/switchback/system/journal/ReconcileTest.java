@@ -153,9 +153,9 @@ class ReconcileTest {
     String tomorrow = LocalDate.now(Accountant.ZONE).plusDays(1).toString();
 
     assertThat(
-            bank.reconcile(tomorrow, "early,1", "--json").json().required("complete").asBoolean())
+            bank.reconcile(tomorrow, "ahead,1", "--json").json().required("complete").asBoolean())
         .isFalse();
-    assertThat(bank.reconcile(tomorrow, "early,1", "--csv").err()).contains("the day is not over");
+    assertThat(bank.reconcile(tomorrow, "ahead,1", "--csv").err()).contains("the day is not over");
   }
 
   @Test
