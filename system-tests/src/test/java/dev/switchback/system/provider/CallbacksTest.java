@@ -63,7 +63,7 @@ class CallbacksTest {
     MERCHANT.assertNoSecretWasShown();
   }
 
-  @ParameterizedTest
+  @ParameterizedTest(autoCloseArguments = false)
   @MethodSource("providers")
   void aCallbackSentThreeTimesAtOnceIsAcknowledgedEachTimeAndSettlesOnce(Channel channel) {
     String number = Merchant.newNumber();
@@ -77,7 +77,7 @@ class CallbacksTest {
     assertSettledOnce(number);
   }
 
-  @ParameterizedTest
+  @ParameterizedTest(autoCloseArguments = false)
   @MethodSource("providers")
   void aCallbackThatOvertakesTheBackendsAnswerStands(Channel channel) {
     String number = Merchant.newNumber();
@@ -93,7 +93,7 @@ class CallbacksTest {
     assertSettledOnce(number);
   }
 
-  @ParameterizedTest
+  @ParameterizedTest(autoCloseArguments = false)
   @MethodSource("providers")
   void aLatePendingDoesNotUndoASuccess(Channel channel) {
     Order order = MERCHANT.paidUnannounced(channel);
@@ -104,7 +104,7 @@ class CallbacksTest {
     assertSettledOnce(order.number());
   }
 
-  @ParameterizedTest
+  @ParameterizedTest(autoCloseArguments = false)
   @MethodSource("providers")
   void aGenuineCallbackWithAnotherAmountSettlesNothingAndOpensOneConflict(Channel channel) {
     Order order = MERCHANT.paidUnannounced(channel);
@@ -192,7 +192,7 @@ class CallbacksTest {
     assertUnchanged(order);
   }
 
-  @ParameterizedTest
+  @ParameterizedTest(autoCloseArguments = false)
   @MethodSource("providers")
   void anOversizedCallbackIsRefusedAndChangesNothing(Channel channel) {
     Order order = MERCHANT.paidUnannounced(channel);
