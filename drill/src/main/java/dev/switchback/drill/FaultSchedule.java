@@ -10,7 +10,6 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Random;
-import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
 
@@ -30,9 +29,9 @@ final class FaultSchedule {
   private static final List<String> WITH_CALLBACKS = List.of("wechat", "alipay");
   private static final List<String> WORKERS = List.of("0", "1", "2", "3");
 
-  /** So that even a short drill of a cluster holds them. */
-  private static final Set<Kind> DEALT_FIRST =
-      Set.of(Kind.KILL_SHARD_PRIMARY, Kind.EMPTY_SHARD, Kind.RESHARD);
+  /** So that even a short drill of a cluster holds them. A reshard may take up all the rest. */
+  private static final List<Kind> DEALT_FIRST =
+      List.of(Kind.KILL_SHARD_PRIMARY, Kind.EMPTY_SHARD, Kind.RESHARD);
 
   private FaultSchedule() {}
 
@@ -83,7 +82,9 @@ final class FaultSchedule {
                 .filter(kind -> kind.track == track && kind.isInTheDeck(plan))
                 .toList());
     Collections.shuffle(kinds, random);
-    kinds.sort(Comparator.comparing(kind -> !DEALT_FIRST.contains(kind)));
+    if (kinds.removeAll(DEALT_FIRST)) {
+      kinds.addAll(0, DEALT_FIRST);
+    }
     return kinds;
   }
 
