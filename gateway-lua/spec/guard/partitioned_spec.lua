@@ -2,8 +2,10 @@
 
 local ClaimLog = require("switchback.guard.claim_log")
 local Payments = require("payment.payments")
+local clear = require("table.clear")
 local lfs = require("lfs")
 local shared_dict = require("shared_dict")
+local without_timers = require("guard.without_timers")
 
 local COUNT = 3
 local MODULES = { "batches", "deferred", "attempts", "bindings", "partitioned" }
@@ -77,25 +79,7 @@ describe("the guard on a cluster", function()
     for _, name in ipairs(MODULES) do
       package.loaded["switchback.guard." .. name] = nil
     end
-    package.loaded["switchback.guard.batches"] = {
-      new = function(send)
-        return {
-          submit = function(_, call)
-            local reply, err, sent = send({ call })
-            return { reply = reply, err = err, sent = sent }, 1
-          end,
-        }
-      end,
-    }
-    package.loaded["switchback.guard.deferred"] = {
-      new = function()
-        return {
-          add = function(_, write)
-            later[#later + 1] = write
-          end,
-        }
-      end,
-    }
+    without_timers(later)
     local metrics = {
       counter = function()
         return { add = nothing }
@@ -304,7 +288,7 @@ describe("the guard on a cluster", function()
       for _, write in ipairs(later) do
         write()
       end
-      later = {}
+      clear(later)
       -- The next seed starts with short logs.
       for number = 1, COUNT do
         recover(number)

@@ -2,6 +2,7 @@
 
 local Payments = require("payment.payments")
 local cjson = require("cjson")
+local without_timers = require("guard.without_timers")
 
 local MODULES = { "batches", "deferred", "attempts", "sender" }
 
@@ -62,25 +63,7 @@ describe("a gateway", function()
       var = { request_id = "0123456789ab" },
     }
     forget_modules()
-    package.loaded["switchback.guard.batches"] = {
-      new = function(send)
-        return {
-          submit = function(_, call)
-            local reply, err, sent = send({ call })
-            return { reply = reply, err = err, sent = sent }, 1
-          end,
-        }
-      end,
-    }
-    package.loaded["switchback.guard.deferred"] = {
-      new = function()
-        return {
-          add = function(_, write)
-            later[#later + 1] = write
-          end,
-        }
-      end,
-    }
+    without_timers(later)
     local deps = { redis = redis, metrics = { counter = nothing } }
     attempts = require("switchback.guard.attempts").new(deps, keeper)
     sender = require("switchback.guard.sender").new({
