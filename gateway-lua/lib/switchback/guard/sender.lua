@@ -21,8 +21,7 @@ local HEALTH_OF_OUTCOME = { success = "success", failure = "failure", not_sent =
 ---@field private attempts Attempts
 ---@field private finder PaymentFinder
 ---@field private repin fun(attempt: Attempt, channel: string, reason: string?): boolean
----@field private awaited table<Dispatch, Attempt> those whose late answers are waited for
----@field private awaited_count integer
+---@field private awaited_count integer the late answers that are waited for
 ---@field private settings { payments: table, refunds: table }
 local Sender = {}
 Sender.__index = Sender
@@ -36,7 +35,6 @@ function Sender.new(deps)
     repin = function(attempt, channel, reason)
       return deps.attempts:pin(attempt, channel, reason)
     end,
-    awaited = setmetatable({}, { __mode = "k" }),
     awaited_count = 0,
     settings = deps.settings,
   }, Sender)
@@ -99,12 +97,11 @@ end
 ---For a dispatch that is `silent`, once its client has been answered.
 ---@param dispatch Dispatch
 function Sender:record_late_answer(dispatch)
-  local attempt = self.awaited[dispatch]
-  self.awaited[dispatch], self.awaited_count = nil, self.awaited_count + 1
+  self.awaited_count = self.awaited_count + 1
   local answer = dispatch:await_late_answer(self.awaited_count <= MOST_AWAITED and LATE_ANSWER_MS or 0)
   self.awaited_count = self.awaited_count - 1
   if answer then
-    self:record(attempt, answer, dispatch)
+    self:record(dispatch.late_answer_for, answer, dispatch)
   end
 end
 
@@ -115,13 +112,10 @@ end
 function Sender:forward(attempt, channel, dispatch)
   local intent = dispatch.plan.intent --[[@as PaymentIntent]]
   -- The answer has the only name by which anybody can be asked, so without it the order would stay locked.
-  dispatch.wants_late_answer = self:reference_field(intent) ~= nil
+  dispatch.late_answer_for = self:reference_field(intent) and attempt
   local answer = dispatch:run(channel, self.repin, attempt)
   local state, is_answered = dispatch.payment, dispatch.is_answered
   local json = self:record(attempt, answer, dispatch)
-  if dispatch.silent then
-    self.awaited[dispatch] = attempt
-  end
 
   local key, holder = intent.key, attempt.holder
   local record = json and KIND[state] == "unpaid" and cjson.decode(json)

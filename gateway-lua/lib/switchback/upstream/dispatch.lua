@@ -34,7 +34,7 @@ local OUTCOMES = { success = "success", failure = "failure", ignore = "ignored" 
 ---@field outcome string? for the metrics and the access log
 ---@field reason string? for the timeline: the backend's status and whatever else decided `payment`, if it answered
 ---@field is_answered boolean whether the backend's answer is the one to give
----@field wants_late_answer boolean? the next `run` leaves a connection open that is silent at the deadline
+---@field late_answer_for any the caller's own; if set, the next `run` leaves a connection open that is silent at the deadline
 ---@field silent AnswerReader? that connection
 ---@field private is_refund boolean a guarded one: it has one channel whatever its health, and is evidence about none
 ---@field private slot string? of its order, where that is remembered
@@ -66,7 +66,7 @@ function Dispatch:begin(request, plan)
   self.attempts, self.is_answered, self.is_stuck = 0, false, false
   self.channel, self.payment, self.outcome, self.reason, self.tried, self.slot = nil, nil, nil, nil, nil, nil
   self.diverted_from, self.share_ratio, self.left, self.declined = nil, nil, nil, nil
-  self.wants_late_answer, self.silent = nil, nil
+  self.late_answer_for, self.silent = nil, nil
   local name = self.is_routed and (plan.named or plan.intent)
   if name and name.order then
     self.slot = Stickiness.slot(name)
@@ -317,7 +317,7 @@ function Dispatch:send(channel)
         or ""
     ),
     body = request:body(),
-    outlasts_deadline = self.wants_late_answer,
+    outlasts_deadline = self.late_answer_for ~= nil,
   }
   local answer, was_sent, is_late = exchange.send(self.backends, message, self.attempt_deadline_ms, self)
   if not answer then

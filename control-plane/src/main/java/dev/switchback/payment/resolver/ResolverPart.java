@@ -20,6 +20,7 @@ import dev.switchback.payment.SqlHistories;
 import dev.switchback.payment.SqlParts;
 import dev.switchback.payment.SqlStuckRefunds;
 import dev.switchback.provider.Order;
+import dev.switchback.provider.Provider;
 import dev.switchback.provider.Providers;
 import io.prometheus.client.Counter;
 import java.time.Clock;
@@ -93,21 +94,21 @@ public final class ResolverPart implements DaemonPart {
             .filter(kind -> Askable.hasUrl(config, kind))
             .<StatusSource>map(kind -> new BackendStatusSource(config, kind))
             .toList();
+    Function<Provider, StatusSource> asking =
+        provider -> new ProviderStatusSource(provider, settings.queryTimeout(), clock);
     Supplier<Map<String, StatusSource>> atProviders =
         () -> {
           Map<String, StatusSource> sources = new TreeMap<>();
           providers
               .byChannel()
-              .forEach(
-                  (channel, provider) ->
-                      sources.put(
-                          channel,
-                          new ProviderStatusSource(provider, settings.queryTimeout(), clock)));
+              .forEach((channel, provider) -> sources.put(channel, asking.apply(provider)));
           return sources;
         };
     Function<String, List<StatusSource>> sourcesOf =
         channel ->
-            Stream.concat(Stream.ofNullable(atProviders.get().get(channel)), service.stream())
+            Stream.concat(
+                    Stream.ofNullable(providers.byChannel().get(channel)).map(asking),
+                    service.stream())
                 .toList();
     Witnesses witnesses = new Witnesses(neighbours, atProviders, this::count, System::nanoTime);
     Questioner questioner =

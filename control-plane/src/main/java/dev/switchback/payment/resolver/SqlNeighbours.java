@@ -52,7 +52,7 @@ record SqlNeighbours(Database database, Commits commits, Predicate<String> hasRe
   public boolean haveReferences(Payment payment) {
     SqlNames names = SqlNames.of(payment.kind());
     String sql =
-        "SELECT record FROM payments WHERE route = ? AND channel = ? AND %s <> %s LIMIT 1"
+        "SELECT 1 FROM payments WHERE route = ? AND channel = ? AND %s <> %s LIMIT 1"
             .formatted(names.reference(), names.lock());
     return mayHaveReferences(payment) && database.hasRow(sql, payment.route(), payment.channel());
   }
@@ -79,7 +79,7 @@ record SqlNeighbours(Database database, Commits commits, Predicate<String> hasRe
   public boolean reuseNumber(Payment refund) {
     catchUp();
     String sql =
-        "SELECT record FROM payments WHERE refund_no = ? AND identity = ? AND refunded_order <> ? LIMIT 1";
+        "SELECT 1 FROM payments WHERE refund_no = ? AND identity = ? AND refunded_order <> ? LIMIT 1";
     return database.hasRow(sql, refund.lock(), refund.identity(), refund.order());
   }
 
