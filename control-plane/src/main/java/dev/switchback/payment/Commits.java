@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 
 /**
  * Waits for the drain. On the leader, waiters hurry it and share its next commit; on another daemon
- * they look again at short intervals.
+ * they look again, ever more seldom.
  */
 public final class Commits {
   /** Providers give a callback five seconds. */
@@ -155,23 +155,26 @@ public final class Commits {
 
   private void await(
       Duration patience, Collection<Partition> partitions, BooleanSupplier committed) {
-    long end = System.nanoTime() + patience.toNanos();
+    long start = System.nanoTime();
     // Taken before each look, so that a commit between the look and the wait is not missed.
     CompletableFuture<Boolean> commit = nextCommit.get();
     while (!committed.getAsBoolean()) {
-      if (System.nanoTime() - end > 0) {
+      long waited = System.nanoTime() - start;
+      if (waited >= patience.toNanos()) {
         throw new Unavailable("the journal is behind; nothing is lost, so try again");
       }
       awaited.addAll(partitions);
       drainPause.cutShort();
-      pauseFor(requireNonNull(commit));
+      // A look costs a query, and a crowd that looked often would starve the drain that it awaits.
+      long pause = Math.max(LOOK_AGAIN.toNanos(), waited / 2);
+      pauseFor(requireNonNull(commit), Math.min(pause, patience.toNanos() - waited));
       commit = nextCommit.get();
     }
   }
 
-  private static void pauseFor(CompletableFuture<Boolean> commit) {
+  private static void pauseFor(CompletableFuture<Boolean> commit, long nanos) {
     try {
-      commit.get(LOOK_AGAIN.toMillis(), TimeUnit.MILLISECONDS);
+      commit.get(nanos, TimeUnit.NANOSECONDS);
     } catch (TimeoutException | ExecutionException notYet) {
       // The leader may be another daemon, whose commits are not announced here.
     } catch (InterruptedException e) {

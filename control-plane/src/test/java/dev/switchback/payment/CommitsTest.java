@@ -1,5 +1,7 @@
 package dev.switchback.payment;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import java.util.concurrent.atomic.AtomicInteger;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -32,6 +34,16 @@ class CommitsTest {
     redis.passCheck();
     assertThatCode(() -> commits.catchUpWithAllClaims(redis.partitions()))
         .doesNotThrowAnyException();
+  }
+
+  @Test
+  void aWaiterLooksEverMoreSeldom() {
+    AtomicInteger looks = new AtomicInteger();
+    Commits commits = commits(() -> {});
+
+    assertThatThrownBy(() -> commits.await(() -> looks.incrementAndGet() < 0))
+        .hasMessageContaining("the journal is behind");
+    assertThat(looks).hasValueBetween(2, 15);
   }
 
   @Test

@@ -53,7 +53,8 @@ public record SqlJournalLog(Database database, SqlOutbox outbox) implements Jour
       List<Change> changes, Set<Integer> partitions, long checks, Instant firstQuery) {
     return database.transact(
         handle -> {
-          takeTurn(handle);
+          // Takes the turn too. Were other writes counted, they would soon hide a restore.
+          handle.execute("UPDATE journal_state SET batches = batches + 1");
           if (checks(handle) != checks) {
             throw new Unavailable("another daemon has checked Redis since this batch was read");
           }
@@ -91,7 +92,7 @@ public record SqlJournalLog(Database database, SqlOutbox outbox) implements Jour
    * writers that lock rows in different orders would deadlock.
    */
   public static void takeTurn(Handle transaction) {
-    transaction.execute("UPDATE journal_state SET batches = batches + 1");
+    transaction.execute("UPDATE journal_state SET batches = batches");
   }
 
   static Map<String, Row> storedRows(

@@ -251,6 +251,8 @@ class JournalSyncTest extends WithStores {
               sql.execute("DROP TABLE backup");
               sql.execute("UPDATE journal_state SET batches = ?", batches);
             });
+    // The resolver and others write before the drain next looks.
+    IntStream.range(0, 10).forEach(turn -> journal.database().write(SqlJournalLog::takeTurn));
 
     Commits commits = new Commits(redis, new SqlJournal(journal.database()));
     assertThatThrownBy(commits::catchUp).hasMessageContaining("what it has lost");
