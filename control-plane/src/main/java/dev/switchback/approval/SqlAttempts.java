@@ -1,5 +1,6 @@
 package dev.switchback.approval;
 
+import dev.switchback.payment.SqlLane;
 import dev.switchback.payment.PaymentState;
 import dev.switchback.sql.Database;
 import java.util.List;
@@ -36,9 +37,9 @@ record SqlAttempts(Database database) implements Attempts {
       """
       SELECT took_ms FROM (
         SELECT succeeded_ms, succeeded_ms - created_ms AS took_ms FROM payments
-        WHERE channel = ? AND route = ? ORDER BY created_ms DESC LIMIT 500) newest
+        WHERE %s AND route = ? %s LIMIT 500) newest
       WHERE succeeded_ms IS NOT NULL ORDER BY succeeded_ms DESC
-      """;
+      """.formatted(SqlLane.CHANNEL, SqlLane.NEWEST_FIRST);
 
   @Override
   public long newestChangeMs() {
@@ -83,14 +84,14 @@ record SqlAttempts(Database database) implements Attempts {
 
   @Override
   public List<Long> millisToSucceed(Lane lane) {
-    List<Long> found = millisToSucceed(TO_SUCCEED, lane);
+    List<Long> found = millis(TO_SUCCEED, lane.channel(), lane.route());
     return found.size() < Patience.ENOUGH_SUCCESSES
-        ? millisToSucceed(TO_SUCCEED_IF_THIN, lane)
+        ? millis(TO_SUCCEED_IF_THIN, lane.channel(), lane.channel(), lane.route())
         : found;
   }
 
-  private List<Long> millisToSucceed(String sql, Lane lane) {
+  private List<Long> millis(String sql, Object... values) {
     return database.read(
-        handle -> handle.select(sql, lane.channel(), lane.route()).mapTo(long.class).list());
+        handle -> handle.select(sql, values).mapTo(long.class).list());
   }
 }

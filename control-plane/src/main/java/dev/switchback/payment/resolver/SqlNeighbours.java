@@ -1,5 +1,6 @@
 package dev.switchback.payment.resolver;
 
+import dev.switchback.payment.SqlLane;
 import dev.switchback.payment.Commits;
 import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentState;
@@ -15,11 +16,7 @@ record SqlNeighbours(Database database, Commits commits, Predicate<String> hasRe
     implements Neighbours {
   // A success that the gateway never sent has no route, so it is never among these.
   private static final String LATEST_OF_ROUTE =
-      """
-      SELECT record FROM payments
-      WHERE route = ? AND channel = ? AND %s AND state IN %s
-      ORDER BY created_ms DESC LIMIT ?
-      """;
+      "SELECT record FROM payments WHERE route = ? AND %s AND %s AND state IN %s %s LIMIT ?";
 
   // One step in the index for each route, where DISTINCT would read every payment.
   private static final String ROUTES_TO =
@@ -30,22 +27,22 @@ record SqlNeighbours(Database database, Commits commits, Predicate<String> hasRe
         SELECT (SELECT min(route) FROM payments WHERE route > found.id)
         FROM found WHERE id IS NOT NULL)
       SELECT id FROM found WHERE (
-        SELECT kind FROM payments WHERE route = found.id AND channel = ?
-        ORDER BY created_ms DESC LIMIT 1) = 'payment'
-      """;
+        SELECT kind FROM payments WHERE route = found.id AND %s %s LIMIT 1) = 'payment'
+      """.formatted(SqlLane.CHANNEL, SqlLane.NEWEST_FIRST);
 
   @Override
   public List<Payment> latestOfRoute(Payment payment, List<PaymentState> states, int limit) {
     SqlNames names = SqlNames.of(payment.kind());
     String otherNumber =
         (payment.channelReference() == null ? names.lock() : names.reference()) + " <> ?";
-    String sql = LATEST_OF_ROUTE.formatted(otherNumber, Where.listOf(states));
-    return payments(sql, payment.route(), payment.channel(), payment.number(), limit);
+    String sql = LATEST_OF_ROUTE.formatted(SqlLane.CHANNEL, otherNumber, Where.listOf(states), SqlLane.NEWEST_FIRST);
+    String channel = payment.channel();
+    return payments(sql, payment.route(), channel, channel, payment.number(), limit);
   }
 
   @Override
   public List<String> routesTo(String channel) {
-    return database.read(handle -> handle.select(ROUTES_TO, channel).mapTo(String.class).list());
+    return database.read(handle -> handle.select(ROUTES_TO, channel, channel).mapTo(String.class).list());
   }
 
   @Override
