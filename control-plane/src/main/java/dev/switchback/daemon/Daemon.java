@@ -82,7 +82,7 @@ public final class Daemon implements AutoCloseable {
             providers);
     health = new HealthPart(context, routing, providers, config.health(), config.probes());
     approval = new ApprovalPart(context, routing, providers, config.topology(), config.payments());
-    resolver = new ResolverPart(context, journal.observations(), providers, config.payments());
+    resolver = new ResolverPart(context, journal.observations(), providers, config.topology(), config.payments());
     callbacks = new CallbacksPart(context, providers, journal.observations());
     reconcile =
         new ReconcilePart(
@@ -161,7 +161,7 @@ public final class Daemon implements AutoCloseable {
     paging.reconfigure(config.paging());
     health.reconfigure(config.health(), config.probes());
     approval.reconfigure(config.topology(), config.payments());
-    resolver.reconfigure(config.payments());
+    resolver.reconfigure(config.topology(), config.payments());
     callbacks.startCountersAtZero();
     outbox.reconfigure(config.outbox());
     reconcile.reconfigure(config.statements(), config.forReconciling());

@@ -89,6 +89,11 @@ record Questioner(
           && !payment.isRefund()) {
         answer = unlessStillPayable(confused, payment, beforeCall);
       }
+      if (notFoundAt != null && !source.equals(notFoundAt) && wouldFree(answer)) {
+        // The service may have asked only the provider whose "not found" was in doubt.
+        Optional<String> elsewhere = witnesses.others.have(payment, beforeCall);
+        answer = elsewhere.<StatusAnswer>map(StatusAnswer.NoProof::new).orElse(answer);
+      }
       if (!(answer instanceof StatusAnswer.NoProof none)) {
         return new Reply(call, answer, reply.question(), null);
       }
@@ -100,6 +105,12 @@ record Questioner(
     }
     String why = causes.isEmpty() ? NOBODY : String.join("; ", causes);
     return new Reply(call, new StatusAnswer.NoProof(why), null, notFoundAt);
+  }
+
+  private static boolean wouldFree(StatusAnswer answer) {
+    return answer instanceof StatusAnswer.Says says
+        ? says.state().kind() == PaymentState.Kind.UNPAID
+        : answer instanceof StatusAnswer.NotFound;
   }
 
   /** Whether it was not paid when the reply was given. It may still be paid later. */

@@ -1,5 +1,6 @@
 package dev.switchback.payment.resolver;
 
+import dev.switchback.routing.config.Topology;
 import dev.switchback.Background;
 import dev.switchback.http.Routes;
 import dev.switchback.part.DaemonContext;
@@ -60,6 +61,7 @@ public final class ResolverPart implements DaemonPart {
       DaemonContext context,
       Observations observations,
       Providers providers,
+      Topology topology,
       PaymentsConfig config) {
     leadership = context.leadership();
     clock = context.clock();
@@ -83,11 +85,11 @@ public final class ResolverPart implements DaemonPart {
             workers,
             leadership::isLeader,
             clock);
-    setup = setup(config);
+    setup = setup(topology, config);
     histories = new SqlHistories(context.database(), attempt -> setup.inquiry().reach(attempt));
   }
 
-  private Setup setup(PaymentsConfig config) {
+  private Setup setup(Topology topology, PaymentsConfig config) {
     ResolverConfig settings = config.resolver();
     List<StatusSource> service =
         Stream.of(AttemptKind.values())
@@ -110,7 +112,9 @@ public final class ResolverPart implements DaemonPart {
                     Stream.ofNullable(providers.byChannel().get(channel)).map(asking),
                     service.stream())
                 .toList();
-    Witnesses witnesses = new Witnesses(neighbours, atProviders, this::count, System::nanoTime);
+    OtherProviders others =
+        new OtherProviders(neighbours, atProviders, topology::hasDropped, this::count);
+    Witnesses witnesses = new Witnesses(neighbours, others, this::count, System::nanoTime);
     Questioner questioner =
         new Questioner(
             sourcesOf,
@@ -160,8 +164,8 @@ public final class ResolverPart implements DaemonPart {
     }
   }
 
-  public void reconfigure(PaymentsConfig config) {
-    setup = setup(config);
+  public void reconfigure(Topology topology, PaymentsConfig config) {
+    setup = setup(topology, config);
   }
 
   @Override

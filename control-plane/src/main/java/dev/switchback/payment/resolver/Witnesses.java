@@ -11,7 +11,6 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,17 +43,17 @@ final class Witnesses {
   }
 
   private final Neighbours neighbours;
-  private final Supplier<Map<String, StatusSource>> providers;
+  final OtherProviders others;
   private final CallListener listener;
   private final LongSupplier nanoTime;
   private final Map<Route, Memory> memories = new ConcurrentHashMap<>();
 
   Witnesses(
       Neighbours neighbours,
-      Supplier<Map<String, StatusSource>> providers,
+      OtherProviders others,
       CallListener listener,
       LongSupplier nanoTime) {
-    this.providers = providers;
+    this.others = others;
     this.neighbours = neighbours;
     this.listener = listener;
     this.nanoTime = nanoTime;
@@ -64,7 +63,7 @@ final class Witnesses {
   Optional<String> doubt(Payment payment, StatusSource provider, Runnable beforeCall) {
     return payment.route() == null
         ? doubtOfEveryRoute(payment, provider, beforeCall)
-        : doubtOfRoute(payment, provider, beforeCall).or(() -> mayBeElsewhere(payment, beforeCall));
+        : doubtOfRoute(payment, provider, beforeCall).or(() -> others.mayHave(payment, beforeCall));
   }
 
   /**
@@ -81,34 +80,6 @@ final class Witnesses {
       return Optional.of("an earlier release took this payment, and did not record its route");
     }
     return onEach.stream().flatMap(one -> doubt(one, provider, beforeCall).stream()).findFirst();
-  }
-
-  /**
-   * A service that does not follow the chosen channel may have charged on another of the route's.
-   * One that does not answer cannot be ruled out: its outage may be why the answer was lost.
-   */
-  private Optional<String> mayBeElsewhere(Payment payment, Runnable beforeCall) {
-    for (Map.Entry<String, StatusSource> other : providers.get().entrySet()) {
-      String channel = other.getKey();
-      if (payment.isRefund()
-          || channel.equals(payment.channel())
-          || !neighbours.routesTo(channel).contains(payment.route())) {
-        continue;
-      }
-      beforeCall.run();
-      StatusAnswer answer = other.getValue().query(payment);
-      listener.answered(channel, "control", answer);
-      boolean isUnruled =
-          answer instanceof StatusAnswer.NoProof none
-              ? !none.nextMayKnow() && !none.equals(StatusAnswer.NoProof.UNSCANNED)
-              : answer.says(PaymentState.SUCCEEDED) || answer.says(PaymentState.PENDING);
-      if (isUnruled) {
-        return Optional.of(
-            "the service may have sent it to %s, which is on the same route (%s)"
-                .formatted(channel, answer.describe()));
-      }
-    }
-    return Optional.empty();
   }
 
   private Optional<String> doubtOfRoute(

@@ -26,6 +26,12 @@ public record Topology(Map<String, ChannelConfig> channels, List<RouteConfig> ro
             "routes", choosingRoutes().stream().map(this::route).toList()));
   }
 
+  /** Whether the route with this id is still there, and lacks that channel. */
+  public boolean hasDropped(String routeId, String channel) {
+    return choosingRoutes().stream()
+        .anyMatch(route -> route.id().equals(routeId) && !route.channels().contains(channel));
+  }
+
   public boolean guardsRefunds() {
     return routes.stream()
         .filter(route -> route.action() == RouteConfig.Action.REFUND)

@@ -1,5 +1,6 @@
 package dev.switchback.payment.resolver;
 
+import java.util.HashMap;
 import dev.switchback.payment.AttemptKind;
 import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentState;
@@ -18,13 +19,14 @@ final class FakeNeighbours implements Neighbours {
   /** As {@link #sharedOn}, but in Redis alone until the journal catches up. */
   final List<String> soonSharedOn = new ArrayList<>();
 
+  final Map<String, StatusSource> otherProviders = new HashMap<>();
   boolean isKeyShared;
   boolean isNumberShared;
   boolean expectsReferences;
   int lookUps;
 
   Questioner questioner(Duration grace, Clock clock, StatusSource... sources) {
-    return questioner(this, kind -> expectsReferences, grace, clock, sources);
+    return questioner(this, otherProviders, kind -> expectsReferences, grace, clock, sources);
   }
 
   static Questioner questioner(
@@ -33,8 +35,20 @@ final class FakeNeighbours implements Neighbours {
       Duration grace,
       Clock clock,
       StatusSource... sources) {
+    return questioner(neighbours, Map.of(), expectsReferences, grace, clock, sources);
+  }
+
+  private static Questioner questioner(
+      Neighbours neighbours,
+      Map<String, StatusSource> providers,
+      Predicate<AttemptKind> expectsReferences,
+      Duration grace,
+      Clock clock,
+      StatusSource... sources) {
     CallListener nobody = (channel, call, answer) -> {};
-    Witnesses witnesses = new Witnesses(neighbours, Map::of, nobody, () -> 0);
+    OtherProviders others =
+        new OtherProviders(neighbours, () -> providers, (route, channel) -> false, nobody);
+    Witnesses witnesses = new Witnesses(neighbours, others, nobody, () -> 0);
     return new Questioner(
         channel -> List.of(sources),
         new Confusion(neighbours, expectsReferences),

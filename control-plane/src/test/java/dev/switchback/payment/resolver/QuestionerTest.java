@@ -60,6 +60,25 @@ class QuestionerTest {
     }
   }
 
+  @ParameterizedTest(name = "another provider says {0}, and the service {1}: {2}")
+  @CsvSource({
+    "SUCCEEDED, NOT_FOUND, NO_PROOF",
+    "PENDING,   CANCELLED, NO_PROOF",
+    "SUCCEEDED, SUCCEEDED, SUCCEEDED",
+    "NO_PROOF,  NOT_FOUND, NOT_FOUND"
+  })
+  void theServiceCannotFreeWhatAnotherProviderHas(String other, String service, String reply) {
+    journal.ofRoute.add(payment("witness", SUCCEEDED));
+    journal.ofRoute.add(payment("other", UNKNOWN, "channel", "alipay"));
+    journal.otherProviders.put("alipay", provider(other, null));
+
+    for (String witness : List.of("SUCCEEDED", "MISSING")) {
+      Reply heard = ask(QUERY, LOST, provider("MISSING", witness), service(Naming.KEY, service));
+
+      assertThat(heard.answer().word()).isEqualTo(reply);
+    }
+  }
+
   @Test
   void theNoteGivesTheCauseOfEachSource() {
     Reply reply = ask(QUERY, LOST, provider("MISSING", null), service(Naming.KEY, "NO_PROOF"));

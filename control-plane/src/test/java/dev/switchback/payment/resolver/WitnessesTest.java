@@ -25,9 +25,11 @@ class WitnessesTest {
   private Duration callTakes = Duration.ZERO;
   private int calls;
   private int turns;
-  private final Witnesses witnesses =
-      new Witnesses(
-          journal, () -> otherProviders, (channel, call, answer) -> calls++, () -> now.toNanos());
+  private boolean isDropped;
+  private final CallListener listener = (channel, call, answer) -> calls++;
+  private final OtherProviders others =
+      new OtherProviders(journal, () -> otherProviders, (route, channel) -> isDropped, listener);
+  private final Witnesses witnesses = new Witnesses(journal, others, listener, () -> now.toNanos());
   private StatusSource provider = newProvider();
 
   @ParameterizedTest(name = "journal:provider {0} leaves the doubt {1}")
@@ -80,6 +82,18 @@ class WitnessesTest {
 
     assertThat(doubt(LOST).filter(why -> why.contains("to alipay")).isPresent())
         .isEqualTo(isDoubted);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"SUCCEEDED,true", "NO_PROOF,false"})
+  void aChannelThatTheRouteHasDroppedNeedNotAnswer(String atTheOther, boolean isDoubted) {
+    witness(SUCCEEDED, "SUCCEEDED");
+    atProvider.put("lost", atTheOther);
+    otherProviders.put("alipay", newProvider());
+    journal.ofRoute.add(payment("other", UNKNOWN, "channel", "alipay"));
+    isDropped = true;
+
+    assertThat(doubt(LOST).isPresent()).isEqualTo(isDoubted);
   }
 
   @Test

@@ -1,0 +1,62 @@
+package dev.switchback.payment.resolver;
+
+import static java.util.Objects.requireNonNull;
+import dev.switchback.payment.Payment;
+import dev.switchback.payment.PaymentState;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/**
+ * A service that does not follow the chosen channel may have charged on another of the route's. So
+ * before a payment that its provider does not find is freed, those channels' providers are asked.
+ *
+ * @param providers by channel
+ * @param hasDropped whether a route, by its id, no longer has a channel
+ */
+record OtherProviders(
+    Neighbours neighbours,
+    Supplier<Map<String, StatusSource>> providers,
+    BiPredicate<String, String> hasDropped,
+    CallListener listener) {
+  /** One that does not answer cannot be ruled out: its outage may be why the answer was lost. */
+  Optional<String> mayHave(Payment payment, Runnable beforeCall) {
+    return ask(payment, beforeCall, channel -> !hasDropped.test(requireNonNull(payment.route()), channel));
+  }
+
+  /** Only one that says so counts. */
+  Optional<String> have(Payment payment, Runnable beforeCall) {
+    return ask(payment, beforeCall, channel -> false);
+  }
+
+  private Optional<String> ask(Payment payment, Runnable beforeCall, Predicate<String> mustAnswer) {
+    for (Map.Entry<String, StatusSource> other : providers.get().entrySet()) {
+      String channel = other.getKey();
+      if (payment.isRefund()
+          || payment.route() == null
+          || channel.equals(payment.channel())
+          || !neighbours.routesTo(channel).contains(payment.route())) {
+        continue;
+      }
+      beforeCall.run();
+      StatusAnswer answer = other.getValue().query(payment);
+      listener.answered(channel, "control", answer);
+      if (answer.says(PaymentState.SUCCEEDED)
+          || answer.says(PaymentState.PENDING)
+          || (isSilence(answer) && mustAnswer.test(channel))) {
+        return Optional.of(
+            "the service may have sent it to %s, which is on the same route (%s)"
+                .formatted(channel, answer.describe()));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static boolean isSilence(StatusAnswer answer) {
+    return answer instanceof StatusAnswer.NoProof none
+        && !none.nextMayKnow()
+        && !none.equals(StatusAnswer.NoProof.UNSCANNED);
+  }
+}
