@@ -30,7 +30,10 @@ for _, entry in ipairs(batch.leaving) do
 end
 
 past_maxmemory()
-store.take_turn()
+-- A turn voids the refill's page, so a call that lets nothing go takes none.
+if batch.through or leaving[1] then
+  store.take_turn()
+end
 if batch.batches then
   store.note_batches(batch.batches)
 end

@@ -19,6 +19,7 @@ describe("an answer that Redis cannot take yet", function()
       end
 
       assert.same(expected, given)
+      assert.equal(is_unkept or nil, attempt.is_unkept, "for Redis may lose it again")
     end)
   end
 

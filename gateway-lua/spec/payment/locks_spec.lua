@@ -130,6 +130,18 @@ describe("a payment that has left Redis", function()
     assert.equal("unexplained", (payments:claim("a3", { key = "k3" })))
   end)
 
+  it("is refused if the journal is from a backup that has its decline, and lacks its late success", function()
+    payments:pay("a1", "FAILED")
+    payments:drain()
+    local backup = cjson.encode(payments.journal)
+    payments:observe("callback", "SUCCEEDED", { attempt = "a1" })
+    payments:observe("operator", "SUCCEEDED", { attempt = "a1" })
+    expire()
+    payments.journal = cjson.decode(backup)
+
+    assert.equal("unexplained", (payments:claim("a2", { key = "k2" })))
+  end)
+
   it("is settled by later news, and its order is free before the journal has heard", function()
     payments:pay("a1", "PENDING")
     expire()

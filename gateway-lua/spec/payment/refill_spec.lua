@@ -160,6 +160,15 @@ describe("while Redis is refilled", function()
     assert.equal("FAILED", payments.journal.a1.record.state)
   end)
 
+  it("a page is taken although the resolver has let go of an attempt that Redis lacks", function()
+    payments:pay("a1", "UNKNOWN")
+    open_empty()
+    local instance, page = payments:instance(), { payments.journal.a1.record }
+    payments:run("journalled", { leaving = { { "a1", 2 } }, retention_ms = 1 })
+
+    assert.equal("ok", payments:restore(instance, page).result)
+  end)
+
   it("a page is refused if an attempt may have changed and left since it was read", function()
     payments:pay("a1", "PENDING")
     open_empty()

@@ -14,6 +14,7 @@ local UNVERIFIED = "the daemon has not yet checked this Redis against the journa
 ---@field record string
 ---@field check? string under which Redis granted it; nil once it has been given back
 ---@field is_unkept? true the claim log lacks it
+---@field was_given? boolean Redis has taken it back from this worker, and may lose it again
 ---@field partition? integer
 ---@field shared? PaymentIntent in a cluster, its claim, if another partition knows its key or number
 ---@field holder? PaymentRecord another attempt that a pin found to have locked the order since the claim
@@ -247,8 +248,8 @@ function Attempts:report(attempt, observation, stored)
   local given = not attempt.is_unkept and self.keeper:last_given()
   local reply = self:observe(observation, stored)
   -- While Redis is checked or refilled, it cannot say that an attempt is missing.
-  if not reply and attempt.is_unkept and self.keeper:give_back(attempt.record) then
-    attempt.is_unkept = nil
+  if not reply and attempt.is_unkept and not attempt.was_given then
+    attempt.was_given = self.keeper:give_back(attempt.record)
   end
   -- Under one check nothing is lost: an attempt that is gone has left for the journal.
   if not reply or reply.result ~= "missing" or reply.check == (attempt.check or reply.check) then

@@ -233,13 +233,15 @@ return function(store, digests, transitions)
     return longest
   end
 
-  ---A journal from a backup may have an order's decline, and lack the retry that was paid. So that gets a digest too.
+  ---A journal from a backup may have an order's decline, and lack the retry that was paid, or a success that came late.
+  ---So those get a digest too.
   ---@param record PaymentRecord one that is leaving Redis
   function orders.remember(record)
-    local is_paid_retry = (record.key_was_on or record.order_was_on) and transitions.is_paid(record)
+    local was_unpaid = record.key_was_on or record.order_was_on or record.conflict
+    local is_paid_after_all = was_unpaid and transitions.is_paid(record)
     for _, name in ipairs(store.names_of(record)) do
       digests.add(name)
-      if is_paid_retry and not name:find("^refunds:", KIND_AT) then
+      if is_paid_after_all and not name:find("^refunds:", KIND_AT) then
         digests.add(name .. PAID)
       end
     end

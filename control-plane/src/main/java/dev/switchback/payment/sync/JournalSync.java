@@ -167,6 +167,11 @@ final class JournalSync {
   private static boolean tellOfLoss(Seen seen) {
     Instance redis = seen.redis();
     if (seen.mark().batches() < redis.batches()) {
+      if (redis.isRefilling() || !redis.isVerified()) {
+        LOG.error(
+            "the database has lost changes before Redis was refilled, so both may lack payments"
+                + " made since its backup, and their retries can be charged again");
+      }
       seen.partition().beginResend(seen.mark().batches());
       return true;
     }
