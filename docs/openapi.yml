@@ -4,7 +4,7 @@ info:
   version: "1"
   description: >-
     x-scope names the least token scope that an operation needs. Amounts are whole numbers of minor
-    units. Answers may gain fields. Errors are application/problem+json.
+    units. Answers may gain fields. Errors are application/problem+json; api.md lists the usual statuses.
 servers:
   - url: http://127.0.0.1:9100
 security:
@@ -63,7 +63,7 @@ paths:
           application/json:
             schema:
               properties:
-                reason: {type: string, description: "Required, except in a preview"}
+                reason: {type: string, maxLength: 500, description: "Required, except in a preview"}
                 duration: {type: string, examples: [30m]}
                 force: {type: boolean, description: Even a route's last serving channel}
                 preview: {type: boolean, description: Only show the effect}
@@ -80,7 +80,7 @@ paths:
           application/json:
             schema:
               properties:
-                reason: {type: string}
+                reason: {type: string, maxLength: 500}
                 now: {type: boolean, description: Also skip recovery and the ramp}
                 preview: {type: boolean}
       responses:
@@ -99,7 +99,7 @@ paths:
               properties:
                 weight: {type: integer, minimum: 0, maximum: 1000000}
                 reset: {type: boolean}
-                reason: {type: string}
+                reason: {type: string, maxLength: 500}
                 duration: {type: string}
                 force: {type: boolean}
                 preview: {type: boolean}
@@ -220,6 +220,7 @@ paths:
   /v1/orders:
     get:
       summary: Where an order stands, with its attempts and refunds
+      description: Needs order or attempt. Answers 409 if identity is needed, and 503 in place of 404 while the journal is behind.
       x-scope: read
       parameters:
         - {name: order, in: query, schema: {type: string}}
@@ -245,6 +246,7 @@ paths:
   /v1/payments/report:
     post:
       summary: Report a result that you have verified with the provider
+      description: Answers 409 to a key or a channel reference that only a refund has.
       x-scope: money
       requestBody:
         content:
@@ -273,6 +275,7 @@ paths:
   /v1/refunds/report:
     post:
       summary: Report a refund's result that you have verified with the provider
+      description: Answers 404 for a refund that no gateway sent.
       x-scope: money
       requestBody:
         content:
@@ -339,10 +342,21 @@ paths:
     get:
       summary: Each channel's recent share, success rate and latency, as the console plots them
       x-scope: read
+      parameters:
+        - {name: last, in: query, description: How far back; 15m are kept, schema: {type: string, default: 15m}}
       responses:
         "200":
           description: The points that this daemon has sampled
-          content: {application/json: {schema: {type: object}}}
+          content:
+            application/json:
+              schema:
+                properties:
+                  points:
+                    type: array
+                    items:
+                      properties:
+                        at_ms: {type: integer}
+                        channels: {additionalProperties: {$ref: "#/components/schemas/TrendSample"}}
         default: {$ref: "#/components/responses/Problem"}
   /v1/reconciliations:
     get:
@@ -384,7 +398,7 @@ paths:
       x-scope: read
       parameters:
         - {name: id, in: query, description: Answers 409 if this run has been replaced, schema: {type: integer}}
-        - {name: kind, in: query, description: Only differences of this kind, schema: {type: string}}
+        - {name: kind, in: query, description: Only differences of this kind, schema: {$ref: "#/components/schemas/DifferenceKind"}}
         - {name: offset, in: query, schema: {type: integer, minimum: 0, default: 0}}
         - $ref: "#/components/parameters/Limit"
       responses:
@@ -398,6 +412,7 @@ paths:
       - {name: date, in: path, required: true, schema: {type: string, format: date}}
     get:
       summary: All of a run's differences, as reconcile --csv prints them
+      description: Answers 409 if the run compared nothing.
       x-scope: read
       parameters:
         - {name: id, in: query, description: Answers 409 if this run has been replaced, schema: {type: integer}}
@@ -410,7 +425,7 @@ paths:
       - {name: date, in: path, required: true, schema: {type: string, format: date}}
     post:
       summary: Run the day from this file
-      description: Answers 413 past statement.max_size, 422 with the cause for a file that cannot be read, and 429 while four runs are under way.
+      description: Answers 413 past statement.max_size, 415 to a multipart form, 422 with the cause for a file that cannot be read, and 429 while four runs are under way.
       x-scope: money
       parameters:
         - {name: charset, in: query, description: If it is not statement.charset, schema: {type: string}}
@@ -427,7 +442,7 @@ paths:
       - {name: date, in: path, required: true, schema: {type: string, format: date}}
     post:
       summary: Run the day from the channel's folder or provider
-      description: Answers 409 if the statement is not ready, 422 with the cause of a failure, and 429 while four runs are under way.
+      description: Answers 409 if the channel has neither or the statement is not ready, 422 with the cause of a failure, and 429 while four runs are under way.
       x-scope: money
       responses:
         "200":
@@ -461,6 +476,7 @@ paths:
       - {name: robot, in: path, required: true, schema: {type: string}}
     post:
       summary: Pass an Alertmanager webhook on to a chat robot
+      description: Answers 422 if the robot refuses it for good, and 502 or 503 if it is worth trying again.
       x-scope: operate
       requestBody:
         content: {application/json: {schema: {description: Alertmanager's webhook body}}}
@@ -470,6 +486,7 @@ paths:
   /v1/accounts:
     post:
       summary: Open a ledger account
+      description: Every route of the ledger answers 404 without ledger.enabled.
       x-scope: money
       requestBody:
         content:
@@ -504,6 +521,7 @@ paths:
       responses:
         "201":
           description: Posted
+          headers: {Idempotent-Replayed: {$ref: "#/components/headers/Replayed"}}
           content:
             application/json:
               schema:
@@ -543,7 +561,7 @@ paths:
         - {name: incidents, in: query, description: "With format=csv: the incidents in place of the channels.", schema: {type: boolean}}
       responses:
         "200":
-          description: The report. CSV has amounts in major units.
+          description: The report. CSV has amounts in major units. From a read replica it has the header X-Replica, and X-Warning if that is not current.
           content:
             application/json: {schema: {$ref: "#/components/schemas/Report"}}
             text/csv: {schema: {type: string}}
@@ -559,6 +577,8 @@ components:
     Limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 50}}
     IdempotencyKey:
       {name: Idempotency-Key, in: header, required: true, schema: {type: string, maxLength: 255}}
+  headers:
+    Replayed: {description: On the stored answer to a repeated Idempotency-Key, schema: {const: true}}
   requestBodies:
     Events:
       content:
@@ -635,6 +655,7 @@ components:
               available: {type: integer}
     Hold:
       description: The hold
+      headers: {Idempotent-Replayed: {$ref: "#/components/headers/Replayed"}}
       content:
         application/json:
           schema:
@@ -648,6 +669,10 @@ components:
       enum: [ACTIVE, DEGRADED, RECOVERING, RAMPING, FORCED_OFF, MAINTENANCE, UNKNOWN]
     PaymentState:
       enum: [IN_FLIGHT, UNKNOWN, PENDING, SUCCEEDED, FAILED, CANCELLED, RELEASED]
+    DifferenceKind:
+      enum: [MISSING_IN_JOURNAL, NOT_SUCCEEDED, MISSING_IN_STATEMENT, AMOUNT_DIFFERS, PAID_TWICE, PAID_ON_TWO_CHANNELS,
+        REFUND_WITHOUT_PAYMENT, REFUND_EXCEEDS_PAYMENT, REFUND_MISSING_IN_JOURNAL, REFUND_NOT_SUCCEEDED,
+        REFUND_MISSING_IN_STATEMENT, REFUND_AMOUNT_DIFFERS, REFUNDED_TWICE, ODD_ROW]
     Takings:
       description: What a statement's rows of one currency add up to, in minor units.
       properties:
@@ -697,7 +722,7 @@ components:
           type: array
           items:
             properties:
-              kind: {type: string}
+              kind: {$ref: "#/components/schemas/DifferenceKind"}
               order: {type: string, description: Empty for an ODD_ROW that has none.}
               attempt: {type: string, description: The journal's payment or refund.}
               line: {type: integer, description: Where the file has an ODD_ROW.}
@@ -737,6 +762,8 @@ components:
         state: {$ref: "#/components/schemas/ChannelState"}
         share: {type: number, minimum: 0, maximum: 1, description: "What it is due: the mean over the routes that take payments"}
         measured_share: {type: number, minimum: 0, maximum: 1, description: "What it carried lately, over all gateways"}
+        alive: {type: boolean, description: Every verdict allows it}
+        serving: {type: boolean, description: "It can get traffic, though a standby has no share"}
         last_resort: {type: boolean, description: "It is out, and some route uses it all the same"}
         reason: {type: string}
         cause: {$ref: "#/components/schemas/Cause"}
@@ -748,6 +775,15 @@ components:
         weight_override: {$ref: "#/components/schemas/Overridden"}
         health: {type: object, description: "Each probe's last result, and recovery's progress"}
         traffic: {type: object, description: Counts by outcome and latency over all gateways}
+    TrendSample:
+      description: A channel's shares at a point, and its attempts since the point before
+      properties:
+        share: {type: number}
+        measured_share: {type: number, description: Absent while no channel carries anything}
+        successes: {type: integer}
+        failures: {type: integer}
+        timed: {type: integer, description: How many attempts latency_sum_ms covers}
+        latency_sum_ms: {type: number}
     Route:
       description: A route that chooses a channel
       properties:
@@ -802,6 +838,7 @@ components:
         stuck: {type: boolean, description: "It reports, but has kept an old routing table for 2 s"}
         silent_ms: {type: integer}
         versions_behind: {type: integer}
+        config_id: {type: string, description: Identifies the configuration that a gateway runs}
         journal_problem: {type: string, description: Why this daemon cannot write or read the journal}
     Cause:
       description: A reason for programs. What an earlier release stored has none
