@@ -49,6 +49,9 @@ public final class Commits {
   private final AtomicReference<CompletableFuture<Boolean>> nextCommit =
       new AtomicReference<>(new CompletableFuture<>());
 
+  /** In a cluster it takes a hundred calls, and every close of an order may need it. */
+  private final SharedRun catchingUp = new SharedRun(this::catchUpWithThoseThatAnswer);
+
   public Commits(LivePayments live, Journal journal) {
     this.live = live;
     this.journal = journal;
@@ -90,6 +93,10 @@ public final class Commits {
    * down.
    */
   public void catchUp() {
+    catchingUp.run();
+  }
+
+  private void catchUpWithThoseThatAnswer() {
     Round round = new Round();
     Map<Partition, Instance> answering = round.instances(live.partitions());
     round.throwIfAllFailed(live.partitions());
