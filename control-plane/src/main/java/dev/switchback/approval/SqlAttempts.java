@@ -1,7 +1,7 @@
 package dev.switchback.approval;
 
-import dev.switchback.payment.SqlLane;
 import dev.switchback.payment.PaymentState;
+import dev.switchback.payment.SqlLane;
 import dev.switchback.sql.Database;
 import java.util.List;
 import java.util.OptionalLong;
@@ -39,7 +39,8 @@ record SqlAttempts(Database database) implements Attempts {
         SELECT succeeded_ms, succeeded_ms - created_ms AS took_ms FROM payments
         WHERE %s AND route = ? %s LIMIT 500) newest
       WHERE succeeded_ms IS NOT NULL ORDER BY succeeded_ms DESC
-      """.formatted(SqlLane.CHANNEL, SqlLane.NEWEST_FIRST);
+      """
+          .formatted(SqlLane.CHANNEL, SqlLane.NEWEST_FIRST);
 
   @Override
   public long newestChangeMs() {
@@ -91,7 +92,6 @@ record SqlAttempts(Database database) implements Attempts {
   }
 
   private List<Long> millis(String sql, Object... values) {
-    return database.read(
-        handle -> handle.select(sql, values).mapTo(long.class).list());
+    return database.read(handle -> handle.select(sql, values).mapTo(long.class).list());
   }
 }

@@ -82,7 +82,9 @@ public final class Daemon implements AutoCloseable {
             providers);
     health = new HealthPart(context, routing, providers, config.health(), config.probes());
     approval = new ApprovalPart(context, routing, providers, config.topology(), config.payments());
-    resolver = new ResolverPart(context, journal.observations(), providers, config.topology(), config.payments());
+    resolver =
+        new ResolverPart(
+            context, journal.observations(), providers, config.topology(), config.payments());
     callbacks = new CallbacksPart(context, providers, journal.observations());
     reconcile =
         new ReconcilePart(

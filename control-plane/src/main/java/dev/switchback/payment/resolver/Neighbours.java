@@ -19,6 +19,9 @@ interface Neighbours {
   /** The routes that have sent payments to that channel. */
   List<String> routesTo(String channel);
 
+  /** Whether an attempt of any identity has paid its order number on that channel. */
+  boolean havePaid(Payment payment, String channel);
+
   /** Whether its channel knows any payment of its route by another name than the order. */
   boolean haveReferences(Payment payment);
 

@@ -1,11 +1,12 @@
 package dev.switchback.payment.resolver;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentState;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -14,16 +15,17 @@ import java.util.function.Supplier;
  * before a payment that its provider does not find is freed, those channels' providers are asked.
  *
  * @param providers by channel
- * @param hasDropped whether a route, by its id, no longer has a channel
+ * @param routes the channels that each has now, by its id
  */
 record OtherProviders(
     Neighbours neighbours,
     Supplier<Map<String, StatusSource>> providers,
-    BiPredicate<String, String> hasDropped,
+    Map<String, List<String>> routes,
     CallListener listener) {
   /** One that does not answer cannot be ruled out: its outage may be why the answer was lost. */
   Optional<String> mayHave(Payment payment, Runnable beforeCall) {
-    return ask(payment, beforeCall, channel -> !hasDropped.test(requireNonNull(payment.route()), channel));
+    List<String> channels = routes.get(requireNonNull(payment.route()));
+    return ask(payment, beforeCall, channel -> channels == null || channels.contains(channel));
   }
 
   /** Only one that says so counts. */
@@ -43,7 +45,7 @@ record OtherProviders(
       beforeCall.run();
       StatusAnswer answer = other.getValue().query(payment);
       listener.answered(channel, "control", answer);
-      if (answer.says(PaymentState.SUCCEEDED)
+      if ((answer.says(PaymentState.SUCCEEDED) && !isBookedOn(channel, payment))
           || answer.says(PaymentState.PENDING)
           || (isSilence(answer) && mustAnswer.test(channel))) {
         return Optional.of(
@@ -52,6 +54,11 @@ record OtherProviders(
       }
     }
     return Optional.empty();
+  }
+
+  /** Such a success is another attempt's, and holds the order by itself. */
+  private boolean isBookedOn(String channel, Payment payment) {
+    return payment.channelReference() == null && neighbours.havePaid(payment, channel);
   }
 
   private static boolean isSilence(StatusAnswer answer) {

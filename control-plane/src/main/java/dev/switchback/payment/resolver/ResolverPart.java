@@ -1,6 +1,5 @@
 package dev.switchback.payment.resolver;
 
-import dev.switchback.routing.config.Topology;
 import dev.switchback.Background;
 import dev.switchback.http.Routes;
 import dev.switchback.part.DaemonContext;
@@ -23,6 +22,7 @@ import dev.switchback.payment.SqlStuckRefunds;
 import dev.switchback.provider.Order;
 import dev.switchback.provider.Provider;
 import dev.switchback.provider.Providers;
+import dev.switchback.routing.config.Topology;
 import io.prometheus.client.Counter;
 import java.time.Clock;
 import java.time.Duration;
@@ -113,7 +113,7 @@ public final class ResolverPart implements DaemonPart {
                     service.stream())
                 .toList();
     OtherProviders others =
-        new OtherProviders(neighbours, atProviders, topology::hasDropped, this::count);
+        new OtherProviders(neighbours, atProviders, topology.payRoutes(), this::count);
     Witnesses witnesses = new Witnesses(neighbours, others, this::count, System::nanoTime);
     Questioner questioner =
         new Questioner(

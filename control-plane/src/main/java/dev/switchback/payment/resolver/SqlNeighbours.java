@@ -1,9 +1,9 @@
 package dev.switchback.payment.resolver;
 
-import dev.switchback.payment.SqlLane;
 import dev.switchback.payment.Commits;
 import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentState;
+import dev.switchback.payment.SqlLane;
 import dev.switchback.payment.SqlNames;
 import dev.switchback.sql.Database;
 import dev.switchback.sql.Where;
@@ -28,21 +28,33 @@ record SqlNeighbours(Database database, Commits commits, Predicate<String> hasRe
         FROM found WHERE id IS NOT NULL)
       SELECT id FROM found WHERE (
         SELECT kind FROM payments WHERE route = found.id AND %s %s LIMIT 1) = 'payment'
-      """.formatted(SqlLane.CHANNEL, SqlLane.NEWEST_FIRST);
+      """
+          .formatted(SqlLane.CHANNEL, SqlLane.NEWEST_FIRST);
 
   @Override
   public List<Payment> latestOfRoute(Payment payment, List<PaymentState> states, int limit) {
     SqlNames names = SqlNames.of(payment.kind());
     String otherNumber =
         (payment.channelReference() == null ? names.lock() : names.reference()) + " <> ?";
-    String sql = LATEST_OF_ROUTE.formatted(SqlLane.CHANNEL, otherNumber, Where.listOf(states), SqlLane.NEWEST_FIRST);
+    String sql =
+        LATEST_OF_ROUTE.formatted(
+            SqlLane.CHANNEL, otherNumber, Where.listOf(states), SqlLane.NEWEST_FIRST);
     String channel = payment.channel();
     return payments(sql, payment.route(), channel, channel, payment.number(), limit);
   }
 
   @Override
   public List<String> routesTo(String channel) {
-    return database.read(handle -> handle.select(ROUTES_TO, channel, channel).mapTo(String.class).list());
+    return database.read(
+        handle -> handle.select(ROUTES_TO, channel, channel).mapTo(String.class).list());
+  }
+
+  @Override
+  public boolean havePaid(Payment payment, String channel) {
+    // The || keeps the planner on the order's index.
+    String sql =
+        "SELECT 1 FROM payments WHERE order_no = ? AND channel || '' = ? AND succeeded_ms IS NOT NULL LIMIT 1";
+    return database.hasRow(sql, payment.order(), channel);
   }
 
   @Override

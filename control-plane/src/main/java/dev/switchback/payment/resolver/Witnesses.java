@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
@@ -49,10 +51,7 @@ final class Witnesses {
   private final Map<Route, Memory> memories = new ConcurrentHashMap<>();
 
   Witnesses(
-      Neighbours neighbours,
-      OtherProviders others,
-      CallListener listener,
-      LongSupplier nanoTime) {
+      Neighbours neighbours, OtherProviders others, CallListener listener, LongSupplier nanoTime) {
     this.others = others;
     this.neighbours = neighbours;
     this.listener = listener;
@@ -68,14 +67,17 @@ final class Witnesses {
 
   /**
    * Format 1 recorded no route. By the time that a code has expired, its route has sent others, so
-   * it is among those that use the channel.
+   * it is among those that have used the channel. An UNKNOWN payment's may have sent none yet.
    */
   private Optional<String> doubtOfEveryRoute(
       Payment payment, StatusSource provider, Runnable beforeCall) {
-    List<Payment> onEach =
-        payment.state() == PaymentState.PENDING
-            ? neighbours.routesTo(payment.channel()).stream().map(payment::onRoute).toList()
-            : List.of();
+    Set<String> routes = new TreeSet<>(neighbours.routesTo(payment.channel()));
+    if (payment.state() != PaymentState.PENDING) {
+      others.routes().entrySet().stream()
+          .filter(route -> route.getValue().contains(payment.channel()))
+          .forEach(route -> routes.add(route.getKey()));
+    }
+    List<Payment> onEach = routes.stream().map(payment::onRoute).toList();
     if (onEach.isEmpty() || onEach.stream().anyMatch(neighbours::haveReferences)) {
       return Optional.of("an earlier release took this payment, and did not record its route");
     }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** The channels, and the routes that choose among them. The Redis scripts work from this. */
 public record Topology(Map<String, ChannelConfig> channels, List<RouteConfig> routes, Mode mode) {
@@ -26,10 +27,12 @@ public record Topology(Map<String, ChannelConfig> channels, List<RouteConfig> ro
             "routes", choosingRoutes().stream().map(this::route).toList()));
   }
 
-  /** Whether the route with this id is still there, and lacks that channel. */
-  public boolean hasDropped(String routeId, String channel) {
+  /** The channels of each {@code pay} route, by its id. */
+  public Map<String, List<String>> payRoutes() {
     return choosingRoutes().stream()
-        .anyMatch(route -> route.id().equals(routeId) && !route.channels().contains(channel));
+        .filter(route -> route.config().action() == RouteConfig.Action.PAY)
+        .collect(
+            Collectors.toMap(ChoosingRoute::id, ChoosingRoute::channels, (first, later) -> first));
   }
 
   public boolean guardsRefunds() {

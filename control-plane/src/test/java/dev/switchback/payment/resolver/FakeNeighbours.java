@@ -1,12 +1,12 @@
 package dev.switchback.payment.resolver;
 
-import java.util.HashMap;
 import dev.switchback.payment.AttemptKind;
 import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentState;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -20,6 +20,7 @@ final class FakeNeighbours implements Neighbours {
   final List<String> soonSharedOn = new ArrayList<>();
 
   final Map<String, StatusSource> otherProviders = new HashMap<>();
+  final List<String> paidOn = new ArrayList<>();
   boolean isKeyShared;
   boolean isNumberShared;
   boolean expectsReferences;
@@ -46,8 +47,7 @@ final class FakeNeighbours implements Neighbours {
       Clock clock,
       StatusSource... sources) {
     CallListener nobody = (channel, call, answer) -> {};
-    OtherProviders others =
-        new OtherProviders(neighbours, () -> providers, (route, channel) -> false, nobody);
+    OtherProviders others = new OtherProviders(neighbours, () -> providers, Map.of(), nobody);
     Witnesses witnesses = new Witnesses(neighbours, others, nobody, () -> 0);
     return new Questioner(
         channel -> List.of(sources),
@@ -71,6 +71,11 @@ final class FakeNeighbours implements Neighbours {
         .map(Payment::route)
         .distinct()
         .toList();
+  }
+
+  @Override
+  public boolean havePaid(Payment payment, String channel) {
+    return paidOn.contains(channel);
   }
 
   @Override

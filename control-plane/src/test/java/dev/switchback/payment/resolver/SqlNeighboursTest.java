@@ -50,6 +50,17 @@ class SqlNeighboursTest extends WithStores {
   }
 
   @Test
+  void anOrderIsPaidOnlyOnTheChannelOfItsSuccess() {
+    journal(
+        LOST,
+        payment("retry", SUCCEEDED, "order", "lost", "channel", "alipay"),
+        payment("another", SUCCEEDED));
+
+    assertThat(neighbours.havePaid(LOST, "alipay")).isTrue();
+    assertThat(neighbours.havePaid(LOST, "wechat")).isFalse();
+  }
+
+  @Test
   void anOrderIsSharedOnceAnotherIdentityHasAnyAttemptWithItsNumber() {
     journal(LOST, payment("other-order", SUCCEEDED, "identity", "rival"));
     assertThat(neighbours.shareOrder(LOST, null)).isFalse();

@@ -9,6 +9,7 @@ import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentState;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -25,10 +26,10 @@ class WitnessesTest {
   private Duration callTakes = Duration.ZERO;
   private int calls;
   private int turns;
-  private boolean isDropped;
+  private final Map<String, List<String>> routes = new HashMap<>();
   private final CallListener listener = (channel, call, answer) -> calls++;
   private final OtherProviders others =
-      new OtherProviders(journal, () -> otherProviders, (route, channel) -> isDropped, listener);
+      new OtherProviders(journal, () -> otherProviders, routes, listener);
   private final Witnesses witnesses = new Witnesses(journal, others, listener, () -> now.toNanos());
   private StatusSource provider = newProvider();
 
@@ -84,6 +85,17 @@ class WitnessesTest {
         .isEqualTo(isDoubted);
   }
 
+  @Test
+  void aSuccessElsewhereThatIsBookedToAnotherAttemptLeavesNoDoubt() {
+    witness(SUCCEEDED, "SUCCEEDED");
+    atProvider.put("lost", "SUCCEEDED");
+    otherProviders.put("alipay", newProvider());
+    journal.ofRoute.add(payment("other", UNKNOWN, "channel", "alipay"));
+    journal.paidOn.add("alipay");
+
+    assertThat(doubt(LOST)).isEmpty();
+  }
+
   @ParameterizedTest
   @CsvSource({"SUCCEEDED,true", "NO_PROOF,false"})
   void aChannelThatTheRouteHasDroppedNeedNotAnswer(String atTheOther, boolean isDoubted) {
@@ -91,16 +103,23 @@ class WitnessesTest {
     atProvider.put("lost", atTheOther);
     otherProviders.put("alipay", newProvider());
     journal.ofRoute.add(payment("other", UNKNOWN, "channel", "alipay"));
-    isDropped = true;
+    routes.put(LOST.route(), List.of(LOST.channel()));
 
     assertThat(doubt(LOST).isPresent()).isEqualTo(isDoubted);
   }
 
   @Test
-  void aPaymentWithoutARouteHasNoWitness() {
+  void anUnknownPaymentWithoutARouteIsFreedOnlyIfEveryConfiguredRouteIsVouchedFor() {
+    Payment old = payment("old", UNKNOWN, "route", null);
+    routes.put(LOST.route(), List.of(old.channel()));
+    routes.put("elsewhere", List.of("alipay"));
     witness(SUCCEEDED, "SUCCEEDED");
+    assertThat(doubt(old)).isEmpty();
 
-    assertThat(doubt(payment("old", UNKNOWN, "route", null))).isPresent();
+    // The stand-in gives every route the same witnesses, so the new one's test finds none.
+    journal.ofRoute.clear();
+    routes.put("unused", List.of(old.channel()));
+    assertThat(doubt(old).orElseThrow()).contains("no other payment");
   }
 
   @Test
