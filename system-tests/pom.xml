@@ -94,6 +94,8 @@
           <argLine>
             -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-DisplayVMOutput
             -XX:CompilerDirectivesFile=src/test/resources/compiler.json
+            -XX:-C1ProfileCalls -XX:-C1ProfileVirtualCalls -XX:-C1ProfileInlinedCalls
+            -XX:-C1ProfileBranches -XX:-C1ProfileCheckcasts
           </argLine>
           <systemPropertyVariables>
             <test.class.archive>true</test.class.archive>

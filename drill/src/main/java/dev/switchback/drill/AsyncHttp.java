@@ -15,9 +15,9 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -39,10 +39,12 @@ final class AsyncHttp implements AutoCloseable {
 
   record Reply(int status, JsonNode body) {}
 
+  private static final Duration LONGEST_WORK = Duration.ofMillis(150);
+
   private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(2);
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).executor(Runnable::run).build();
-  private final AtomicInteger inFlight = new AtomicInteger();
+  private final Map<Object, Long> sentNanos = new ConcurrentHashMap<>();
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
 
   void send(String server, Request call, Duration timeout, Consumer<Reply> then) {
@@ -54,10 +56,11 @@ final class AsyncHttp implements AutoCloseable {
           .header("Content-Type", call.body.type())
           .POST(HttpRequest.BodyPublishers.ofByteArray(call.body.bytes()));
     }
-    inFlight.incrementAndGet();
+    Object ticket = new Object();
+    sentNanos.put(ticket, System.nanoTime());
     var unused =
         http.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString())
-            .whenComplete((answer, error) -> inFlight.decrementAndGet())
+            .whenComplete((answer, error) -> sentNanos.remove(ticket))
             .handle((answer, error) -> guarded(() -> then.accept(reply(answer))));
   }
 
@@ -68,8 +71,10 @@ final class AsyncHttp implements AutoCloseable {
         Json.tree(isJson ? requireNonNull(answer).body() : "{}"));
   }
 
-  int inFlight() {
-    return inFlight.get();
+  /** The requests under way, less those that a fault seems to hold. */
+  long atWork() {
+    long sinceNanos = System.nanoTime() - LONGEST_WORK.toNanos();
+    return sentNanos.values().stream().filter(sent -> sent - sinceNanos > 0).count();
   }
 
   void after(long delayMs, Runnable step) {

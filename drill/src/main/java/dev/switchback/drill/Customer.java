@@ -92,7 +92,7 @@ final class Customer {
   private void pay() {
     long sentMs = load.trace.nowMs();
     if (!system.upgraded().isDone() && sentMs - arrivedMs > RELEASE_REMEMBERS_MS) {
-      load.http.after(system.upgraded(), 0, this::pay);
+      load.http.after(system.upgraded(), 0, () -> retry(this::pay));
       return;
     }
     load.http.send(
@@ -102,7 +102,7 @@ final class Customer {
         reply -> {
           Answer answer = system.service().read(reply);
           Outcome outcome = Outcome.of(answer);
-          load.trace.requests.add(new Trace.Request(sentMs, load.trace.nowMs(), number, outcome));
+          load.note(new Trace.Request(sentMs, load.trace.nowMs(), number, outcome));
           react(answer);
         });
   }
@@ -136,7 +136,9 @@ final class Customer {
       load.leave(sale.order(), FinalAnswer.NOT_PAID);
       return;
     }
-    if (system.service().knowsSwitchback() && system.upgraded().isDone()) {
+    if (system.service().knowsSwitchback()
+        && system.upgraded().isDone()
+        && random.nextInt(3) == 0) {
       relayLate(answer.channel());
     }
     tryNext();
@@ -237,7 +239,7 @@ final class Customer {
   }
 
   private void retry(Runnable step) {
-    load.http.after(backoff.nextMs(), step);
+    load.retry(backoff.nextMs(), step);
   }
 
   private @Nullable String key() {

@@ -2,15 +2,23 @@ package dev.switchback.drill;
 
 import dev.switchback.cli.DrillCommand.Plan;
 import java.util.Map;
+import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Starts customers at the planned rate, and keeps what each was told in the end. */
 final class LoadGenerator {
-  // Newcomers stay away beyond these, so that a small machine is not tested on overload alone.
-  private static final int MOST_WAITING = 2000;
-  private static final int MOST_REQUESTS = 100;
+  // The whole system shares the machine with its customers. Beyond these, newcomers stay away and
+  // retries wait, or the daemons would starve and the drill would test overload alone.
+  private static final int MOST_WAITING = 1000;
+  private static final int MOST_AT_WORK = 6 * Runtime.getRuntime().availableProcessors();
+  private static final int LOOK_AGAIN_MS = 10;
+
+  // Refusals are so quick that they would take the processor from the daemon that can end them.
+  private static final int OUTAGE_LASTS_MS = 500;
+  private static final int GAP_IN_AN_OUTAGE_MS = 20;
 
   enum FinalAnswer {
     PAID,
@@ -25,7 +33,9 @@ final class LoadGenerator {
   final Coupons coupons;
   private final Plan plan;
   private final Map<String, FinalAnswer> answers = new ConcurrentHashMap<>();
+  private final Queue<Runnable> dueRetries = new ConcurrentLinkedQueue<>();
   private final AtomicInteger waiting = new AtomicInteger();
+  private volatile long outageUntilMs;
 
   LoadGenerator(Installation system, AsyncHttp http, Trace trace, RefundLoad refunds, Plan plan) {
     this.system = system;
@@ -37,15 +47,49 @@ final class LoadGenerator {
   }
 
   void arrive() {
+    keepRetrying();
+    long lastMs = 0;
     SplittableRandom random = new SplittableRandom(plan.seed());
     for (int number = 0; number < plan.rate() * plan.length().toSeconds(); number++) {
       trace.sleepUntil(number * 1000L / plan.rate());
       Customer customer = new Customer(this, number, random.split());
-      if (waiting.get() < MOST_WAITING && http.inFlight() < MOST_REQUESTS) {
+      long nowMs = trace.nowMs();
+      boolean isDue = nowMs >= Math.min(outageUntilMs, lastMs + GAP_IN_AN_OUTAGE_MS);
+      if (sendDueRetries() && isDue && waiting.get() < MOST_WAITING) {
+        lastMs = nowMs;
         waiting.incrementAndGet();
         customer.begin();
       }
     }
+  }
+
+  private void keepRetrying() {
+    sendDueRetries();
+    http.after(LOOK_AGAIN_MS, this::keepRetrying);
+  }
+
+  void note(Trace.Request request) {
+    trace.requests.add(request);
+    if (request.outcome() == Trace.Outcome.UNAVAILABLE) {
+      outageUntilMs = request.answeredMs() + OUTAGE_LASTS_MS;
+    }
+  }
+
+  /** After the pause, and before any newcomer. */
+  void retry(long pauseMs, Runnable step) {
+    http.after(pauseMs, () -> dueRetries.add(step));
+  }
+
+  /** Returns whether there is room for more. */
+  private boolean sendDueRetries() {
+    while (http.atWork() < MOST_AT_WORK) {
+      Runnable step = dueRetries.poll();
+      if (step == null) {
+        return true;
+      }
+      step.run();
+    }
+    return false;
   }
 
   /** Who cannot follow a habit in this drill just pays. */

@@ -30,11 +30,13 @@ import picocli.CommandLine.Help.Ansi;
 
 /** One {@code switchback up}: a gateway and a daemon, which it restarts when they are killed. */
 final class Node {
-  /** A daemon that is killed every minute gains from the optimising compiler only in its RSA. */
+  /** A daemon that is killed every minute gains from profiling and optimising only in its RSA. */
   private static final String COMPILER_FILE = "/compiler.json";
 
   private static final String DAEMON_OPTIONS =
       "-Xms128m -Xmx256m -XX:+ExitOnOutOfMemoryError -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions"
+          + " -XX:-C1ProfileCalls -XX:-C1ProfileVirtualCalls -XX:-C1ProfileInlinedCalls"
+          + " -XX:-C1ProfileBranches -XX:-C1ProfileCheckcasts"
           + " -XX:-DisplayVMOutput -XX:CompilerDirectivesFile=";
 
   private final Scratch scratch;

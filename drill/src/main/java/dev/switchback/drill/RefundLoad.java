@@ -62,7 +62,9 @@ final class RefundLoad {
   }
 
   private long delayMs(SplittableRandom random) {
-    return random.nextBoolean() ? 0 : random.nextLong(Math.min(LONGEST_DELAY_MS, lengthMs / 4));
+    // Those that await an upgrade would all come at once.
+    boolean isPrompt = random.nextBoolean() && system.upgraded().isDone();
+    return isPrompt ? 0 : random.nextLong(Math.min(LONGEST_DELAY_MS, lengthMs / 4));
   }
 
   void leave(Wish wish, Told result) {

@@ -26,6 +26,11 @@ final class RefusalAudit {
   /** In the drill's configuration: a deadline, its lease, the grace, a wait and a query. */
   static final long LONGEST_LOCK_MS = 3000 + 2000 + 2000 + 4000 + 2000;
 
+  /** Until a refill has ended, a new order too needs the journal. */
+  static final long REFILL_MS = 12_000;
+
+  static final long RETENTION_MS = 20_000;
+
   private RefusalAudit() {}
 
   static Audit.Check of(Collection<Request> requests, List<ScheduledFault> faults) {
@@ -45,8 +50,9 @@ final class RefusalAudit {
     long fromMs = Long.MAX_VALUE;
     for (Request request : own) {
       Outcome outcome = request.outcome();
-      isNewOrder &= outcome == own.get(0).outcome();
       long sentMs = request.sentMs();
+      // Even a refused request may have left an attempt, which leaves Redis in its time.
+      isNewOrder &= outcome == own.get(0).outcome() && sentMs - own.get(0).sentMs() < RETENTION_MS;
       Set<Part> excuses = excuses(outcome, isNewOrder);
       // A lock lasts from one refusal to the next. An outage may have ended between them.
       boolean isLock = outcome == Outcome.LOCKED;
@@ -90,8 +96,15 @@ final class RefusalAudit {
       long fromMs, long untilMs, List<ScheduledFault> faults, Set<Part> excuses) {
     long sumMs = 0;
     long atMs = fromMs;
+    long refilledMs = Long.MIN_VALUE;
     for (ScheduledFault fault : faults) {
-      if (excuses.contains(fault.kind().part) && fault.startMs() < untilMs) {
+      Part part = fault.kind().part;
+      if (part == Part.REDIS) {
+        refilledMs = fault.endMs() + REFILL_MS;
+      } else if (part == Part.JOURNAL && fault.startMs() < refilledMs) {
+        part = Part.REDIS;
+      }
+      if (excuses.contains(part) && fault.startMs() < untilMs) {
         sumMs += Math.max(0, fault.startMs() - atMs);
         atMs = Math.max(atMs, fault.endMs() + RECOVERY_MS);
       }

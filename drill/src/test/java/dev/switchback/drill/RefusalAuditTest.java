@@ -58,6 +58,25 @@ class RefusalAuditTest {
   }
 
   @Test
+  void soMayOneThatWasRefusedARetentionAgo() {
+    answer(Outcome.UNAVAILABLE, -10_000, 10_000, 15_000);
+
+    assertThat(isBreach(Kind.KILL_LEADER)).isFalse();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"11999, 0", "12000, 1"})
+  void andANewOneWhileRedisIsRefilled(long killedMs, int breaches) {
+    answer(Outcome.UNAVAILABLE, 12_000, 15_000);
+    List<ScheduledFault> faults =
+        List.of(
+            new ScheduledFault(Kind.EMPTY_REDIS, "0", 0, 0),
+            new ScheduledFault(Kind.KILL_DATABASE, "0", killedMs, 3000));
+
+    assertThat(RefusalAudit.of(requests, faults).cases()).hasSize(breaches);
+  }
+
+  @Test
   void theTimeBeforeAFaultCountsAndTwoFaultsAtOnceExplainNoMoreThanOne() {
     answer(Outcome.LOCKED, 0, 21_001);
 

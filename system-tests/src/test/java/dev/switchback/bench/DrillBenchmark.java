@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Many seeds of {@code switchback drill}, and their totals. */
 public final class DrillBenchmark implements Benchmark {
@@ -18,8 +19,8 @@ public final class DrillBenchmark implements Benchmark {
   public void run(Report report, Effort effort) throws IOException {
     int firstSeed = Integer.getInteger("drill.first", 1);
     int seeds = Integer.getInteger("drill.seeds", effort.pick(1, 40));
-    Duration length = Duration.ofSeconds(Integer.getInteger("drill.seconds", effort.pick(20, 170)));
-    int rate = Integer.getInteger("drill.rate", effort.pick(100, 400));
+    Duration length = Duration.ofSeconds(Integer.getInteger("drill.seconds", effort.pick(20, 400)));
+    int rate = Integer.getInteger("drill.rate", effort.pick(100, 600));
     report.section(
         "The drill",
         "%d seeds from %d, each for %d s at up to %d orders a second."
@@ -33,7 +34,9 @@ public final class DrillBenchmark implements Benchmark {
       boolean isCluster = place == 3 || place == 8;
       Path release = place == 0 ? Release.jar() : null;
       Plan plan = new Plan(seed, length, rate, false, isCluster, isCashier, release);
-      Drill.Result result = new Drill(plan, line -> {}).run(page);
+      List<String> progress = new CopyOnWriteArrayList<>();
+      Drill.Result result = new Drill(plan, progress::add).run(page);
+      report.file("drill-" + seed + ".txt", String.join("\n", progress));
       report.file("drill-" + seed + ".html", page.toString());
       report.file("drill-" + seed + ".json", Json.write(result));
       System.err.println(result.summary() + (result.passed() ? "" : " Breach: " + result.logs()));
