@@ -33,12 +33,21 @@ record OtherProviders(
     return ask(payment, beforeCall, channel -> false);
   }
 
+  /** The ids of the routes that have the channel now. */
+  List<String> routesWith(String channel) {
+    return routes.entrySet().stream()
+        .filter(route -> route.getValue().contains(channel))
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
   private Optional<String> ask(Payment payment, Runnable beforeCall, Predicate<String> mustAnswer) {
+    if (payment.isRefund() || payment.route() == null) {
+      return Optional.empty();
+    }
     for (Map.Entry<String, StatusSource> other : providers.get().entrySet()) {
       String channel = other.getKey();
-      if (payment.isRefund()
-          || payment.route() == null
-          || channel.equals(payment.channel())
+      if (channel.equals(payment.channel())
           || !neighbours.routesTo(channel).contains(payment.route())) {
         continue;
       }

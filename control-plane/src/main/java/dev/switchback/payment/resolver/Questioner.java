@@ -91,7 +91,7 @@ record Questioner(
       }
       if (notFoundAt != null && !source.equals(notFoundAt) && wouldFree(answer)) {
         // The service may have asked only the provider whose "not found" was in doubt.
-        Optional<String> elsewhere = witnesses.others.have(payment, beforeCall);
+        Optional<String> elsewhere = witnesses.elsewhere(payment, beforeCall);
         answer = elsewhere.<StatusAnswer>map(StatusAnswer.NoProof::new).orElse(answer);
       }
       if (!(answer instanceof StatusAnswer.NoProof none)) {

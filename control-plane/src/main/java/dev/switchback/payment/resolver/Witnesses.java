@@ -45,7 +45,7 @@ final class Witnesses {
   }
 
   private final Neighbours neighbours;
-  final OtherProviders others;
+  private final OtherProviders others;
   private final CallListener listener;
   private final LongSupplier nanoTime;
   private final Map<Route, Memory> memories = new ConcurrentHashMap<>();
@@ -65,6 +65,11 @@ final class Witnesses {
         : doubtOfRoute(payment, provider, beforeCall).or(() -> others.mayHave(payment, beforeCall));
   }
 
+  /** Which other provider of its route says that it has the payment, if any does. */
+  Optional<String> elsewhere(Payment payment, Runnable beforeCall) {
+    return others.have(payment, beforeCall);
+  }
+
   /**
    * Format 1 recorded no route. By the time that a code has expired, its route has sent others, so
    * it is among those that have used the channel. An UNKNOWN payment's may have sent none yet.
@@ -73,9 +78,7 @@ final class Witnesses {
       Payment payment, StatusSource provider, Runnable beforeCall) {
     Set<String> routes = new TreeSet<>(neighbours.routesTo(payment.channel()));
     if (payment.state() != PaymentState.PENDING) {
-      others.routes().entrySet().stream()
-          .filter(route -> route.getValue().contains(payment.channel()))
-          .forEach(route -> routes.add(route.getKey()));
+      routes.addAll(others.routesWith(payment.channel()));
     }
     List<Payment> onEach = routes.stream().map(payment::onRoute).toList();
     if (onEach.isEmpty() || onEach.stream().anyMatch(neighbours::haveReferences)) {
