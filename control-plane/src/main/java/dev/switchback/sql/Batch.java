@@ -25,16 +25,17 @@ public final class Batch {
     this.statement = statement;
   }
 
-  public static <T> void execute(Handle handle, String sql, Collection<T> rows, Binder<T> binder) {
+  /** Returns how many rows each run of an UPDATE changed. */
+  public static <T> int[] execute(Handle handle, String sql, Collection<T> rows, Binder<T> binder) {
     if (rows.isEmpty()) {
-      return;
+      return new int[0];
     }
     try (PreparedStatement statement = handle.getConnection().prepareStatement(sql)) {
       for (T row : rows) {
         binder.bind(new Batch(statement), row);
         statement.addBatch();
       }
-      statement.executeBatch();
+      return statement.executeBatch();
     } catch (SQLException e) {
       throw new UnableToExecuteStatementException(e, null);
     }

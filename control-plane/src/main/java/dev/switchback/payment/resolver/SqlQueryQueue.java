@@ -4,12 +4,14 @@ import dev.switchback.payment.AttemptKind;
 import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentState;
 import dev.switchback.payment.sync.SqlJournalLog;
+import dev.switchback.sql.Batch;
 import dev.switchback.sql.Database;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jdbi.v3.core.Handle;
+import java.util.stream.IntStream;
 
 /** The resolver's columns of the {@code payments} table. */
 record SqlQueryQueue(Database database) implements QueryQueue {
@@ -35,6 +37,7 @@ record SqlQueryQueue(Database database) implements QueryQueue {
       UPDATE payments SET next_query_ms = ?, queries = queries + 1
       WHERE attempt = ? AND rev = ? AND queries = ?
       """;
+  private static final String NOTE = "UPDATE payments SET last_query = ? WHERE attempt = ?";
 
   private static final List<PaymentState> AWAITING_NEWS =
       PaymentState.that(PaymentState::awaitsNews);
@@ -62,26 +65,32 @@ record SqlQueryQueue(Database database) implements QueryQueue {
 
   @Override
   public List<Item> take(Map<Item, Instant> nextTimes, Map<String, String> notes) {
-    return database.transact(
-        handle -> {
-          SqlJournalLog.takeTurn(handle);
-          notes.forEach((attempt, note) -> saveNote(handle, attempt, note));
-          List<Item> taken = new ArrayList<>();
-          nextTimes.forEach(
-              (item, next) -> {
-                Payment payment = item.payment();
-                long nextMs = next.toEpochMilli();
-                if (handle.execute(TAKE, nextMs, payment.attempt(), payment.rev(), item.queries())
-                    == 1) {
-                  taken.add(item);
-                }
-              });
-          return taken;
-        });
+    List<Map.Entry<Item, Instant>> wanted = List.copyOf(nextTimes.entrySet());
+    // In batches, since the drain waits for its turn meanwhile.
+    int[] changed =
+        database.transact(
+            handle -> {
+              SqlJournalLog.takeTurn(handle);
+              Batch.execute(
+                  handle,
+                  NOTE,
+                  notes.entrySet(),
+                  (values, note) ->
+                      values.text(Database.storable(note.getValue())).text(note.getKey()));
+              return Batch.execute(handle, TAKE, wanted, SqlQueryQueue::bindTake);
+            });
+    return IntStream.range(0, changed.length)
+        .filter(i -> changed[i] == 1)
+        .mapToObj(i -> wanted.get(i).getKey())
+        .toList();
   }
 
-  private static void saveNote(Handle handle, String attempt, String note) {
-    handle.execute(
-        "UPDATE payments SET last_query = ? WHERE attempt = ?", Database.storable(note), attempt);
+  private static void bindTake(Batch values, Map.Entry<Item, Instant> next) throws SQLException {
+    Item item = next.getKey();
+    values
+        .number(next.getValue().toEpochMilli())
+        .text(item.payment().attempt())
+        .number(item.payment().rev())
+        .number(item.queries());
   }
 }
