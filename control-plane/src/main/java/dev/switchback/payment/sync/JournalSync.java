@@ -5,7 +5,6 @@ import dev.switchback.payment.Instance;
 import dev.switchback.payment.Keeping;
 import dev.switchback.payment.LivePayments;
 import dev.switchback.payment.Partition;
-import dev.switchback.payment.Payment;
 import dev.switchback.payment.PaymentsConfig;
 import dev.switchback.payment.Round;
 import java.time.Clock;
@@ -43,6 +42,7 @@ final class JournalSync {
   private final Drain drain;
   private final Refill refill;
   private final Rebinding rebinding;
+  private final Resend resend;
   private final Commits commits;
   private final JournalMetrics metrics;
   private final boolean underSentinel;
@@ -52,7 +52,6 @@ final class JournalSync {
   private long fullRoundMs;
   private @Nullable String comparedEpoch;
   private @Nullable Noted noted;
-  private long resent;
 
   JournalSync(
       LivePayments live,
@@ -72,6 +71,7 @@ final class JournalSync {
     drain = new Drain(journal, leads, clock, commits, metrics);
     refill = new Refill(live, log, metrics, clock);
     rebinding = new Rebinding(live, log);
+    resend = new Resend(live, log);
   }
 
   /** Returns whether work is left to do at once. */
@@ -101,7 +101,7 @@ final class JournalSync {
       noteGateways(drained);
     }
     List<Seen> resending = those(drained, one -> one.redis().resendFrom() != null);
-    resending.forEach(one -> round.tell(one.partition(), () -> resend(one)));
+    resend.nextPages(resending, round);
 
     Stream.of(
             resending,
@@ -202,27 +202,6 @@ final class JournalSync {
     Set<String> silent = GatewayWait.owing(redis, known);
     if (!silent.isEmpty() && !known.isEmpty()) {
       LOG.warn("payments resume without the claims of gateways that are silent: {}", silent);
-    }
-  }
-
-  /** Gives a journal that has lost changes what Redis still holds. */
-  private void resend(Seen seen) {
-    Partition partition = seen.partition();
-    Partition.Listing listing = partition.list(Objects.requireNonNull(seen.redis().resendFrom()));
-    Set<String> lacking = log.lacking(listing.revisions());
-    List<Payment> inFlight =
-        (listing.isLast() ? log.inFlight() : List.<Payment>of())
-            .stream()
-                .filter(record -> live.partitionOf(record.home()).number() == partition.number())
-                .toList();
-    partition.resend(seen.redis().check(), listing, lacking, inFlight);
-    resent += lacking.size();
-    if (listing.isLast()) {
-      LOG.warn(
-          "the database had lost changes, as after a restore from a backup; attempts that Redis"
-              + " has given back: {}",
-          resent);
-      resent = 0;
     }
   }
 

@@ -266,6 +266,21 @@ class JournalSyncTest extends WithStores {
     assertThat(journal.history("same").timeline()).hasSize(1);
   }
 
+  @Test
+  void aResendTakesManyPagesInOneTurnAndGoesOnInTheNext() {
+    // The fake lists two attempts on a page.
+    IntStream.rangeClosed(0, 2 * Resend.PAGES).forEach(i -> journalled("a" + i, SUCCEEDED));
+    journal.database().write(sql -> sql.execute("DELETE FROM payments"));
+    redis.beginResend(0);
+
+    daemon.step();
+    assertThat(redis.instance().backlog()).isEqualTo(2 * Resend.PAGES);
+    assertThat(redis.instance().resendFrom()).isNotNull();
+
+    daemon.finish();
+    assertInStep();
+  }
+
   @ParameterizedTest(name = "Redis is emptied {0}")
   @ValueSource(strings = {"after lead", "before restore", "after restore", "before verify"})
   void aRedisThatRestartsDuringItsCheckStaysClosedUntilTheNext(String moment) {

@@ -8,8 +8,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.switchback.harness.RedisServer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -63,6 +65,29 @@ class PaymentScriptsTest {
     scripts.observe("callback", "SUCCEEDED", "order", "order", "channel", "wechat");
 
     assertThat(scripts.pin("a", "alipay")).isEqualTo("stale");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"10000, 1", "40000, 3"})
+  void attemptsAmongManyOtherKeysAreListedInFewPages(int others, int pages) {
+    REDIS
+        .client()
+        .eval("for i = 1, %d do redis.call('SET', 'other' .. i, 1) end".formatted(others));
+    List<String> attempts = IntStream.range(0, 50).mapToObj(i -> "a" + i).toList();
+    attempts.forEach(attempt -> scripts.claim(attempt, attempt, attempt));
+
+    List<String> listed = new ArrayList<>();
+    List<String> cursors = new ArrayList<>();
+    String cursor = "0";
+    do {
+      JsonNode page = scripts.json("list", "from", cursor);
+      page.path("revisions").fieldNames().forEachRemaining(listed::add);
+      cursor = page.path("next").asText();
+      cursors.add(cursor);
+    } while (!cursor.equals("0"));
+
+    assertThat(listed).hasSameElementsAs(attempts);
+    assertThat(cursors).hasSize(pages);
   }
 
   @Test
