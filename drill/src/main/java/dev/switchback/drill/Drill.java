@@ -1,5 +1,6 @@
 package dev.switchback.drill;
 
+import dev.switchback.Background;
 import dev.switchback.cli.DrillCommand.Plan;
 import dev.switchback.harness.Ports;
 import dev.switchback.harness.Scratch;
@@ -29,6 +30,7 @@ public final class Drill {
 
   private static final Duration TIME_TO_SETTLE = Duration.ofMinutes(2);
   private static final long AUDIT_PAUSE_MS = 2000;
+  private static final long WATCH_PAUSE_MS = 1000;
 
   /**
    * How much was refunded.
@@ -132,6 +134,7 @@ public final class Drill {
     progress.accept("Paying, from %s.".formatted(Instant.now().truncatedTo(ChronoUnit.MILLIS)));
     CompletableFuture<Void> arriving =
         CompletableFuture.runAsync(load::arrive, task -> new Thread(task).start());
+    Background.start("refill watch", () -> watchRefills(load.system, trace));
     List<ScheduledFault> injected =
         new FaultInjector(
                 load.system,
@@ -148,7 +151,7 @@ public final class Drill {
     load.http.requireNoCrash();
     refunds.http.requireNoCrash();
     List<Audit.Check> checks = new ArrayList<>(Audit.of(facts));
-    checks.add(RefusalAudit.of(trace.requests, injected));
+    checks.add(RefusalAudit.of(trace.requests, injected, trace.refillingMs));
     return new Result(
         plan,
         (long) facts.answers().size() + facts.customersWaiting(),
@@ -163,6 +166,19 @@ public final class Drill {
         injected.stream().map(fault -> Impact.of(fault, trace)).toList(),
         checks,
         isClean(checks) || plan.observe() ? null : logs.toString());
+  }
+
+  /** A refill lasts the longer, the more the journal holds. */
+  private void watchRefills(Installation system, Trace trace) {
+    for (long atMs = 0; atMs < plan.length().toMillis(); atMs = trace.nowMs() + WATCH_PAUSE_MS) {
+      trace.sleepUntil(atMs);
+      if (system.nodes().stream()
+          .flatMap(node -> node.flag("switchback_journal_refilling").stream())
+          .findFirst()
+          .orElse(false)) {
+        trace.refillingMs.add(trace.nowMs());
+      }
+    }
   }
 
   /** Only waiting can end a breach: no money moves once the last client has left. */

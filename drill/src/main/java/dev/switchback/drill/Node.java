@@ -128,9 +128,12 @@ final class Node {
   }
 
   boolean leads() {
-    return Listening.answer(admin, "/metrics")
-        .filter(metrics -> metrics.contains("\nswitchback_leader 1"))
-        .isPresent();
+    return flag("switchback_leader").orElse(false);
+  }
+
+  /** Empty while the daemon does not answer. */
+  Optional<Boolean> flag(String metric) {
+    return Listening.answer(admin, "/metrics").map(all -> all.contains("\n" + metric + " 1"));
   }
 
   Config config() {

@@ -5,10 +5,12 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.switchback.drill.ScheduledFault.Part;
 import dev.switchback.drill.Trace.Outcome;
 import dev.switchback.drill.Trace.Request;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 
@@ -26,24 +28,46 @@ final class RefusalAudit {
   /** In the drill's configuration: a deadline, its lease, the grace, a wait and a query. */
   static final long LONGEST_LOCK_MS = 3000 + 2000 + 2000 + 4000 + 2000;
 
-  /** Until a refill has ended, a new order too needs the journal. */
-  static final long REFILL_MS = 12_000;
-
   static final long RETENTION_MS = 20_000;
+
+  /** The time in which a fault may cause refusals, and whose they are. */
+  private record Outage(Part part, long startMs, long endMs) {}
 
   private RefusalAudit() {}
 
-  static Audit.Check of(Collection<Request> requests, List<ScheduledFault> faults) {
+  /** The faults are in the order of their starts. */
+  static Audit.Check of(
+      Collection<Request> requests, List<ScheduledFault> faults, NavigableSet<Long> refillingMs) {
+    List<Outage> outages = outages(faults, refillingMs);
     List<String> cases =
         requests.stream().collect(groupingBy(Request::order)).values().stream()
-            .flatMap(own -> breach(own, faults).stream())
+            .flatMap(own -> breach(own, outages).stream())
             .sorted()
             .toList();
     return new Audit.Check(
         "No payment is refused for longer than promised", "orders refused for too long", cases);
   }
 
-  private static Optional<String> breach(List<Request> own, List<ScheduledFault> faults) {
+  /** While Redis is checked or refilled, a new order too needs the journal. */
+  private static List<Outage> outages(List<ScheduledFault> faults, NavigableSet<Long> refillingMs) {
+    List<Outage> outages = new ArrayList<>();
+    long checkedMs = Long.MIN_VALUE;
+    for (ScheduledFault fault : faults) {
+      Part part = fault.kind().part;
+      long startMs = fault.startMs();
+      long endMs = fault.endMs() + RECOVERY_MS;
+      boolean meetsRefill = !refillingMs.subSet(startMs - RECOVERY_MS, startMs).isEmpty();
+      if (part == Part.REDIS) {
+        checkedMs = endMs;
+      } else if (part == Part.JOURNAL && (startMs < checkedMs || meetsRefill)) {
+        part = Part.REDIS;
+      }
+      outages.add(new Outage(part, startMs, endMs));
+    }
+    return outages;
+  }
+
+  private static Optional<String> breach(List<Request> own, List<Outage> outages) {
     own.sort(Comparator.comparingLong(Request::sentMs));
     Outcome before = Outcome.CONCLUDED;
     boolean isNewOrder = true;
@@ -57,14 +81,15 @@ final class RefusalAudit {
       // A lock lasts from one refusal to the next. An outage may have ended between them.
       boolean isLock = outcome == Outcome.LOCKED;
       boolean counts =
-          outcome.isRefusal() && (isLock || unexplainedMs(sentMs, sentMs + 1, faults, excuses) > 0);
+          outcome.isRefusal()
+              && (isLock || unexplainedMs(sentMs, sentMs + 1, outages, excuses) > 0);
       if (!counts || outcome != before) {
         fromMs = Long.MAX_VALUE;
       }
       before = outcome;
       if (counts) {
         fromMs = Math.min(fromMs, request.answeredMs());
-        long unexplainedMs = unexplainedMs(fromMs, sentMs, faults, excuses);
+        long unexplainedMs = unexplainedMs(fromMs, sentMs, outages, excuses);
         if (unexplainedMs > (isLock ? LONGEST_LOCK_MS : LONGEST_HICCUP_MS)) {
           return Optional.of(
               "%s%d: %s from %d to %d ms, of which no fault explains %d ms"
@@ -91,22 +116,14 @@ final class RefusalAudit {
     };
   }
 
-  /** The faults are in the order of their starts. */
   private static long unexplainedMs(
-      long fromMs, long untilMs, List<ScheduledFault> faults, Set<Part> excuses) {
+      long fromMs, long untilMs, List<Outage> outages, Set<Part> excuses) {
     long sumMs = 0;
     long atMs = fromMs;
-    long refilledMs = Long.MIN_VALUE;
-    for (ScheduledFault fault : faults) {
-      Part part = fault.kind().part;
-      if (part == Part.REDIS) {
-        refilledMs = fault.endMs() + REFILL_MS;
-      } else if (part == Part.JOURNAL && fault.startMs() < refilledMs) {
-        part = Part.REDIS;
-      }
-      if (excuses.contains(part) && fault.startMs() < untilMs) {
-        sumMs += Math.max(0, fault.startMs() - atMs);
-        atMs = Math.max(atMs, fault.endMs() + RECOVERY_MS);
+    for (Outage outage : outages) {
+      if (excuses.contains(outage.part()) && outage.startMs() < untilMs) {
+        sumMs += Math.max(0, outage.startMs() - atMs);
+        atMs = Math.max(atMs, outage.endMs());
       }
     }
     return sumMs + Math.max(0, untilMs - atMs);

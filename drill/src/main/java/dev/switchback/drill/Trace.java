@@ -1,7 +1,9 @@
 package dev.switchback.drill;
 
 import java.util.Collection;
+import java.util.NavigableSet;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.locks.LockSupport;
 
 /** The drill's clock, and what happened by it. */
@@ -45,6 +47,9 @@ final class Trace {
   private volatile long startNanos = System.nanoTime();
   final Collection<Arrival> arrivals = new ConcurrentLinkedQueue<>();
   final Collection<Request> requests = new ConcurrentLinkedQueue<>();
+
+  /** When a daemon said that Redis was being refilled. */
+  final NavigableSet<Long> refillingMs = new ConcurrentSkipListSet<>();
 
   /** Sets the clock to zero. */
   void begin() {

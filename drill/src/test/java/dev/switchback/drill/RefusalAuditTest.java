@@ -6,6 +6,7 @@ import dev.switchback.drill.ScheduledFault.Kind;
 import dev.switchback.drill.Trace.Outcome;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.TreeSet;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,7 +25,7 @@ class RefusalAuditTest {
   private boolean isBreach(Kind... kinds) {
     List<ScheduledFault> faults =
         List.of(kinds).stream().map(kind -> new ScheduledFault(kind, "0", 10_000, 3000)).toList();
-    return !RefusalAudit.of(requests, faults).cases().isEmpty();
+    return !RefusalAudit.of(requests, faults, new TreeSet<>()).cases().isEmpty();
   }
 
   @ParameterizedTest(name = "{1} until {2} ms, with {0}: a breach is {3}")
@@ -65,15 +66,16 @@ class RefusalAuditTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"11999, 0", "12000, 1"})
-  void andANewOneWhileRedisIsRefilled(long killedMs, int breaches) {
-    answer(Outcome.UNAVAILABLE, 12_000, 15_000);
+  @CsvSource({"4999, 0, 0", "5001, 0, 1", "30000, 25000, 0", "30000, 24999, 1", "30000, 31000, 1"})
+  void andANewOneWhileRedisIsCheckedOrRefilled(long killedMs, long refillingMs, int breaches) {
+    answer(Outcome.UNAVAILABLE, killedMs + 1, killedMs + 3000);
     List<ScheduledFault> faults =
         List.of(
             new ScheduledFault(Kind.EMPTY_REDIS, "0", 0, 0),
             new ScheduledFault(Kind.KILL_DATABASE, "0", killedMs, 3000));
 
-    assertThat(RefusalAudit.of(requests, faults).cases()).hasSize(breaches);
+    assertThat(RefusalAudit.of(requests, faults, new TreeSet<>(List.of(refillingMs))).cases())
+        .hasSize(breaches);
   }
 
   @Test
