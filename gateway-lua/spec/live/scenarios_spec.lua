@@ -186,6 +186,40 @@ describe("two faults at once, with two instances", function()
     assert_at_most(10, quantile(results, "cards_lost", 1))
   end)
 
+  for _, result in ipairs({ "hang", "failure" }) do
+    local function one_after_the_other(until_ms, from_ms)
+      local first = fault({ instance = "two", result = "failure", until_ms = until_ms })
+      local second = fault({ instance = "one", result = result, from_ms = from_ms })
+      return simulation.runs(3, {
+        fault = function(...)
+          return first(...) or second(...)
+        end,
+        instances = TWO_INSTANCES,
+        rate = 100,
+        background = 0,
+        duration_ms = 30000,
+      })
+    end
+
+    it("go back to a suspended instance once the other breaks (" .. result .. ")", function()
+      local results = one_after_the_other(14000, 15000)
+      assert_ejected({}, results)
+      assert_at_most(50, quantile(results, "lost", 1))
+      assert.equal("one", results[1].paused[1].member)
+    end)
+
+    it(
+      "go back to a suspended instance that recovers while the other is broken (" .. result .. ")",
+      function()
+        local results = one_after_the_other(18000, 15000)
+        assert_ejected({}, results)
+        -- Both are broken for 3 s, and a trial comes each second.
+        assert_at_most(450, quantile(results, "lost", 1))
+        assert.equal("one", results[1].paused[1].member)
+      end
+    )
+  end
+
   it("keep a sick instance out while bad requests make the other look bad", function()
     local sick = fault({ instance = "two", result = "failure" })
     local options =
@@ -225,6 +259,18 @@ describe("a channel that fails on one route", function()
     end
     local options = { fault = both, lanes = { CARDS, LARGE }, background = 0, latency = simulation.SLOW }
     assert_ejected({}, simulation.runs(10, options))
+  end)
+
+  it("is used there again once the other channels break", function()
+    local first = fault({ channels = WECHAT, lane = LARGE, result = "failure", until_ms = 4000 })
+    local others =
+      fault({ channels = { alipay = true, bank = true }, lane = LARGE, result = "failure", from_ms = 5000 })
+    local function both(...)
+      return first(...) or others(...)
+    end
+    local results = simulation.runs(3, { fault = both, lanes = { CARDS, LARGE }, background = 0 })
+    assert_ejected({}, results)
+    assert_at_most(50, quantile(results, "lost", 1))
   end)
 
   it("is ejected if only requests that are no payments still work", function()

@@ -28,8 +28,8 @@ function findings.pause_of(lane, record)
   local accuses, trial = verdict.own_fault == true and lane.is_route and lane.rank > lane_names.READS, nil
   if record.is_out then
     trial = lane.name
-  elseif verdict.wants_trial and lane.witness_ms > record.last_sent_ms then
-    -- It waits for a newer success elsewhere: during an outage of all members it would prove nothing.
+  elseif verdict.wants_trial and (verdict.is_needed or lane.witness_ms > record.last_sent_ms) then
+    -- A suspect waits for a newer success elsewhere: during an outage of all members a failure would prove nothing.
     trial = ("%s %s %d"):format(lane.name, record.member, record.last_sent_ms)
   end
   if old and old.rule == verdict.rule and old.accuses == accuses and old.trial == trial then

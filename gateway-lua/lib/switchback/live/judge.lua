@@ -164,7 +164,10 @@ function Judge:sentence(lane, record, now_ms)
     end
     held.is_confirmed = worked_ms > held.since_ms
   end
+  local is_needed = lanes.is_needed(lane, record, now_ms)
+  suspension.hasten(held, is_needed, record.last_sent_ms, now_ms)
   return {
+    is_needed = is_needed,
     rule = (held.is_confirmed or not lane.is_route) and "suspended" or held.verdict.rule,
     reason = held.verdict.reason,
     wants_trial = suspension.is_trial_due(held, record.last_sent_ms, self.timeout_ms, now_ms),

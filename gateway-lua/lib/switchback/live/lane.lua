@@ -102,6 +102,22 @@ function lanes.others(self, record, now_ms)
   return others
 end
 
+---@param self switchback.live.Lane
+---@param record switchback.live.Record
+---@param now_ms number
+---@return boolean whether it has peers, and all have stopped working
+function lanes.is_needed(self, record, now_ms)
+  local others = lanes.others(self, record, now_ms)
+  for _, other in ipairs(others) do
+    local rule = other.verdict and other.verdict.rule
+    if rule ~= "failures" and rule ~= "stall" then
+      -- A peer that is gone or unreachable has no verdict.
+      return self.is_failing == true
+    end
+  end
+  return #others > 0
+end
+
 --- A channel that returns to rotation starts afresh, and so does its route.
 ---@param self switchback.live.Lane
 ---@param serving table<string, boolean>

@@ -38,6 +38,7 @@ local PROVEN_RATE = 0.25
 ---@field convicts boolean?
 ---@field own_fault boolean? peers are doing better
 ---@field wants_trial boolean? only another request can settle it
+---@field is_needed boolean? it is suspended, and no peer works
 
 --- Until its own latency is known, a member is held to the slowest answers in its lane.
 ---@param record switchback.live.Record
