@@ -22,6 +22,8 @@ final class SharedRun {
     turn.lock();
     try {
       if (begun.compareAndSet(before, before + 1)) {
+        // Stays if an Error ends the run, which those who share it must not take for done.
+        failure = new IllegalStateException("the shared run did not end");
         failure = attempt();
       }
       if (failure != null) {

@@ -12,13 +12,17 @@ class SharedRunTest {
   private final Semaphore mayEnd = new Semaphore(0);
   private final AtomicInteger runs = new AtomicInteger();
   private final List<String> results = new CopyOnWriteArrayList<>();
+  private Runnable second =
+      () -> {
+        throw new IllegalStateException("the second failed");
+      };
   private final SharedRun shared =
       new SharedRun(
           () -> {
             int number = runs.incrementAndGet();
             mayEnd.acquireUninterruptibly();
             if (number == 2) {
-              throw new IllegalStateException("the second failed");
+              second.run();
             }
           });
 
@@ -30,7 +34,7 @@ class SharedRunTest {
               try {
                 shared.run();
                 results.add("done");
-              } catch (IllegalStateException e) {
+              } catch (IllegalStateException | StackOverflowError e) {
                 results.add(e.getMessage());
               }
             });
@@ -54,5 +58,21 @@ class SharedRunTest {
     assertThat(results).hasSize(4).containsOnlyOnce("done").contains("the second failed");
     shared.run();
     assertThat(runs).hasValue(3);
+  }
+
+  @Test
+  void aRunThatAnErrorEndsIsNotTakenForDone() throws InterruptedException {
+    second =
+        () -> {
+          throw new StackOverflowError("too deep");
+        };
+    List<Thread> callers = List.of(call(), call(), call());
+
+    mayEnd.release(9);
+    for (Thread caller : callers) {
+      caller.join();
+    }
+
+    assertThat(results).hasSize(3).containsOnlyOnce("done");
   }
 }
