@@ -100,7 +100,10 @@ public record SqlOutbox(
                     .findOne()
                     .isPresent()
                 ? List.of()
-                : handle.select(DUE, receiver, nowMs, limit).map(DELIVERY).list());
+                : database
+                    .plannedAfresh(handle.select(DUE, receiver, nowMs, limit))
+                    .map(DELIVERY)
+                    .list());
   }
 
   @Override

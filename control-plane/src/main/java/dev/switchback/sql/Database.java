@@ -10,6 +10,7 @@ import dev.switchback.Background;
 import dev.switchback.Causes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,8 +23,12 @@ import java.util.function.Function;
 import org.jdbi.v3.core.ConnectionException;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.statement.Query;
+import org.jdbi.v3.core.statement.StatementContext;
+import org.jdbi.v3.core.statement.StatementCustomizer;
 import org.jdbi.v3.core.statement.StatementExceptions;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.PGStatement;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteConfig.TransactionMode;
 import org.sqlite.SQLiteErrorCode;
@@ -162,6 +167,23 @@ public final class Database implements AutoCloseable {
     return isSqlite()
         ? "(SELECT value FROM json_each(" + parameter + "))"
         : "(SELECT json_array_elements_text(CAST(" + parameter + " AS json)))";
+  }
+
+  /**
+   * For a table that is now empty and now huge. PostgreSQL would keep a plan that it made for the
+   * empty one, which reads every row.
+   */
+  public Query plannedAfresh(Query query) {
+    return isSqlite()
+        ? query
+        : query.addCustomizer(
+            new StatementCustomizer() {
+              @Override
+              public void beforeExecution(PreparedStatement statement, StatementContext context)
+                  throws SQLException {
+                statement.unwrap(PGStatement.class).setPrepareThreshold(0);
+              }
+            });
   }
 
   /** An error's text may quote a broken answer: of any length, and with NUL, which is refused. */

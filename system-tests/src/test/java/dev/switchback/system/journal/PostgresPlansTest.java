@@ -2,9 +2,12 @@ package dev.switchback.system.journal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.switchback.outbox.SqlOutbox;
 import dev.switchback.payment.SqlLane;
 import dev.switchback.sql.Database;
 import dev.switchback.system.harness.Stack;
+import java.time.Instant;
+import java.util.List;
 import org.jdbi.v3.core.Handle;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -30,6 +33,23 @@ class PostgresPlansTest {
       assertThat(database.<String>read(PostgresPlansTest::plan))
           .contains("using payments_by_route")
           .doesNotContain("Sort");
+    }
+  }
+
+  @Test
+  void noPlanForAnEmptyOutboxIsKeptForABacklog() {
+    stack.configure(Store.POSTGRES.yaml());
+    try (Database database = new Database(stack.config().database())) {
+      SqlOutbox outbox = new SqlOutbox(database, () -> List.of("shop"));
+      for (int look = 0; look < 20; look++) {
+        outbox.due("shop", "http://127.0.0.1", Instant.EPOCH, 32);
+      }
+
+      String sql = "SELECT statement FROM pg_prepared_statements";
+      List<String> kept = database.read(handle -> handle.select(sql).mapTo(String.class).list());
+      assertThat(kept)
+          .anyMatch(statement -> statement.contains("pauses_until_ms"))
+          .noneMatch(statement -> statement.contains("due_ms"));
     }
   }
 
