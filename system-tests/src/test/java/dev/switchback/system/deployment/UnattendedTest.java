@@ -60,7 +60,8 @@ class UnattendedTest {
     program =
         Program.start(stack.dir(), Map.of("JAVA_TOOL_OPTIONS", options), Checkout.switchback("up"));
     program.awaitOutput("admin.listen: waiting for late.test");
-    assertThat(Http.get(stack.gateway("/")).status()).isEqualTo(200);
+    // nginx starts beside the daemon, and may be the slower.
+    eventually(() -> assertThat(Http.get(stack.gateway("/")).status()).isEqualTo(200));
 
     Files.writeString(hosts, "127.0.0.1 late.test\n");
 
