@@ -28,7 +28,7 @@ import org.jdbi.v3.core.statement.StatementContext;
 import org.jdbi.v3.core.statement.StatementCustomizer;
 import org.jdbi.v3.core.statement.StatementExceptions;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.PGStatement;
+import org.postgresql.jdbc.PgStatement;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteConfig.TransactionMode;
 import org.sqlite.SQLiteErrorCode;
@@ -181,7 +181,7 @@ public final class Database implements AutoCloseable {
               @Override
               public void beforeExecution(PreparedStatement statement, StatementContext context)
                   throws SQLException {
-                statement.unwrap(PGStatement.class).setPrepareThreshold(0);
+                statement.unwrap(PgStatement.class).setPrepareThreshold(0);
               }
             });
   }
