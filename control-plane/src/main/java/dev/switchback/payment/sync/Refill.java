@@ -61,7 +61,8 @@ record Refill(LivePayments live, CheckLog log, JournalMetrics metrics, Clock clo
     long sinceMs = lacksSinceMs(seen);
     Page page = shared.between(Page.TOP, sinceMs).orElseThrow();
     long turn =
-        restore(seen, seen.redis().check(), ownRecords(seen, page), page.reached(), keeping);
+        restore(
+            seen, seen.redis().check(), seen.own(page.records(), live), page.reached(), keeping);
     String next = journal + "." + Digests.randomHex(8);
     // Should the daemon die between these two, the epochs differ and the next refill is a full one.
     log.beginEpoch(seen.partition().number(), next);
@@ -99,7 +100,7 @@ record Refill(LivePayments live, CheckLog log, JournalMetrics metrics, Clock clo
   }
 
   private void restoreInParts(Seen seen, Page page, Keeping keeping) {
-    List<Payment> left = ownRecords(seen, page);
+    List<Payment> left = seen.own(page.records(), live);
     Instance.Check check = seen.redis().check();
     while (left.size() > RECORDS_A_CALL) {
       List<Payment> part = left.subList(0, RECORDS_A_CALL);
@@ -107,12 +108,6 @@ record Refill(LivePayments live, CheckLog log, JournalMetrics metrics, Clock clo
       left = left.subList(RECORDS_A_CALL, left.size());
     }
     restore(seen, check, left, page.reached(), keeping);
-  }
-
-  private List<Payment> ownRecords(Seen seen, Page page) {
-    return page.records()
-        .filter(record -> live.partitionOf(record.home()).number() == seen.partition().number())
-        .toList();
   }
 
   /** Returns the turn after it. */

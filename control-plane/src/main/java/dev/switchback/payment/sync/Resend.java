@@ -45,11 +45,7 @@ final class Resend {
     Partition partition = seen.partition();
     Listing listing = partition.list(from);
     Set<String> lacking = log.lacking(listing.revisions());
-    List<Payment> inFlight =
-        (listing.isLast() ? log.inFlight() : List.<Payment>of())
-            .stream()
-                .filter(record -> live.partitionOf(record.home()).number() == partition.number())
-                .toList();
+    List<Payment> inFlight = listing.isLast() ? seen.own(log.inFlight().stream(), live) : List.of();
     partition.resend(seen.redis().check(), listing, lacking, inFlight);
     resent += lacking.size();
     if (listing.isLast()) {
