@@ -24,8 +24,8 @@ record OtherProviders(
     CallListener listener) {
   /** One that does not answer cannot be ruled out: its outage may be why the answer was lost. */
   Optional<String> mayHave(Payment payment, Runnable beforeCall) {
-    List<String> channels = routes.get(requireNonNull(payment.route()));
-    return ask(payment, beforeCall, channel -> channels == null || channels.contains(channel));
+    String route = requireNonNull(payment.route());
+    return ask(payment, beforeCall, channel -> !routes.containsKey(route) || has(route, channel));
   }
 
   /** Only one that says so counts. */
@@ -35,20 +35,22 @@ record OtherProviders(
 
   /** The ids of the routes that have the channel now. */
   List<String> routesWith(String channel) {
-    return routes.entrySet().stream()
-        .filter(route -> route.getValue().contains(channel))
-        .map(Map.Entry::getKey)
-        .toList();
+    return routes.keySet().stream().filter(route -> has(route, channel)).toList();
+  }
+
+  private boolean has(String route, String channel) {
+    return routes.getOrDefault(route, List.of()).contains(channel);
   }
 
   private Optional<String> ask(Payment payment, Runnable beforeCall, Predicate<String> mustAnswer) {
-    if (payment.isRefund() || payment.route() == null) {
+    String route = payment.route();
+    if (payment.isRefund() || route == null) {
       return Optional.empty();
     }
     for (Map.Entry<String, StatusSource> other : providers.get().entrySet()) {
       String channel = other.getKey();
       if (channel.equals(payment.channel())
-          || !neighbours.routesTo(channel).contains(payment.route())) {
+          || !(has(route, channel) || neighbours.routesTo(channel).contains(route))) {
         continue;
       }
       beforeCall.run();

@@ -77,9 +77,11 @@ class WitnessesTest {
     witness(SUCCEEDED, "SUCCEEDED");
     atProvider.put("lost", atTheOther);
     otherProviders.put("alipay", newProvider());
-    assertThat(doubt(LOST)).as("while the route has never used it").isEmpty();
+    routes.put(LOST.route(), List.of(LOST.channel()));
+    assertThat(doubt(LOST)).as("while the route has never had it").isEmpty();
 
-    journal.ofRoute.add(payment("other", UNKNOWN, "channel", "alipay"));
+    // No attempt is on record there: the service chose it by itself.
+    routes.put(LOST.route(), List.of(LOST.channel(), "alipay"));
 
     assertThat(doubt(LOST).filter(why -> why.contains("to alipay")).isPresent())
         .isEqualTo(isDoubted);
