@@ -7,7 +7,7 @@ local read_file = require("switchback.read_file")
 ---@return string
 local function script_source(path, shared)
   return (
-    assert(read_file(path)):gsub("%f[^\n] *%-%-#include (%S-([%w_]+)%.lua)", function(included, name)
+    assert(read_file(path)):gsub("%f[^\n][ \t]*%-%-#include (%S-([%w_]+)%.lua)", function(included, name)
       local form = shared
           and shared[name]
           and "local NAME = loaded.NAME or (function() %s\nend)() loaded.NAME = NAME"

@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
  */
 public record Script(String source, String sha1) {
   private static final Pattern INCLUDE =
-      Pattern.compile("^ *--#include (\\S*?(\\w+)\\.lua)$", Pattern.MULTILINE);
+      Pattern.compile("^\\h*--#include (\\S*?(\\w+)\\.lua)$", Pattern.MULTILINE);
 
   private static final Map<String, Script> LOADED = new ConcurrentHashMap<>();
 
