@@ -11,10 +11,12 @@ import dev.switchback.system.harness.Reply;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag("slow")
 class ApprovalRoutingTest {
   private static final String BY_SCHEME =
       "routes: [{name: cards, match: {path: /payments}, action: pay, prefer: approval, segment_by: [scheme]}]";

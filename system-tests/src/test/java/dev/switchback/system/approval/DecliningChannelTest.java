@@ -9,8 +9,10 @@ import dev.switchback.system.harness.Received;
 import dev.switchback.system.harness.Reply;
 import java.time.Duration;
 import java.time.Instant;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class DecliningChannelTest {
   private static final String GAUGE = "switchback_route_channel_declining";
 

@@ -17,9 +17,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** {@code switchback up} on what a crash has left in {@code data_dir}. */
+@Tag("slow")
 class CrashRecoveryTest {
   private final Stack stack =
       Stack.create(

@@ -14,9 +14,11 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The packages' command, and its class-data archive. */
+@Tag("slow")
 class LauncherTest {
   private static final String FROM_ARCHIVE = "source: shared objects file";
 

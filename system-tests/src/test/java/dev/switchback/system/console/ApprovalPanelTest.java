@@ -17,10 +17,12 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
 /** Approval rates and declining channels on the channels page. */
+@Tag("slow")
 class ApprovalPanelTest {
   private static final String BANK_CARD = "#channels [data-key=bank]";
   private static final Map<String, Double> EVEN = Map.of("acq", 0.4, "bank", 0.4, "slow", 0.2);

@@ -21,11 +21,13 @@ import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 import redis.clients.jedis.Jedis;
 
 /** The console in a real browser. Screenshots are left in {@code target/screenshots}. */
+@Tag("slow")
 class ConsoleTest {
   private static final String WECHAT = "[data-key=wechat]";
 

@@ -7,10 +7,12 @@ import dev.switchback.system.harness.Reply;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
 /** Resolving and cancelling from an order's page. */
+@Tag("slow")
 class OrderActionsTest {
   private static final String DIALOG = "dialog[open]";
 

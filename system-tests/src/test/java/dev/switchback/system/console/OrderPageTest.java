@@ -9,10 +9,12 @@ import java.util.List;
 import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
 /** What an order's page lets support tell a customer. */
+@Tag("slow")
 class OrderPageTest {
   @AutoClose private static final SupportDesk DESK = new SupportDesk();
   private static final Browser BROWSER = DESK.browser;

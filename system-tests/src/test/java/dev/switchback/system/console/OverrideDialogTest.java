@@ -14,10 +14,12 @@ import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
 /** Degrading and restoring in a real browser. */
+@Tag("slow")
 class OverrideDialogTest {
   private static final String MARKUP = "<img/src=x><b>银行</b>";
   private static final String WECHAT = "[data-key=wechat]";

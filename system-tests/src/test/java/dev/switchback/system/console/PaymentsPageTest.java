@@ -10,10 +10,12 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
 /** Finding payments in the console. */
+@Tag("slow")
 class PaymentsPageTest {
   @AutoClose private static final SupportDesk DESK = new SupportDesk();
   private static final Browser BROWSER = DESK.browser;

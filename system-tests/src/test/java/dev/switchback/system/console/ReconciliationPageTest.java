@@ -16,10 +16,12 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
 /** Closing a day in the console. Each test has days of its own. */
+@Tag("slow")
 class ReconciliationPageTest {
   private static final String MARKUP = "<img/src=x><b>银行</b>&#?";
 

@@ -8,8 +8,10 @@ import dev.switchback.system.harness.Stack;
 import dev.switchback.system.journal.PastPayments;
 import java.time.Instant;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class ReplicaNotesTest {
   @Test
   void listsExportsAndReportsSayHowFarTheReplicaIsBehindInBothLanguages() {

@@ -10,10 +10,12 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
 /** The Report page of a merchant whose routes prefer approval. */
+@Tag("slow")
 class ReportGainPageTest {
   private static final String MARKUP = "<b>id</b>";
   private static final String GAINS = "#report-gains";

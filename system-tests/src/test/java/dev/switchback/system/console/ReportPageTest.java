@@ -20,10 +20,12 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
 /** The Report page, after a real outage of one channel and an operator's override of another. */
+@Tag("slow")
 class ReportPageTest {
   private static final String MARKUP = "<img/src=x><b>银行</b>";
   private static final String BANK = "#report-incidents [data-key^=bank]";

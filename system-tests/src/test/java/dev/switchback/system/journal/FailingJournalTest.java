@@ -20,11 +20,13 @@ import java.util.List;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever stops the journal is named, and nothing is lost meanwhile. */
+@Tag("slow")
 class FailingJournalTest {
   @AutoClose private final Stack stack = Stack.create();
   private final Till till = new Till(stack);

@@ -19,12 +19,14 @@ import java.util.concurrent.CompletableFuture;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.postgresql.ds.PGSimpleDataSource;
 
 /** What {@code journal copy} takes, and what it refuses. */
+@Tag("slow")
 class JournalCopyTest {
   private static final String INDEXES =
       "SELECT indexdef FROM pg_indexes WHERE schemaname = 'public' ORDER BY 1";

@@ -17,9 +17,11 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The packaged daemon where there is no broker. */
+@Tag("slow")
 class KafkaAbsentTest {
   @AutoClose private final Hook orders = new Hook();
   @AutoClose private final Stack stack = Stack.create(orders.yaml("orders"));

@@ -19,11 +19,13 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The daemon runs from the packaged jar, which has only part of Kafka's library. */
+@Tag("slow")
 class KafkaTest {
   private static final String IMPATIENT =
       "max.block.ms: 1000, request.timeout.ms: 500, delivery.timeout.ms: 1000";

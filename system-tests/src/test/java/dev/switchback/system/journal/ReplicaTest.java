@@ -15,9 +15,11 @@ import dev.switchback.system.harness.Stack;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Which reads go to a real streaming replica, and what they say of it. */
+@Tag("slow")
 class ReplicaTest {
   private static final String LAG = "switchback_replica_lag_seconds";
   private static final String UP = "switchback_replica_up";

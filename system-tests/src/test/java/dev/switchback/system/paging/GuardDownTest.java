@@ -10,9 +10,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A merchant with only a chat robot hears when Switchback itself is what fails. */
+@Tag("slow")
 class GuardDownTest {
   /** The alerts wait 30 s. */
   private static final Duration PAGED_WITHIN = Duration.ofSeconds(75);

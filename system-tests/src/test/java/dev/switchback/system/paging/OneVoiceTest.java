@@ -10,9 +10,11 @@ import dev.switchback.system.harness.PostgresDatabase;
 import dev.switchback.system.harness.Stack;
 import dev.switchback.system.health.Providers;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A group hears each page once, and its end, whatever becomes of the daemons and their stores. */
+@Tag("slow")
 class OneVoiceTest {
   private final PostgresDatabase database = PostgresDatabase.fresh();
   @AutoClose private final Providers providers = new Providers();

@@ -14,9 +14,11 @@ import dev.switchback.system.health.Providers;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** From a failing provider to a page at a webhook, through real Prometheus and Alertmanager. */
+@Tag("slow")
 class PagingTest {
   private static final Duration PROMISED_BY_RULE = Duration.ofSeconds(30);
   private static final Duration PROMISED_DIRECTLY = Duration.ofSeconds(5);

@@ -20,9 +20,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The steps of "Upgrades" in docs/deployment.md, on two nodes that begin with the release. */
+@Tag("slow")
 class RollingUpgradeTest extends WithRelease {
   private final PostgresDatabase database = PostgresDatabase.fresh();
   private final Stack first =
