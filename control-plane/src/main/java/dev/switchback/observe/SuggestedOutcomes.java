@@ -139,8 +139,9 @@ final class SuggestedOutcomes {
         .filter(code -> isCode(code) && kinds.stream().noneMatch(kind -> kind.code().equals(code)))
         .forEach(
             code -> {
-              yaml.comment(INDENT, "Errors with a finer code that has not been seen yet.");
-              writeRule(List.of(code), Health.IGNORE, yaml);
+              yaml.comment(
+                  INDENT, "Errors with a code that has not been seen yet, as in an outage.");
+              writeRule(List.of(code), Health.FAILURE, yaml);
             });
   }
 

@@ -26,8 +26,9 @@ public final class Suggestion {
         writes == 0
             ? "No payment has been observed yet, so this is only what the file already has."
             : ("From %d observed writes. Put these sections in place of the file's own: they"
-                    + " keep all that it sets there. Then run `switchback check`, set `mode:"
-                    + " enforce`, and run `switchback reload`.")
+                    + " keep all that it sets there. In `outcomes`, give declines `payment: FAILED`"
+                    + " and paid answers `payment: SUCCEEDED`. Then run `switchback check`, set"
+                    + " `mode: enforce`, and run `switchback reload`.")
                 .formatted(writes));
     if (survey.dropped() > 0) {
       yaml.comment("", "There was no room for every path, field and code, so some may be missing.");

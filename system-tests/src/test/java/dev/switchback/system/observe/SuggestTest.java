@@ -216,7 +216,7 @@ class SuggestTest {
                 """
                 - {match: {status: 2xx, fields: {err_code: SYSTEMERROR}}, payment: UNKNOWN, health: failure}
                 - {match: {status: 2xx, fields: {err_code: NOTENOUGH}}, payment: UNKNOWN, health: ignore}
-                - {match: {status: 2xx, fields: {result_code: FAIL}}, payment: UNKNOWN, health: ignore}
+                - {match: {status: 2xx, fields: {result_code: FAIL}}, payment: UNKNOWN, health: failure}
                 - {match: {status: 2xx, fields: {result_code: SUCCESS, return_code: SUCCESS}}, payment: PENDING, health: success}
                 - {match: {status: 2xx}, payment: UNKNOWN, health: failure}
                 """));
