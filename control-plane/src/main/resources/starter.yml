@@ -4,8 +4,9 @@
 # This file only observes: requests pass unchanged, and nothing is protected. To go on:
 #   1. Set gateway.backend and your channels, run `switchback up`, and send payments through it.
 #   2. Replace everything from `payments:` down with what `switchback observed --suggest` prints.
-#   3. Run `switchback check`, and mend what it finds.
-#   4. Set gateway.mode to enforce, and run `switchback reload`.
+#   3. In its outcomes, give declines `payment: FAILED` and paid answers `payment: SUCCEEDED`.
+#   4. Run `switchback check`, and mend what it finds.
+#   5. Set gateway.mode to enforce, and run `switchback reload`.
 data_dir: ./data
 
 gateway:
@@ -15,7 +16,7 @@ gateway:
   mode: observe
 
 admin:
-  listen: 127.0.0.1:9100 # console, API and metrics; the token is in data/admin.token
+  listen: 127.0.0.1:9100 # console, API and metrics; the token is admin.token in data_dir
 
 # Without this section, `switchback up` runs a private Redis.
 # redis:

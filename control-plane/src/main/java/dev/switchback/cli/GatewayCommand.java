@@ -28,6 +28,11 @@ final class GatewayCommand extends ConfiguredCommand {
 
   @Override
   public Integer call() {
+    if (config().redis().isPrivate()) {
+      warn(
+          "redis.url is not set, and only `switchback up` runs its own Redis: without one, guarded"
+              + " payments and refunds get 503");
+    }
     if (renderInto == null) {
       Foreground.run(foreground -> Supervisor.startGateway(foreground, source()));
     } else {

@@ -18,7 +18,8 @@ import picocli.CommandLine.Option;
     description = "Sum up the requests in observe mode, and what enforcing would have changed.",
     footer = {
       "",
-      "Counts over all gateways, since each was started. A reload keeps the counts.",
+      "Counts over all gateways, since each was started. A reload keeps the counts, so restart",
+      "to judge a changed file alone.",
       "",
       "Examples:",
       "  switchback observed",

@@ -8,10 +8,8 @@ import dev.switchback.sql.ReplicaLag;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -22,9 +20,6 @@ final class PaymentText {
   static final String BEHIND = "the journal is behind Redis, so the latest changes may be missing";
   static final String INDEXING =
       "payments from before the upgrade are still being indexed by their transaction numbers";
-
-  private static final DateTimeFormatter TIME =
-      DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss XXX", Locale.ROOT);
 
   private static final Pattern OTHER_AMOUNT =
       Pattern.compile("^(paid|refunded) (\\d+), expected (\\d+)$");
@@ -101,7 +96,7 @@ final class PaymentText {
   }
 
   static @Nullable String time(JsonNode instant, ZoneId zone) {
-    return instant.isTextual() ? TIME.format(Instant.parse(instant.asText()).atZone(zone)) : null;
+    return instant.isTextual() ? RoutingText.time(Instant.parse(instant.asText()), zone) : null;
   }
 
   static boolean isOpen(JsonNode attempt) {

@@ -23,7 +23,7 @@ final class ReloadCommand extends ConfiguredCommand {
       throw new Refusal(
           "no gateway or daemon runs with data_dir "
               + dataDir
-              + "; after an upgrade, restart them instead");
+              + "; start them with `switchback up`, or restart them if they are an earlier release");
     }
     parts.forEach(part -> out().println("The " + part + " now runs on " + configFile() + "."));
     config().forObserving().warning().ifPresent(out()::println);

@@ -3,6 +3,7 @@ package dev.switchback.config;
 import dev.switchback.files.FileProblems;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
 /**
@@ -17,6 +18,8 @@ public record ConfigSource(Path file, String text) {
         throw new ConfigException(file, "is larger than the limit of 1 MiB");
       }
       return new ConfigSource(file, Files.readString(file));
+    } catch (NoSuchFileException e) {
+      throw new ConfigException(file, "does not exist; `switchback init` writes a starter file");
     } catch (IOException e) {
       throw new ConfigException(file, FileProblems.describe(e));
     }

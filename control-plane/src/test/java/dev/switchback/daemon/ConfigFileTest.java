@@ -50,6 +50,14 @@ class ConfigFileTest {
     assertThat(load(text)).usingRecursiveComparison().isEqualTo(load(CLEAN));
   }
 
+  @Test
+  void aRoutesNameMayHaveCombiningMarks() throws IOException {
+    String name = "cafe\u0301";
+
+    assertThat(load(CLEAN + "routes: [{name: " + name + "}]\n").routes().get(0).name())
+        .isEqualTo(name);
+  }
+
   static Stream<Arguments> mistakes() {
     return Stream.of(
         arguments(

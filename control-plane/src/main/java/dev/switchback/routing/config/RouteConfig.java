@@ -195,7 +195,7 @@ public record RouteConfig(
   }
 
   private static String name(String text) {
-    if (!text.matches("[\\p{L}\\p{N}_.-]{1,64}")) {
+    if (!text.matches("[\\p{L}\\p{M}\\p{N}_.-]{1,64}")) {
       throw Values.expected("1 to 64 letters, digits and _ . -", text);
     }
     return text;

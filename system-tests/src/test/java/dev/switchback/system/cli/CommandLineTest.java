@@ -52,6 +52,17 @@ class CommandLineTest {
   }
 
   @Test
+  void theGatewayAloneSaysThatItLacksARedis() {
+    String folder = stack.dir().resolve("rendered").toString();
+    assertThat(stack.cli("gateway", "--render", folder).err()).isEmpty();
+
+    Program.Result result = stack.configure("redis: ~").cli("gateway", "--render", folder);
+
+    assertThat(result.exit()).isZero();
+    assertThat(result.err()).contains("redis.url is not set");
+  }
+
+  @Test
   void theGatewayAloneRoutesAndKeepsItsDataFolderToItself() {
     try (Program gateway = Program.start(stack.dir(), Checkout.switchback("gateway"))) {
       gateway.awaitOutput("the gateway is ready");
