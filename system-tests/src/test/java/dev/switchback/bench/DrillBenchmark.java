@@ -19,7 +19,7 @@ public final class DrillBenchmark implements Benchmark {
   public void run(Report report, Effort effort) throws IOException {
     int firstSeed = Integer.getInteger("drill.first", 1);
     int seeds = Integer.getInteger("drill.seeds", effort.pick(1, 40));
-    Duration length = Duration.ofSeconds(Integer.getInteger("drill.seconds", effort.pick(20, 400)));
+    Duration length = Duration.ofSeconds(Integer.getInteger("drill.seconds", effort.pick(20, 500)));
     int rate = Integer.getInteger("drill.rate", effort.pick(100, 600));
     report.section(
         "The drill",

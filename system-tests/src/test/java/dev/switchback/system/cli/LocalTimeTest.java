@@ -19,9 +19,11 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The zone in which the packages' command shows times, on a machine that is set to Kathmandu. */
+@Tag("slow")
 class LocalTimeTest {
   private static final String SETTINGS =
       """

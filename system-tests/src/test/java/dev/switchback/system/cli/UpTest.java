@@ -24,9 +24,11 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** {@code switchback up} as a user runs it: one command, with its private Redis. */
+@Tag("slow")
 class UpTest {
   private final Stack stack = Stack.create("redis: ~\ngateway: {timeout: 60s}");
   private Program up;

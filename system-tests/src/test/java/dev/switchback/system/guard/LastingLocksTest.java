@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -16,6 +17,7 @@ import redis.clients.jedis.Jedis;
 import redis.clients.jedis.params.SetParams;
 
 /** A payment's record leaves Redis, by expiry or eviction. Its lock does not. */
+@Tag("slow")
 class LastingLocksTest {
   private static final List<String> KEYS = IntStream.range(0, 300).mapToObj(i -> "k" + i).toList();
 

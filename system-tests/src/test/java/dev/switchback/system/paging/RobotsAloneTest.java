@@ -12,9 +12,11 @@ import dev.switchback.system.health.Providers;
 import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A merchant with a chat robot, and neither Prometheus nor Alertmanager. */
+@Tag("slow")
 class RobotsAloneTest {
   private static final Duration PROMISED = Duration.ofSeconds(5);
   private static final String ROUTES =
